@@ -1,0 +1,25 @@
+// Euclidean distances between two sets of points.
+#include <math.h>
+
+void kernel(int m, int n, int dims, const float *x, const float *y,
+            float *distance) {
+  for (int i = 0; i < m; i++)
+    for (int j = 0; j < n; j++) {
+      float sum = 0;
+      for (int d = 0; d < dims; d++) {
+        float delta = x[i * dims + d] - y[j * dims + d];
+        sum += delta * delta;
+      }
+      distance[i * n + j] = sqrtf(sum);
+    }
+}
+
+#ifdef BENCH_DRIVER
+BENCHMARK(linear_algebra, 1000) {
+  size_t dims = at_most(n, 128);
+  float *x = INPUT(float, n * dims);
+  float *y = INPUT(float, n * dims);
+  float *distance = OUTPUT(float, n * n);
+  MEASURE(n, n, dims, x, y, distance);
+}
+#endif

@@ -1,0 +1,16 @@
+// In-place relaxation sweeps for the Poisson equation.
+void kernel(int sweeps, int n, double u[n][n], double source[n][n]) {
+  for (int sweep = 0; sweep < sweeps; sweep++)
+    for (int i = 1; i < n - 1; i++)
+      for (int j = 1; j < n - 1; j++)
+        u[i][j] = 0.25 * (u[i - 1][j] + u[i + 1][j] + u[i][j - 1] +
+                          u[i][j + 1] + source[i][j]);
+}
+
+#ifdef BENCH_DRIVER
+BENCHMARK(stencils, 1200) {
+  void *u = OUTPUT(double, n * n);
+  void *source = INPUT(double, n * n);
+  MEASURE(at_most(n, 20), n, u, source);
+}
+#endif

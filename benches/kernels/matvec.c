@@ -1,0 +1,18 @@
+// y = A * x. Each sum is a chain of dependent additions.
+void kernel(int rows, int cols, const float *a, const float *x, float *y) {
+  for (int i = 0; i < rows; i++) {
+    float sum = 0;
+    for (int j = 0; j < cols; j++)
+      sum += a[i * cols + j] * x[j];
+    y[i] = sum;
+  }
+}
+
+#ifdef BENCH_DRIVER
+BENCHMARK(linear_algebra, 6000) {
+  float *a = INPUT(float, n * n);
+  float *x = INPUT(float, n);
+  float *y = OUTPUT(float, n);
+  MEASURE(n, n, a, x, y);
+}
+#endif

@@ -1,0 +1,16 @@
+// y += alpha * x.
+#include <stddef.h>
+
+void kernel(size_t length, float alpha, const float *restrict x,
+            float *restrict y) {
+  for (size_t i = 0; i < length; i++)
+    y[i] += alpha * x[i];
+}
+
+#ifdef BENCH_DRIVER
+BENCHMARK(fine, 3000) {
+  float *x = INPUT(float, n * n);
+  float *y = OUTPUT(float, n * n);
+  MEASURE(n * n, 0.7f, x, y);
+}
+#endif

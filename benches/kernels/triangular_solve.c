@@ -1,0 +1,22 @@
+// Solves L * X = B by forward substitution, one right side after another.
+void kernel(int n, int sides, const double *l, const double *b, double *x) {
+  for (int s = 0; s < sides; s++)
+    for (int i = 0; i < n; i++) {
+      double rest = b[i * sides + s];
+      for (int k = 0; k < i; k++)
+        rest -= l[i * n + k] * x[k * sides + s];
+      x[i * sides + s] = rest / l[i * n + i];
+    }
+}
+
+#ifdef BENCH_DRIVER
+BENCHMARK(linear_algebra, 600) {
+  double *l = INPUT(double, n * n);
+  double *b = INPUT(double, n * n);
+  double *x = OUTPUT(double, n * n);
+  // A dominant diagonal keeps the solution bounded.
+  for (size_t i = 0; i < n; i++)
+    l[i * n + i] += 2 * n;
+  MEASURE(n, n, l, b, x);
+}
+#endif
