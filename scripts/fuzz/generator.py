@@ -1,0 +1,136 @@
+"""Makes the program with a given seed and number: a kernel, and inputs that are safe for it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from random import Random
+
+import contractions
+import nests
+import recurrences
+from draft import Draft
+from inputs import choose_inputs
+from layouts import Layouts, Samples
+from placement import place
+from ranges import Unproved, analyze, require
+from scalars import Type
+from tree import Block, Cell, Kernel, Layout, Loop, Program, Repoint, Run, Var, nodes_of
+
+Family = Callable[[Draft], Block]
+
+_KERNEL_FAMILIES: dict[Family, int] = {
+    contractions.matrix_product: 12,
+    contractions.tensor_contraction: 4,
+    contractions.convolution: 6,
+    contractions.matrix_vector: 6,
+    contractions.integer_reduction: 4,
+    recurrences.factorization: 3,
+    recurrences.triangular_solve: 3,
+    recurrences.two_array_stencil: 4,
+    recurrences.in_place_stencil: 4,
+    recurrences.row_recurrence: 4,
+    recurrences.dynamic_programming: 4,
+    recurrences.transpose: 4,
+    recurrences.temporary_row: 3,
+}
+_C_FAMILIES = _KERNEL_FAMILIES | {nests.affine_nest: 27, nests.irregular_nest: 12}
+
+_MIN_RUNS = 4
+_MAX_NODES = 260
+
+
+def generate(seed: int, number: int, language: str) -> Program:
+    random = Random(f"{seed}/{number}")
+    families = _KERNEL_FAMILIES if language == "rust" else _C_FAMILIES
+    [family] = random.choices(list(families), list(families.values()))
+    while True:
+        with suppress(Unproved):
+            return _attempt(Draft(random), family, f"kernel{number}", language == "rust")
+
+
+def without_unused(kernel: Kernel) -> Kernel:
+    nodes = list(nodes_of(kernel.body))
+    names = {node.array for node in nodes if isinstance(node, Cell | Repoint)}
+    names |= {node.to for node in nodes if isinstance(node, Repoint)}
+    arrays = tuple(array for array in kernel.arrays if array.name in names)
+    nodes += [node for array in arrays for pitch in array.pitches for node in pitch.descendants()]
+    names |= {node.name for node in nodes if isinstance(node, Var)}
+    return replace(
+        kernel,
+        params=tuple(param for param in kernel.params if param.name in names),
+        arrays=arrays,
+        scalars=tuple(scalar for scalar in kernel.scalars if scalar.name in names),
+        loaded=kernel.loaded & names,
+    )
+
+
+def _attempt(draft: Draft, family: Family, name: str, rust: bool) -> Program:
+    if rust:
+        draft.quirks &= {"assertion", "step other than 1", "downward loop"}
+        draft.index = Type.SIZE if draft.chance(0.85) else draft.index
+    body = family(draft)
+    require(sum(1 for _ in nodes_of(body)) <= _MAX_NODES)
+    samples: Samples = []
+    for input in choose_inputs(draft):
+        with suppress(Unproved):
+            samples.append((input, analyze(body, tuple(draft.scalars), input.values)))
+
+    kernel = _declare(draft, name, body, samples, rust)
+    runs: list[Run] = []
+    for input, usage in samples:
+        with suppress(Unproved):
+            runs.append(place(kernel, input, usage, slices=rust))
+    require(len(runs) >= _MIN_RUNS)
+    require(any(not run.trivial and not run.input.overlapping for run in runs))
+    draft.tag("family: " + family.__name__.replace("_", " "))
+    _tag_shape(draft, kernel)
+    return Program(replace(kernel, features=frozenset(draft.features)), tuple(runs))
+
+
+def _declare(draft: Draft, name: str, body: Block, samples: Samples, rust: bool) -> Kernel:
+    params = tuple(param.var for param in draft.params)
+    kernel = Kernel(
+        name,
+        params,
+        tuple(draft.arrays),
+        tuple(draft.scalars),
+        body,
+        loaded=frozenset(),
+        restrict=False,
+        features=frozenset(),
+    )
+    arrays = without_unused(kernel).arrays
+    require(all(any(array.name in usage.boxes for _, usage in samples) for array in arrays))
+
+    in_struct = not rust and draft.chance(0.13)
+    allowed = [Layout.FLAT] * 8
+    if not rust:
+        allowed += [Layout.FIXED] * 4 + [Layout.ROWS] + [Layout.C99] * (0 if in_struct else 6)
+    layouts = Layouts(draft, samples, allowed)
+    arrays = tuple(layouts.choose(array) for array in arrays)
+    kernel = without_unused(replace(kernel, params=(*params, *layouts.pitch_params), arrays=arrays))
+    if in_struct:
+        names = [param.name for param in kernel.params] + [a.name for a in kernel.passed_arrays]
+        return replace(kernel, loaded=frozenset(name for name in names if draft.chance(0.75)))
+    can_restrict = not rust and not any(usage.repointed for _, usage in samples)
+    return replace(kernel, restrict=can_restrict and draft.chance(0.15))
+
+
+def _tag_shape(draft: Draft, kernel: Kernel) -> None:
+    loops = [node for node in nodes_of(kernel.body) if isinstance(node, Loop)]
+    facts = {
+        f"depth {draft.depth}": True,
+        "sequence of nests": sum(isinstance(statement, Loop) for statement in kernel.body) > 1,
+        "imperfect nest": any(
+            len(loop.body) > 1 and any(isinstance(inner, Loop) for inner in loop.body)
+            for loop in loops
+        ),
+        "mixed element sizes": len({array.type.bits for array in kernel.arrays}) > 1,
+        "NaN and signed zero": any(array.type.real for array in kernel.arrays),
+        "loaded bound or pitch": any(param.name in kernel.loaded for param in kernel.params),
+        "loaded pointer": any(array.name in kernel.loaded for array in kernel.arrays),
+        "restrict": kernel.restrict,
+    }
+    draft.features |= {feature for feature, holds in facts.items() if holds}
