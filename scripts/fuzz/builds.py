@@ -127,13 +127,13 @@ class Build:
         libraries = ["-lm"] + ["-lgomp"] * (self.mode == "parallel")
         return Command((CLANG, *flags, *objects, *libraries, "-o", "driver"))
 
-    def compile_rust(self, source: str, runtime: str) -> Command:
+    def compile_rust(self, source: str, runtime: str, *flags: str) -> Command:
         words = ["rustc", "--edition=2024", f"-Copt-level={self.level}", "-Ccodegen-units=1"]
         words += [f"-Ctarget-cpu={self.cpu}", "-Zverify-llvm-ir", "-Zmerge-functions=disabled"]
         if self.uses_plugin:
             words += [f"-Zllvm-plugins={self.plugin}", "-Cremark=polly-rs", "-Cdebuginfo=1"]
         words += ["-lgomp"] * (self.mode == "parallel")
-        words += [f"-Clink-arg={runtime}", "-Clink-arg=-lc", source, "-o", "driver"]
+        words += [*flags, f"-Clink-arg={runtime}", "-Clink-arg=-lc", source, "-o", "driver"]
         return Command(tuple(words), (("RUSTC_BOOTSTRAP", "1"), *self.plugin_environment()))
 
     def run(self, *arguments: str) -> Command:

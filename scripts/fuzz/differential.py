@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
+from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 
 import emit_c
 import emit_rust
 from builds import Build
 from outcome import Failure, Outcome
 from process import Fault, compile_with, execute, gist
-from remarks import parse_remarks
+from remarks import Remark, parse_records, parse_remarks
 from tree import Program
 
 Trial = tuple[Program, Outcome]
@@ -62,38 +62,50 @@ class Checker:
         return outcome.failure
 
     def _check_build(self, trials: Sequence[Trial], build: Build, directory: Path) -> None:
-        programs = [program for program, _ in trials]
-        emit = emit_rust if self.language == "rust" else emit_c
-        pieces = [emit.PRELUDE, *(emit.subject(program.kernel) for program in programs)]
-        runtime = str(self.runtime_object)
-        if self.language == "rust":
-            source = "subject.rs"
-            (directory / source).write_text("".join(pieces) + emit_rust.harness(programs))
-            commands = [build.compile_rust(source, runtime)]
-        else:
-            source = "subject.c"
-            (directory / source).write_text("".join(pieces))
-            commands = build.compile_subject(source, "subject.o")
-            if not (directory / "harness.o").exists():
-                (directory / "harness.c").write_text(emit_c.PRELUDE + emit_c.harness(programs))
-                commands.append(build.compile_reference("harness.c", "harness.o"))
-            commands.append(build.link("subject.o", "harness.o", runtime))
+        compile_unit = self._compile_rust if self.language == "rust" else self._compile_c
         seconds = _COMPILE_SECONDS + _COMPILE_SECONDS_PER_KERNEL * len(trials)
-        diagnostics = compile_with(commands, directory, seconds)
-
-        first_lines = [end + 1 for end in accumulate(piece.count("\n") for piece in pieces)]
-        _record_remarks(trials, build, diagnostics, source, first_lines)
+        remarks = compile_unit([program for program, _ in trials], build, directory, seconds)
+        _record_remarks(trials, build, remarks)
         first = 0
         while first < len(trials):
             first = _run_from(first, trials, build, directory)
 
+    def _compile_c(
+        self, programs: list[Program], build: Build, directory: Path, seconds: float
+    ) -> list[Remark]:
+        pieces = [emit_c.PRELUDE, *(emit_c.subject(program.kernel) for program in programs)]
+        (directory / "subject.c").write_text("".join(pieces))
+        commands = build.compile_subject("subject.c", "subject.o")
+        if not (directory / "harness.o").exists():
+            (directory / "harness.c").write_text(emit_c.PRELUDE + emit_c.harness(programs))
+            commands.append(build.compile_reference("harness.c", "harness.o"))
+        commands.append(build.link("subject.o", "harness.o", str(self.runtime_object)))
+        diagnostics = compile_with(commands, directory, seconds)
 
-def _record_remarks(
-    trials: Sequence[Trial], build: Build, diagnostics: str, source: str, first_lines: list[int]
-) -> None:
-    for remark in parse_remarks(diagnostics, source):
-        position = bisect_right(first_lines, remark.line or 0) - 1
-        outcome = trials[position][1] if 0 <= position < len(trials) else None
+        last_lines = list(accumulate(piece.count("\n") for piece in pieces))
+        names = [None, *(program.kernel.name for program in programs), None]
+        return [
+            replace(remark, function=names[bisect_left(last_lines, remark.line or 0)])
+            for remark in parse_remarks(diagnostics, "subject.c")
+        ]
+
+    def _compile_rust(
+        self, programs: list[Program], build: Build, directory: Path, seconds: float
+    ) -> list[Remark]:
+        subjects = "".join(emit_rust.subject(program.kernel) for program in programs)
+        text = emit_rust.PRELUDE + subjects + emit_rust.harness(programs)
+        (directory / "subject.rs").write_text(text)
+        records = Path(mkdtemp(dir=directory))
+        runtime = str(self.runtime_object)
+        command = build.compile_rust("subject.rs", runtime, f"-Zremark-dir={records}")
+        compile_with([command], directory, seconds)
+        return [remark for path in records.iterdir() for remark in parse_records(path.read_text())]
+
+
+def _record_remarks(trials: Sequence[Trial], build: Build, remarks: list[Remark]) -> None:
+    outcomes = {program.kernel.name: outcome for program, outcome in trials}
+    for remark in remarks:
+        outcome = outcomes.get(remark.function or "")
         if remark.declined == "bug":
             fault = Fault("refusal of kind bug", remark.text)
             if not outcome:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from builds import Command
 
-_TELLING_LINE = re.compile(r"error|panicked|Assertion|Running pass|ERROR")
+_TELLING_LINE = re.compile(r'error|panicked|Assertion|Running pass "[^"(]*"|ERROR')
 
 
 class Fault(Exception):

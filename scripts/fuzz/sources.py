@@ -76,7 +76,10 @@ class Nests:
 
 @dataclass(frozen=True)
 class Csmith:
-    """Whole programs that print a checksum of their state."""
+    """Whole programs that print a checksum of their state.
+
+    One counts as transformed if it has a remark and never traps, even if that loop is not reached.
+    """
 
     seed: int
 
