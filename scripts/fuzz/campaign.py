@@ -164,6 +164,8 @@ def main() -> int:
     except Fault as fault:
         print(f"the campaign cannot run: {fault.detail}", file=sys.stderr)
         return 2
+    except KeyboardInterrupt:
+        return 130
     if summary.transformed_share < arguments.min_transformed:
         print(f"fewer than {arguments.min_transformed:.0%} of the programs were transformed")
         return 1
