@@ -1,0 +1,188 @@
+//! Why a loop is left as it was.
+
+use crate::isl;
+use std::cell::Cell;
+use std::fmt;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Decline {
+    Unsupported(Obstacle),
+    Unprofitable(&'static str),
+    /// Names the limit.
+    OverBudget(&'static str),
+    Bug(String),
+}
+
+/// What keeps code from being described exactly, or from being checked beforehand.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    OptNone,
+    NotSsa,
+    Instrumented,
+    StrictFloat,
+    Call(Option<String>),
+    VolatileOrAtomic,
+    Instruction,
+    ControlFlow,
+    SeveralExits,
+    LoopBound,
+    EndlessLoop,
+    Branch,
+    ErrorOnData,
+    Subscript,
+    BasePointer,
+    LoadChanges,
+    LoadUnsafe,
+    Aliasing,
+    CheckNeverPasses,
+    Import(String),
+}
+
+impl Obstacle {
+    /// The name of its remark, and what stands in the way with what to change.
+    fn describe(&self) -> (&'static str, String) {
+        let fixed = |name, text: &str| (name, text.to_owned());
+        match self {
+            Self::OptNone => fixed(
+                "OptNone",
+                "the function is marked optnone; compile with -O1 or higher, or with -Xclang -disable-O0-optnone",
+            ),
+            Self::NotSsa => fixed(
+                "NotSSA",
+                "local variables still live in memory, not in SSA form; run polly-canonicalize first, or compile with -O1",
+            ),
+            Self::Instrumented => fixed("Instrumented", "the function is built with a sanitizer; build without one for speed"),
+            Self::StrictFloat => fixed(
+                "StrictFloat",
+                "the function observes the floating-point environment; move the loop out of the strict code",
+            ),
+            Self::Call(callee) => {
+                let callee = callee.as_ref().map_or("an unknown function".to_owned(), |name| format!("'{name}'"));
+                let advice = "let it be inlined, mark it const and nothrow, or move it out of the loop";
+                ("Call", format!("the call to {callee} may have side effects; {advice}"))
+            }
+            Self::VolatileOrAtomic => fixed(
+                "VolatileOrAtomic",
+                "a volatile or atomic access must keep its place; work on a plain local copy inside the loop",
+            ),
+            Self::Instruction => fixed(
+                "Instruction",
+                "a stack allocation, exception handler, or value of a special type or address space cannot be moved; \
+                 take it out of the loop",
+            ),
+            Self::ControlFlow => fixed(
+                "ControlFlow",
+                "the loop is entered in the middle, or by a computed or asm goto; use a plain for or while loop",
+            ),
+            Self::SeveralExits => fixed(
+                "SeveralExits",
+                "the loop is left for several places; let each break or return lead to the code right after it",
+            ),
+            Self::LoopBound => fixed(
+                "LoopBound",
+                "the number of iterations is not an affine function of outer counters and invariant values; \
+                 count in constant steps up to a bound that is known beforehand, without a break on data",
+            ),
+            Self::EndlessLoop => fixed("EndlessLoop", "the loop never ends; give it a bound"),
+            Self::Branch => fixed(
+                "Branch",
+                "a branch on data guards a loop, or is not allowed by the options; \
+                 move the condition into the innermost loop",
+            ),
+            Self::ErrorOnData => fixed(
+                "ErrorOnData",
+                "an assertion, bounds check or call depends on array data, so it cannot be checked before the loop; \
+                 check the data in a loop of its own",
+            ),
+            Self::Subscript => fixed(
+                "Subscript",
+                "a subscript is not an affine function of counters and invariant values; index with sums of \
+                 counters times invariant strides",
+            ),
+            Self::BasePointer => fixed(
+                "BasePointer",
+                "a pointer is chosen or followed inside the loop; index one array, or a table of rows, instead",
+            ),
+            Self::LoadChanges => fixed(
+                "LoadChanges",
+                "the loop writes a bound or pointer that it also loads; copy that to a local variable before the loop",
+            ),
+            Self::LoadUnsafe => fixed(
+                "LoadUnsafe",
+                "a bound or pointer cannot safely be loaded before the loop; copy it to a local variable there",
+            ),
+            Self::Aliasing => fixed(
+                "Aliasing",
+                "an array with a data-dependent subscript may overlap another one; declare the pointers restrict",
+            ),
+            Self::CheckNeverPasses => fixed(
+                "CheckNeverPasses",
+                "whenever the loop runs, a counter wraps or a call with side effects is reached; \
+                 widen the counter, or move the call out of the loop",
+            ),
+            Self::Import(message) => ("Import", message.clone()),
+        }
+    }
+}
+
+impl Decline {
+    pub fn remark_name(&self) -> &'static str {
+        match self {
+            Self::Unsupported(obstacle) => obstacle.describe().0,
+            Self::Unprofitable(_) => "Unprofitable",
+            Self::OverBudget(_) => "Complexity",
+            Self::Bug(_) => "Bug",
+        }
+    }
+}
+
+impl From<Obstacle> for Decline {
+    fn from(obstacle: Obstacle) -> Self {
+        Decline::Unsupported(obstacle)
+    }
+}
+
+impl fmt::Display for Decline {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Unsupported(obstacle) => write!(out, "not optimized (unsupported): {}", obstacle.describe().1),
+            Self::Unprofitable(reason) => write!(out, "not optimized (unprofitable): {reason}"),
+            Self::OverBudget(limit) => write!(
+                out,
+                "not optimized (over budget): COMPLEXITY, too many {limit}; split the nest into simpler ones"
+            ),
+            Self::Bug(message) => write!(out, "not optimized (bug): {message}; please report this"),
+        }
+    }
+}
+
+thread_local! {
+    static CONTAINED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs `work`, turning a panic or a failure of isl into a [`Decline`].
+pub fn contain<T, E: From<Decline>>(work: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+    static QUIET_HOOK: Once = Once::new();
+    QUIET_HOOK.call_once(|| {
+        let default = panic::take_hook();
+        panic::set_hook(Box::new(move |info| match CONTAINED.get() {
+            true => log::error!("{info}\n{}", std::backtrace::Backtrace::capture()),
+            false => default(info),
+        }));
+    });
+    let was_contained = CONTAINED.replace(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(work));
+    CONTAINED.set(was_contained);
+    outcome.unwrap_or_else(|payload| {
+        let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
+        let decline = match (payload.downcast_ref::<isl::Failure>(), text) {
+            (Some(isl::Failure::Budget), _) => Decline::OverBudget("isl operations"),
+            (Some(isl::Failure::Error(message)), _) => Decline::Bug(format!("isl failed: {message}")),
+            (_, Some(text)) if text.ends_with("with overflow") => Decline::OverBudget("bits in a constant"),
+            (_, text) => Decline::Bug(text.unwrap_or("a panic").to_owned()),
+        };
+        Err(decline.into())
+    })
+}

@@ -1,0 +1,15 @@
+//! Safe, value-like isl objects over the library that isl-rs builds.
+//!
+//! Every method borrows its arguments, since a copy is only a reference count. A failure
+//! unwinds with a [`Failure`] to the nearest `decline::contain`, so that formulas read as
+//! formulas. Each thread has one isl context, and objects never leave their thread.
+
+mod ffi;
+mod functions;
+mod sets;
+mod trees;
+
+pub use ffi::{Dim, Failure, budget, context_is_unused, spent};
+pub use functions::{Aff, Linear, MultiAff, PwAff};
+pub use sets::{BasicSet, Map, Set, Space, UnionMap, UnionSet};
+pub use trees::{AstExpr, AstNode, AstOp, ExprView, NodeView, Schedule, last_sources};

@@ -1,0 +1,270 @@
+//! Schedule trees, the scheduler, dataflow and generated syntax trees.
+
+use super::ffi::{Ctx, Dim, Raw, call, checked, ctx, object, owned_text, textual};
+use super::functions::{Aff, PwAff};
+use super::sets::{Map, Set, Space, UnionMap, UnionSet};
+use std::ffi::{c_char, c_int};
+
+object! { Schedule "isl_schedule" {
+    new from_domain(domain: &UnionSet) -> Schedule;
+    keep root = "schedule_get_root"() -> Node;
+    take sequence(next: &Schedule) -> Schedule;
+    take insert_partial_schedule(band: &Band) -> Schedule;
+}}
+
+object! { Node "isl_schedule_node" {
+    keep kind = "schedule_node_get_type"() -> usize;
+    keep band = "schedule_node_band_get_partial_schedule_union_map"() -> UnionMap;
+    keep schedule = "schedule_node_get_schedule"() -> Schedule;
+    take child(position: usize) -> Node;
+    take insert_mark(name: &str) -> Node;
+    take set_loop_type = "schedule_node_band_member_set_ast_loop_type"(member: usize, kind: usize) -> Node;
+}}
+
+object! { Row "isl_union_pw_aff" {
+    new empty(space: &Space) -> Row;
+    take add_pw_aff(function: &PwAff) -> Row;
+    take to_band = "multi_union_pw_aff_from_union_pw_aff"() -> Band;
+}}
+
+object! { Band "isl_multi_union_pw_aff" {} }
+
+object! { Constraints "isl_schedule_constraints" {
+    new on_domain(domain: &UnionSet) -> Constraints;
+    take set_validity(validity: &UnionMap) -> Constraints;
+    take compute_schedule() -> Schedule;
+}}
+
+object! { AccessInfo "isl_union_access_info" {
+    new from_sink(sink: &UnionMap) -> AccessInfo;
+    take set_must_source(source: &UnionMap) -> AccessInfo;
+    take set_may_source(source: &UnionMap) -> AccessInfo;
+    take set_kill(kill: &UnionMap) -> AccessInfo;
+    take set_schedule_map(time: &UnionMap) -> AccessInfo;
+    take compute_flow() -> Flow;
+}}
+
+object! { Flow "isl_union_flow" {
+    keep get_may_dependence() -> UnionMap;
+}}
+
+object! { IdList "isl_id_list" {
+    take add(name: &str) -> IdList;
+}}
+
+object! { Build "isl_ast_build" {
+    new from_context(context: &Set) -> Build;
+    take set_iterators(names: &IdList) -> Build;
+}}
+
+object! { AstNode "isl_ast_node" {
+    keep kind = "ast_node_get_type"() -> usize;
+    keep for_get_iterator() -> AstExpr;
+    keep for_get_init() -> AstExpr;
+    keep for_get_cond() -> AstExpr;
+    keep for_get_inc() -> AstExpr;
+    keep for_get_body() -> AstNode;
+    keep if_get_cond() -> AstExpr;
+    keep if_get_then_node() -> AstNode;
+    keep if_has_else_node() -> bool;
+    keep if_get_else_node() -> AstNode;
+    keep block_get_children() -> AstNodeList;
+    keep mark_get_id() -> String;
+    keep mark_get_node() -> AstNode;
+    keep user_get_expr() -> AstExpr;
+}}
+
+object! { AstNodeList "isl_ast_node_list" {
+    keep size() -> usize;
+    keep get_at(index: usize) -> AstNode;
+}}
+
+object! { AstExpr "isl_ast_expr" {
+    keep kind = "ast_expr_get_type"() -> usize;
+    keep op_get_type() -> usize;
+    keep op_get_n_arg() -> usize;
+    keep op_get_arg(position: usize) -> AstExpr;
+    keep id_get_id() -> String;
+    keep int_get_val() -> Option<i64>;
+}}
+
+textual!(Schedule "isl_schedule");
+
+const NODE_BAND: usize = 0;
+const LOOP_ATOMIC: usize = 1;
+const LOOP_SEPARATE: usize = 3;
+
+impl Schedule {
+    /// Puts a loop over `rows`, one for each statement, around this schedule. `separate` asks
+    /// for one loop for each range in which the same statements run, so that none is guarded.
+    pub fn inside_loop(&self, params: &Space, rows: &[Aff], separate: bool, mark: &str) -> Schedule {
+        let row = rows.iter().fold(Row::empty(params), |row, function| row.add_pw_aff(&function.to_pw()));
+        let band = self.insert_partial_schedule(&row.to_band()).root().child(0);
+        band.set_loop_type(0, if separate { LOOP_SEPARATE } else { LOOP_ATOMIC }).insert_mark(mark).schedule()
+    }
+
+    /// The outermost permutable band that isl's scheduler finds, one relation for each statement.
+    pub fn outer_band(domain: &UnionSet, validity: &UnionMap) -> Option<Vec<Map>> {
+        let top = Constraints::on_domain(domain).set_validity(validity).compute_schedule().root().child(0);
+        (top.kind() == NODE_BAND).then(|| top.band().maps())
+    }
+
+    /// The loops that run this schedule, with the given iterator names by depth.
+    pub fn syntax_tree(&self, context: &Set, iterators: &[String]) -> AstNode {
+        let names = call!("isl_id_list_alloc", true, (Ctx => Ctx, iterators.len() => usize) -> IdList);
+        let names = iterators.iter().fold(names, |names, name| names.add(name));
+        let build = Build::from_context(context).set_iterators(&names);
+        call!("isl_ast_build_node_from_schedule", true, (Kept(&build) => Kept, self => &Schedule) -> AstNode)
+    }
+
+    /// The tree in isl's block YAML.
+    pub fn to_yaml(&self) -> String {
+        unsafe extern "C" {
+            fn isl_printer_to_str(ctx: Raw) -> Raw;
+            fn isl_printer_set_yaml_style(printer: Raw, style: c_int) -> Raw;
+            fn isl_printer_print_schedule(printer: Raw, schedule: Raw) -> Raw;
+            fn isl_printer_get_str(printer: Raw) -> *mut c_char;
+            fn isl_printer_free(printer: Raw) -> Raw;
+        }
+        const BLOCK_STYLE: c_int = 0;
+        unsafe {
+            let printer = isl_printer_set_yaml_style(isl_printer_to_str(ctx()), BLOCK_STYLE);
+            let printer = checked(isl_printer_print_schedule(printer, self.0));
+            let text = isl_printer_get_str(printer);
+            isl_printer_free(printer);
+            owned_text(text)
+        }
+    }
+}
+
+/// A build that the callee only borrows, beside arguments that it consumes.
+struct Kept<'a>(&'a Build);
+
+impl super::ffi::Arg for Kept<'_> {
+    type C = Raw;
+    fn pass(self, _: bool) -> Raw {
+        self.0.0
+    }
+}
+
+/// `{ source -> sink }` for the sources whose value or effect may reach each sink: the last
+/// must-source, and every may-source after it and after the last kill.
+pub fn last_sources(sinks: &UnionMap, must: &UnionMap, may: &UnionMap, kills: &UnionMap, time: &UnionMap) -> UnionMap {
+    let info = AccessInfo::from_sink(sinks).set_must_source(must).set_may_source(may).set_kill(kills);
+    info.set_schedule_map(time).compute_flow().get_may_dependence()
+}
+
+pub enum NodeView {
+    For { iterator: AstExpr, first: AstExpr, condition: AstExpr, step: AstExpr, body: AstNode },
+    If { condition: AstExpr, then: AstNode, otherwise: Option<AstNode> },
+    Block(Vec<AstNode>),
+    Mark(String, AstNode),
+    User(AstExpr),
+}
+
+impl AstNode {
+    pub fn view(&self) -> NodeView {
+        match self.kind() {
+            1 => NodeView::For {
+                iterator: self.for_get_iterator(),
+                first: self.for_get_init(),
+                condition: self.for_get_cond(),
+                step: self.for_get_inc(),
+                body: self.for_get_body(),
+            },
+            2 => NodeView::If {
+                condition: self.if_get_cond(),
+                then: self.if_get_then_node(),
+                otherwise: self.if_has_else_node().then(|| self.if_get_else_node()),
+            },
+            3 => {
+                let children = self.block_get_children();
+                NodeView::Block((0..children.size()).map(|index| children.get_at(index)).collect())
+            }
+            4 => NodeView::Mark(self.mark_get_id(), self.mark_get_node()),
+            _ => NodeView::User(self.user_get_expr()),
+        }
+    }
+}
+
+/// The operators of `isl_ast_expr_op_type`, less the distinctions that do not change a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AstOp {
+    And,
+    Or,
+    Max,
+    Min,
+    Neg,
+    Add,
+    Sub,
+    Mul,
+    /// A division that is exact, or of a dividend that is not negative.
+    Div,
+    FloorDiv,
+    /// A remainder of a dividend that is not negative, or one that is only compared with zero.
+    Rem,
+    Select,
+    Eq,
+    Le,
+    Lt,
+    Ge,
+    Gt,
+    Call,
+}
+
+pub enum ExprView {
+    Op(AstOp, Vec<AstExpr>),
+    Name(String),
+    /// `None` beyond 64 bits.
+    Int(Option<i64>),
+}
+
+impl AstExpr {
+    pub fn view(&self) -> ExprView {
+        use AstOp::*;
+        const OPERATORS: [AstOp; 23] = [
+            And, And, Or, Or, Max, Min, Neg, Add, Sub, Mul, Div, FloorDiv, Div, Rem, Rem, Select, Select, Eq, Le, Lt,
+            Ge, Gt, Call,
+        ];
+        match self.kind() {
+            0 => {
+                let arguments = (0..self.op_get_n_arg()).map(|position| self.op_get_arg(position));
+                ExprView::Op(OPERATORS[self.op_get_type()], arguments.collect())
+            }
+            1 => ExprView::Name(self.id_get_id()),
+            _ => ExprView::Int(self.int_get_val()),
+        }
+    }
+
+    /// The test for `set` at points of `context`. Its dimensions are called `names`.
+    pub fn of_set(set: &Set, context: &Set, names: &[String]) -> AstExpr {
+        let (set, context) = (dims_as_params(set, names), dims_as_params(context, names));
+        let context = context.align_params(&set.space());
+        let (build, set) = (Build::from_context(&context), set.align_params(&context.space()));
+        call!("isl_ast_build_expr_from_set", true, (Kept(&build) => Kept, &set => &Set) -> AstExpr)
+    }
+
+    /// The value of `function` where it is defined. Its dimensions are called `names`.
+    pub fn of_function(function: &PwAff, names: &[String]) -> AstExpr {
+        let mut function = function.clone();
+        if !names.is_empty() {
+            let params = function.domain_space().dim(Dim::Param);
+            function = function.move_dims(Dim::Param, params, Dim::In, 0, names.len());
+            for (position, name) in names.iter().enumerate() {
+                function = function.set_dim_name(Dim::Param, params + position, name);
+            }
+        }
+        let function = function.project_domain_on_params();
+        let build = Build::from_context(&Set::universe(&function.domain_space()));
+        call!("isl_ast_build_expr_from_pw_aff", true, (Kept(&build) => Kept, &function => &PwAff) -> AstExpr)
+    }
+}
+
+fn dims_as_params(set: &Set, names: &[String]) -> Set {
+    if names.is_empty() {
+        return set.params();
+    }
+    let params = set.dim(Dim::Param);
+    let moved = set.move_dims(Dim::Param, params, Dim::Out, 0, names.len());
+    names.iter().enumerate().fold(moved, |set, (at, name)| set.set_dim_name(Dim::Param, params + at, name)).params()
+}

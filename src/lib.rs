@@ -1,0 +1,10 @@
+//! polly-rs: a polyhedral loop optimizer for LLVM. `docs/architecture.md` is the map.
+
+pub mod decline;
+pub mod isl;
+pub mod limits;
+pub mod llvm;
+pub mod options;
+mod passes;
+mod plugin;
+mod settings;

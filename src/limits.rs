@@ -1,0 +1,19 @@
+//! What bounds compile time. Past a limit, a region is declined and its parts are tried.
+
+/// Loops at the top of one region; a longer sequence becomes several regions.
+pub const NESTS: usize = 8;
+pub const BLOCKS: usize = 256;
+pub const INSTRUCTIONS: usize = 4000;
+pub const DEPTH: usize = 10;
+pub const STATEMENTS: usize = 64;
+pub const PARAMETERS: usize = 32;
+pub const ARRAYS: usize = 40;
+pub const DISJUNCTS: usize = 24;
+/// Terms of one polynomial.
+pub const TERMS: usize = 48;
+/// Instructions followed in a row to understand one value.
+pub const EXPRESSION_DEPTH: usize = 48;
+/// isl operations in each phase of one region.
+pub const OPERATIONS: u64 = 3_000_000;
+/// Parameters of 64 bits are assumed, and checked, to lie within this power of two.
+pub const PARAMETER_BITS: u32 = 48;

@@ -1,0 +1,29 @@
+//! Handles to LLVM's objects, over inkwell, the C API and the C++ bridge.
+//!
+//! A handle is a plain pointer that is valid while its function is being processed. Nothing
+//! deletes original IR, and cached analyses die with the IR they describe, so none dangles.
+
+mod builder;
+mod edit;
+pub mod flags;
+mod host;
+mod text;
+mod types;
+mod values;
+
+pub use builder::{Builder, Metadata};
+pub use edit::{delete_blocks, delete_dead_instructions, outline};
+pub use host::{BlockFacts, Cache, Host};
+pub use text::Text;
+pub use types::{Type, TypeKind};
+pub use values::{Block, Function, GepOffset, Opcode, Predicate, Value};
+
+use inkwell::llvm_sys as sys;
+
+/// Declares functions of the C++ bridge. Handles are passed as the pointers that they wrap.
+macro_rules! bridge {
+    ($(fn $name:ident($($arg:ty),*) $(-> $ret:ty)?;)*) => {
+        unsafe extern "C" { $(fn $name($(_: $arg),*) $(-> $ret)?;)* }
+    };
+}
+use bridge;

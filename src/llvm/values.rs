@@ -1,0 +1,346 @@
+//! Read-only questions about values, blocks and functions.
+
+use super::sys::{self, LLVMBasicBlock, LLVMContext, LLVMModule, LLVMValue, core::*};
+use super::text::{TextSink, collect_texts, copy_bytes};
+use super::{Text, Type, TypeKind, bridge};
+use std::ffi::c_void;
+use std::iter::successors;
+use std::ptr::NonNull;
+
+pub use sys::{LLVMIntPredicate as Predicate, LLVMOpcode as Opcode};
+
+bridge! {
+    fn prs_operand_text(Value, *mut c_void, TextSink);
+    fn prs_gep_offset(Value, Function, &mut i64, *mut c_void, extern "C" fn(*mut c_void, Value, i64)) -> bool;
+    fn prs_same_operation(Value, Value) -> bool;
+    fn prs_comes_before(Value, Value) -> bool;
+    fn prs_wrap_flags(Value) -> u32;
+    fn prs_loop_property(Value, Text, &mut i64) -> bool;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct Value(NonNull<LLVMValue>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct Block(NonNull<LLVMBasicBlock>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Function(Value);
+
+/// What a `getelementptr` adds to its pointer, in bytes.
+pub struct GepOffset {
+    pub constant: i64,
+    pub scaled_indices: Vec<(Value, i64)>,
+}
+
+macro_rules! bridged_tests {
+    ($($name:ident => $function:ident,)*) => {
+        bridge! { $(fn $function(Value) -> bool;)* }
+        impl Value { $(pub fn $name(self) -> bool { unsafe { $function(self) } })* }
+    };
+}
+
+bridged_tests! {
+    is_gep => prs_is_gep,
+    touches_memory => prs_touches_memory,
+    writes_memory => prs_writes_memory,
+    has_side_effects => prs_has_side_effects,
+    is_speculatable => prs_is_speculatable,
+    is_associative => prs_is_associative,
+    allows_reassociation => prs_allows_reassociation,
+    is_identified_object => prs_is_identified_object,
+    is_volatile_or_atomic => prs_is_ordered_access,
+    is_restricted_call => prs_is_restricted_call,
+    is_always_loadable => prs_is_always_loadable,
+}
+
+impl Value {
+    pub(super) fn new(raw: *mut LLVMValue) -> Value {
+        Value::maybe(raw).expect("LLVM returned a value")
+    }
+
+    pub(super) fn maybe(raw: *mut LLVMValue) -> Option<Value> {
+        NonNull::new(raw).map(Value)
+    }
+
+    pub(super) fn raw(self) -> *mut LLVMValue {
+        self.0.as_ptr()
+    }
+
+    pub fn ty(self) -> Type {
+        Type::new(unsafe { LLVMTypeOf(self.raw()) })
+    }
+
+    pub fn name(self) -> String {
+        let mut length = 0;
+        let data = unsafe { LLVMGetValueName2(self.raw(), &mut length) };
+        copy_bytes(data, length)
+    }
+
+    /// As it is written as an operand: `%name`, `%7` or a constant. Slow for unnamed values.
+    pub fn spelling(self) -> String {
+        collect_texts(|user, sink| unsafe { prs_operand_text(self, user, sink) }).concat()
+    }
+
+    /// The opcode of an instruction.
+    pub fn opcode(self) -> Option<Opcode> {
+        self.is_instruction().then(|| unsafe { LLVMGetInstructionOpcode(self.raw()) })
+    }
+
+    pub fn is(self, opcode: Opcode) -> bool {
+        self.opcode() == Some(opcode)
+    }
+
+    pub fn is_instruction(self) -> bool {
+        unsafe { !LLVMIsAInstruction(self.raw()).is_null() }
+    }
+
+    pub fn is_constant(self) -> bool {
+        unsafe { LLVMIsConstant(self.raw()) != 0 }
+    }
+
+    pub fn is_argument(self) -> bool {
+        unsafe { !LLVMIsAArgument(self.raw()).is_null() }
+    }
+
+    pub fn is_undefined(self) -> bool {
+        unsafe { LLVMIsUndef(self.raw()) != 0 }
+    }
+
+    pub fn is_null(self) -> bool {
+        unsafe { LLVMIsNull(self.raw()) != 0 }
+    }
+
+    /// The signed value of an integer constant of up to 64 bits.
+    pub fn as_int(self) -> Option<i64> {
+        let is_small = matches!(self.ty().kind(), TypeKind::Int(..=64));
+        (is_small && unsafe { !LLVMIsAConstantInt(self.raw()).is_null() })
+            .then(|| unsafe { LLVMConstIntGetSExtValue(self.raw()) })
+    }
+
+    /// The block of an instruction.
+    pub fn block(self) -> Option<Block> {
+        self.is_instruction().then(|| Block::new(unsafe { LLVMGetInstructionParent(self.raw()) }))
+    }
+
+    pub fn operand(self, index: usize) -> Value {
+        Value::new(unsafe { LLVMGetOperand(self.raw(), index as u32) })
+    }
+
+    /// The operands, or the arguments of a call.
+    pub fn inputs(self) -> Vec<Value> {
+        let count = match self.opcode() {
+            Some(Opcode::LLVMCall) => unsafe { LLVMGetNumArgOperands(self.raw()) as usize },
+            _ => unsafe { LLVMGetNumOperands(self.raw()) as usize },
+        };
+        (0..count).map(|index| self.operand(index)).collect()
+    }
+
+    pub fn users(self) -> impl Iterator<Item = Value> {
+        let first = NonNull::new(unsafe { LLVMGetFirstUse(self.raw()) });
+        successors(first, |usage| NonNull::new(unsafe { LLVMGetNextUse(usage.as_ptr()) }))
+            .map(|usage| Value::new(unsafe { LLVMGetUser(usage.as_ptr()) }))
+    }
+
+    /// The values of a PHI, with the blocks that they come from.
+    pub fn incoming(self) -> Vec<(Value, Block)> {
+        let at = |index| unsafe {
+            (Value::new(LLVMGetIncomingValue(self.raw(), index)), Block::new(LLVMGetIncomingBlock(self.raw(), index)))
+        };
+        (0..unsafe { LLVMCountIncoming(self.raw()) }).map(at).collect()
+    }
+
+    /// The name of the function that a call names directly.
+    pub fn callee(self) -> Option<String> {
+        let is_call = matches!(self.opcode(), Some(Opcode::LLVMCall | Opcode::LLVMInvoke));
+        is_call.then(|| Value::maybe(unsafe { LLVMIsAFunction(LLVMGetCalledValue(self.raw())) }))?.map(Value::name)
+    }
+
+    /// The name of the intrinsic that a call names, without `llvm.` and from the next dot on.
+    pub fn intrinsic(self) -> Option<String> {
+        self.callee()?.strip_prefix("llvm.")?.split('.').next().map(str::to_owned)
+    }
+
+    pub fn predicate(self) -> Predicate {
+        unsafe { LLVMGetICmpPredicate(self.raw()) }
+    }
+
+    /// What a conditional branch or a switch decides on.
+    pub fn condition(self) -> Option<Value> {
+        match self.opcode()? {
+            Opcode::LLVMSwitch => Some(self.operand(0)),
+            Opcode::LLVMBr if unsafe { LLVMIsConditional(self.raw()) } != 0 => {
+                Some(Value::new(unsafe { LLVMGetCondition(self.raw()) }))
+            }
+            _ => None,
+        }
+    }
+
+    /// The case values of a switch, in the order of the successors after the default.
+    pub fn cases(self) -> Vec<Value> {
+        bridge! { fn prs_switch_case(Value, u32) -> Value; }
+        (1..unsafe { LLVMGetNumSuccessors(self.raw()) }).map(|case| unsafe { prs_switch_case(self, case - 1) }).collect()
+    }
+
+    /// The address of a load or a store.
+    pub fn address(self) -> Value {
+        self.operand(usize::from(self.is(Opcode::LLVMStore)))
+    }
+
+    /// The type that a load or a store moves.
+    pub fn accessed_type(self) -> Type {
+        if self.is(Opcode::LLVMStore) { self.operand(0).ty() } else { self.ty() }
+    }
+
+    pub fn alignment(self) -> u32 {
+        unsafe { LLVMGetAlignment(self.raw()) }
+    }
+
+    pub fn gep_offset(self, function: Function) -> Option<GepOffset> {
+        extern "C" fn push(user: *mut c_void, index: Value, scale: i64) {
+            unsafe { &mut *user.cast::<Vec<(Value, i64)>>() }.push((index, scale));
+        }
+        let mut offset = GepOffset { constant: 0, scaled_indices: Vec::new() };
+        let user = (&raw mut offset.scaled_indices).cast();
+        unsafe { prs_gep_offset(self, function, &mut offset.constant, user, push) }.then_some(offset)
+    }
+
+    pub fn gep_source_type(self) -> Type {
+        Type::new(unsafe { LLVMGetGEPSourceElementType(self.raw()) })
+    }
+
+    pub fn has_no_signed_wrap(self) -> bool {
+        unsafe { prs_wrap_flags(self) & 1 != 0 }
+    }
+
+    pub fn has_no_unsigned_wrap(self) -> bool {
+        unsafe { prs_wrap_flags(self) & 2 != 0 }
+    }
+
+    pub fn is_disjoint(self) -> bool {
+        unsafe { prs_wrap_flags(self) & 4 != 0 }
+    }
+
+    pub fn extends_non_negative(self) -> bool {
+        unsafe { prs_wrap_flags(self) & 8 != 0 }
+    }
+
+    pub fn is_same_operation(self, other: Value) -> bool {
+        self.is_instruction() && other.is_instruction() && unsafe { prs_same_operation(self, other) }
+    }
+
+    /// The order of two instructions of one block.
+    pub fn comes_before(self, other: Value) -> bool {
+        unsafe { prs_comes_before(self, other) }
+    }
+
+    /// A property in the `llvm.loop` of a latch's branch; 1 if it has no number.
+    pub fn loop_property(self, name: &str) -> Option<i64> {
+        let mut value = 0;
+        unsafe { prs_loop_property(self, name.into(), &mut value) }.then_some(value)
+    }
+}
+
+impl Block {
+    pub(super) fn new(raw: *mut LLVMBasicBlock) -> Block {
+        Block(NonNull::new(raw).expect("LLVM returned a block"))
+    }
+
+    pub(super) fn raw(self) -> *mut LLVMBasicBlock {
+        self.0.as_ptr()
+    }
+
+    fn as_value(self) -> Value {
+        Value::new(unsafe { LLVMBasicBlockAsValue(self.raw()) })
+    }
+
+    pub fn name(self) -> String {
+        self.as_value().name()
+    }
+
+    pub fn spelling(self) -> String {
+        self.as_value().spelling()
+    }
+
+    pub fn instructions(self) -> impl Iterator<Item = Value> {
+        let first = Value::maybe(unsafe { LLVMGetFirstInstruction(self.raw()) });
+        successors(first, |previous| Value::maybe(unsafe { LLVMGetNextInstruction(previous.raw()) }))
+    }
+
+    pub fn phis(self) -> impl Iterator<Item = Value> {
+        self.instructions().take_while(|instruction| instruction.is(Opcode::LLVMPHI))
+    }
+
+    pub fn terminator(self) -> Value {
+        Value::new(unsafe { LLVMGetBasicBlockTerminator(self.raw()) })
+    }
+
+    pub fn successors(self) -> Vec<Block> {
+        let terminator = self.terminator().raw();
+        let count = unsafe { LLVMGetNumSuccessors(terminator) };
+        (0..count).map(|index| Block::new(unsafe { LLVMGetSuccessor(terminator, index) })).collect()
+    }
+
+    /// One for each edge, unreachable ones included.
+    pub fn predecessors(self) -> Vec<Block> {
+        self.as_value().users().filter_map(Value::block).collect()
+    }
+}
+
+impl Function {
+    pub(super) fn new(value: Value) -> Function {
+        Function(value)
+    }
+
+    pub fn as_value(self) -> Value {
+        self.0
+    }
+
+    pub(super) fn module(self) -> *mut LLVMModule {
+        unsafe { LLVMGetGlobalParent(self.0.raw()) }
+    }
+
+    pub(super) fn context(self) -> *mut LLVMContext {
+        unsafe { LLVMGetModuleContext(self.module()) }
+    }
+
+    pub fn name(self) -> String {
+        self.0.name()
+    }
+
+    pub fn entry(self) -> Block {
+        Block::new(unsafe { LLVMGetEntryBasicBlock(self.0.raw()) })
+    }
+
+    pub fn triple(self) -> String {
+        unsafe { std::ffi::CStr::from_ptr(LLVMGetTarget(self.module())) }.to_string_lossy().into_owned()
+    }
+
+    /// Whether the module's `llvm.ident` mentions `compiler`.
+    pub fn was_compiled_by(self, compiler: &str) -> bool {
+        bridge! { fn prs_visit_producers(Function, *mut c_void, TextSink); }
+        collect_texts(|user, sink| unsafe { prs_visit_producers(self, user, sink) }).concat().contains(compiler)
+    }
+
+    /// Whether it has one of LLVM's own attributes, such as `optnone`.
+    pub fn has_attribute(self, name: &str) -> bool {
+        let kind = attribute_kind(name);
+        kind != 0 && unsafe { !LLVMGetEnumAttributeAtIndex(self.0.raw(), u32::MAX, kind).is_null() }
+    }
+
+    pub fn string_attribute(self, name: &str) -> Option<String> {
+        unsafe {
+            let found = LLVMGetStringAttributeAtIndex(self.0.raw(), u32::MAX, name.as_ptr().cast(), name.len() as u32);
+            let mut length = 0;
+            let data = (!found.is_null()).then(|| LLVMGetStringAttributeValue(found, &mut length))?;
+            Some(copy_bytes(data, length as usize))
+        }
+    }
+}
+
+pub(super) fn attribute_kind(name: &str) -> u32 {
+    unsafe { LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()) }
+}

@@ -1,0 +1,81 @@
+//! The entry point, and what the C++ passes call. No panic gets past this file.
+
+use crate::llvm::{Function, Host, Text};
+use crate::passes::Pass;
+use crate::settings;
+use std::any::Any;
+use std::ffi::{c_char, c_void};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+unsafe extern "C" {
+    fn prs_plugin_api_version() -> u32;
+    fn prs_built_for_version() -> u32;
+    fn prs_host_version() -> u32;
+    fn prs_register(builder: *mut c_void);
+}
+
+#[repr(C)]
+struct PluginInfo {
+    api_version: u32,
+    name: *const c_char,
+    version: *const c_char,
+    register: unsafe extern "C" fn(*mut c_void),
+    #[cfg(feature = "llvm22")]
+    before_code_generation: Option<extern "C" fn()>,
+}
+
+/// For errors met where LLVM gives a plugin no way to report one.
+fn stop(message: &str) -> ! {
+    eprintln!("polly-rs: error: {message}");
+    std::process::exit(1)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn llvmGetPassPluginInfo() -> PluginInfo {
+    let (built_for, host) = unsafe { (prs_built_for_version(), prs_host_version()) };
+    if built_for != host {
+        let host = if host == 0 { "an older LLVM".to_owned() } else { format!("LLVM {host}") };
+        stop(&format!(
+            "this plugin was built for LLVM {built_for} but is loaded into {host}; use a compiler on LLVM {built_for}, \
+             or rebuild with --no-default-features --features llvmNN (18 to 22)"
+        ));
+    }
+    settings::declare_flags();
+    PluginInfo {
+        api_version: unsafe { prs_plugin_api_version() },
+        name: c"polly-rs".as_ptr(),
+        version: concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast(),
+        register: prs_register,
+        #[cfg(feature = "llvm22")]
+        before_code_generation: None,
+    }
+}
+
+fn into_object(pass: Pass) -> *mut c_void {
+    Box::into_raw(Box::<Box<dyn Any>>::new(Box::new(pass))).cast()
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn polly_rs_parse_pass(name: Text) -> *mut c_void {
+    match Pass::parse(&name.to_owned()) {
+        Ok(pass) => pass.map_or(std::ptr::null_mut(), into_object),
+        Err(message) => stop(&message),
+    }
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn polly_rs_default_pass() -> *mut c_void {
+    into_object(Pass::for_default_pipeline().unwrap_or_else(|message| stop(&message)))
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn polly_rs_run_pass(pass: &Box<dyn Any>, function: Function, analyses: *mut c_void) -> bool {
+    let host = unsafe { Host::new(function, analyses) };
+    let run = || pass.downcast_ref::<Pass>().is_some_and(|pass| pass.run(host));
+    catch_unwind(AssertUnwindSafe(run)).unwrap_or(true)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn polly_rs_drop(object: Box<Box<dyn Any>>) {
+    drop(object);
+}
