@@ -1,7 +1,8 @@
 //! Compiles the C++ bridge against the headers of the chosen LLVM. Nothing links libLLVM: the
 //! host that loads the plugin provides it.
 
-use std::{env, path::PathBuf, process::Command};
+use std::path::{Path, PathBuf};
+use std::{env, fs, process::Command};
 
 const VERSIONS: [u32; 5] = [18, 19, 20, 21, 22];
 
@@ -15,9 +16,12 @@ fn stop(message: &str) -> ! {
     std::process::exit(1)
 }
 
+/// Looks where llvm-sys and llvm-plugin look, so that all three find the same LLVM.
 fn include_directory(version: u32) -> PathBuf {
-    let candidates = match env::var("LLVM_CONFIG") {
-        Ok(chosen) => vec![chosen],
+    let variable = format!("LLVM_SYS_{version}{}_PREFIX", if version == 18 { 0 } else { 1 });
+    println!("cargo:rerun-if-env-changed={variable}");
+    let candidates = match env::var(&variable) {
+        Ok(prefix) => vec![format!("{prefix}/bin/llvm-config")],
         Err(_) => vec![format!("llvm-config-{version}"), "llvm-config".to_owned()],
     };
     let is_right = |program: &&String| {
@@ -28,14 +32,28 @@ fn include_directory(version: u32) -> PathBuf {
         Some(directory) if directory.join("llvm/IR/Function.h").exists() => directory,
         _ => stop(&format!(
             "polly-rs needs the headers of LLVM {version}, and {} did not lead to them. Install llvm-{version}-dev \
-             (scripts/setup does), or set LLVM_CONFIG to the llvm-config of an LLVM {version}.",
+             (scripts/setup does), or set {variable} to the directory of an LLVM {version}.",
             candidates.join(" or ")
         )),
     }
 }
 
+/// Another LLVM lacks some of the symbols that the bridge names. With weak references the plugin
+/// still loads there, and its entry point can say what is wrong.
+fn weaken_llvm_symbols(archive: &Path) {
+    let status = Command::new("objcopy").args(["--wildcard", "--weaken-symbol=_Z*4llvm*"]).arg(archive).status();
+    if !status.is_ok_and(|status| status.success()) {
+        stop("objcopy could not be run on the C++ bridge; install binutils");
+    }
+}
+
+/// llvm-plugin asks for `-lLLVM`, which would bring a second LLVM into a host that has another.
+/// The linker finds this empty script first.
+fn shadow_libllvm(searched_first: &Path) {
+    fs::write(searched_first.join("libLLVM.so"), "/* The host provides LLVM. */\n").expect("OUT_DIR is writable");
+}
+
 fn main() {
-    println!("cargo:rerun-if-env-changed=LLVM_CONFIG");
     let enabled = |version: &u32| env::var_os(format!("CARGO_FEATURE_LLVM{version}")).is_some();
     let [version] = VERSIONS.into_iter().filter(enabled).collect::<Vec<_>>()[..] else {
         stop("choose exactly one LLVM, for example with --no-default-features --features llvm19")
@@ -44,6 +62,7 @@ fn main() {
     for file in sources.iter().chain(&["src/llvm/bridge.h"]) {
         println!("cargo:rerun-if-changed={file}");
     }
+    println!("cargo:rerun-if-env-changed=POLLY_RS_DENY_WARNINGS");
     cc::Build::new()
         .cpp(true)
         .std("c++17")
@@ -55,4 +74,10 @@ fn main() {
         .debug(false)
         .warnings_into_errors(env::var_os("POLLY_RS_DENY_WARNINGS").is_some())
         .compile("bridge");
+
+    let output = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    weaken_llvm_symbols(&output.join("libbridge.a"));
+    if version == 18 {
+        shadow_libllvm(&output);
+    }
 }

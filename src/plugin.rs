@@ -11,7 +11,37 @@ unsafe extern "C" {
     fn prs_plugin_api_version() -> u32;
     fn prs_built_for_version() -> u32;
     fn prs_host_version() -> u32;
+    #[cfg(not(feature = "llvm18"))]
     fn prs_register(builder: *mut c_void);
+}
+
+/// Registers through the llvm-plugin crate. The passes are the bridge's, as on every version,
+/// since the crate's own cannot reach LLVM's analyses.
+#[cfg(feature = "llvm18")]
+unsafe extern "C" fn prs_register(builder: *mut c_void) {
+    use llvm_plugin::{FunctionPassManager, OptimizationLevel, PassBuilder, PipelineParsing};
+
+    unsafe extern "C" {
+        fn prs_register_analyses(builder: *mut c_void);
+        fn prs_add_pass(passes: *mut c_void, name: Text) -> bool;
+        fn prs_add_default_pass(passes: *mut c_void);
+    }
+    fn raw(passes: &FunctionPassManager) -> *mut c_void {
+        // The crate has no accessor for the pointer, which is the wrapper's only field.
+        const { assert!(size_of::<FunctionPassManager>() == size_of::<*mut c_void>()) };
+        unsafe { std::mem::transmute_copy(passes) }
+    }
+
+    unsafe { prs_register_analyses(builder) };
+    let mut builder = unsafe { PassBuilder::from_raw(builder) };
+    builder.add_function_pipeline_parsing_callback(|name, passes| {
+        if unsafe { prs_add_pass(raw(passes), name.into()) } { PipelineParsing::Parsed } else { PipelineParsing::NotParsed }
+    });
+    builder.add_vectorizer_start_ep_callback(|passes, level| {
+        if matches!(level, OptimizationLevel::O2 | OptimizationLevel::O3) {
+            unsafe { prs_add_default_pass(raw(passes)) }
+        }
+    });
 }
 
 #[repr(C)]

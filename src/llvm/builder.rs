@@ -2,7 +2,7 @@
 
 use super::sys::{self, LLVMBuilder, LLVMOpaqueMetadata, core::*};
 use super::text::c_text;
-use super::{Block, Function, Opcode, Predicate, Text, Type, TypeKind, Value, bridge};
+use super::{Block, Function, Opcode, Predicate, Text, Type, TypeKind, Value, bridge, inkwell};
 use std::ffi::c_char;
 
 type Raw = *mut LLVMBuilder;

@@ -18,7 +18,10 @@ pub use text::Text;
 pub use types::{Type, TypeKind};
 pub use values::{Block, Function, GepOffset, Opcode, Predicate, Value};
 
-use inkwell::llvm_sys as sys;
+#[cfg(not(feature = "llvm18"))]
+use inkwell::{self, llvm_sys as sys};
+#[cfg(feature = "llvm18")]
+use {llvm_plugin::inkwell, llvm_sys as sys};
 
 /// Declares functions of the C++ bridge. Handles are passed as the pointers that they wrap.
 macro_rules! bridge {
