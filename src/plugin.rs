@@ -35,7 +35,11 @@ unsafe extern "C" fn prs_register(builder: *mut c_void) {
     unsafe { prs_register_analyses(builder) };
     let mut builder = unsafe { PassBuilder::from_raw(builder) };
     builder.add_function_pipeline_parsing_callback(|name, passes| {
-        if unsafe { prs_add_pass(raw(passes), name.into()) } { PipelineParsing::Parsed } else { PipelineParsing::NotParsed }
+        if unsafe { prs_add_pass(raw(passes), name.into()) } {
+            PipelineParsing::Parsed
+        } else {
+            PipelineParsing::NotParsed
+        }
     });
     builder.add_vectorizer_start_ep_callback(|passes, level| {
         if matches!(level, OptimizationLevel::O2 | OptimizationLevel::O3) {
@@ -60,11 +64,26 @@ fn stop(message: &str) -> ! {
     std::process::exit(1)
 }
 
+/// Before version 22, clang reads `-mllvm` before it asks a plugin for its entry point. It knows
+/// our flags only if they are declared as soon as `-fplugin=` loads the library.
+#[cfg(not(feature = "llvm22"))]
+#[used]
+#[unsafe(link_section = ".init_array")]
+static ON_LOAD: extern "C" fn() = {
+    extern "C" fn declare_flags() {
+        if unsafe { prs_built_for_version() == prs_host_version() } {
+            settings::declare_flags();
+        }
+    }
+    declare_flags
+};
+
 #[unsafe(no_mangle)]
 extern "C" fn llvmGetPassPluginInfo() -> PluginInfo {
     let (built_for, host) = unsafe { (prs_built_for_version(), prs_host_version()) };
     if built_for != host {
-        let host = if host == 0 { "an older LLVM".to_owned() } else { format!("LLVM {host}") };
+        let host =
+            if host == 0 { "one that is older than 16 or hides its C API".to_owned() } else { format!("LLVM {host}") };
         stop(&format!(
             "this plugin was built for LLVM {built_for} but is loaded into {host}; use a compiler on LLVM {built_for}, \
              or rebuild with --no-default-features --features llvmNN (18 to 22)"

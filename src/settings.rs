@@ -82,6 +82,7 @@ fn read() -> Result<Options, String> {
     if is_given(OWN_FLAG) {
         options.apply(&flags::values(OWN_FLAG, FlagType::String).concat()).map_err(|message| format!("-{OWN_FLAG}: {message}"))?;
     }
+    log::debug!("{options:?}");
     let mut patterns = options.only_functions.iter().chain(&options.ignored_functions);
     match patterns.find(|pattern| flags::regex_matches(pattern, "").is_none()) {
         Some(pattern) => Err(format!("'{pattern}' in only-func or ignore-func is not a regular expression")),

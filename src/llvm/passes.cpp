@@ -124,7 +124,10 @@ void prs_run_pipeline(Function *F, FunctionAnalysisManager *AM, Text Pipeline) {
   AM->invalidate(*F, PreservedAnalyses::none());
   FunctionPassManager Passes;
   cantFail(PassBuilder().parsePassPipeline(Passes, Pipeline));
-  Passes.run(*F, *AM);
+  // LLVM 18 has the body in its header. A copy inlined here would tag the function with this
+  // library's type id, which the host's instrumentation does not know.
+  auto volatile Run = &FunctionPassManager::run;
+  (Passes.*Run)(*F, *AM);
 }
 
 // Command-line flags
