@@ -1,9 +1,11 @@
 //! polly-rs: a polyhedral loop optimizer for LLVM. `docs/architecture.md` is the map.
 
 pub mod decline;
+pub mod deps;
 pub mod isl;
 pub mod limits;
 pub mod llvm;
+pub mod model;
 pub mod options;
 mod passes;
 mod plugin;

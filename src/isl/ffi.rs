@@ -245,9 +245,9 @@ macro_rules! call {
         #[allow(clashing_extern_declarations)]
         unsafe extern "C" {
             #[link_name = $name]
-            fn function($(_: <$ty as $crate::isl::ffi::Arg>::C),*) -> <$ret as $crate::isl::ffi::Ret>::C;
+            fn isl_function($(_: <$ty as $crate::isl::ffi::Arg>::C),*) -> <$ret as $crate::isl::ffi::Ret>::C;
         }
-        let raw = unsafe { function($($crate::isl::ffi::Arg::pass($arg, $take)),*) };
+        let raw = unsafe { isl_function($($crate::isl::ffi::Arg::pass($arg, $take)),*) };
         <$ret as $crate::isl::ffi::Ret>::receive(raw)
     }};
 }

@@ -1,0 +1,116 @@
+//! Dependences between instances: which write each read sees, and which pairs must keep their order.
+
+use crate::isl::{Aff, Dim, Map, Set, UnionMap, last_sources};
+use crate::model::{AccessRef, ArrayId, NodeId, Scop, StmtId};
+use std::fmt::Write;
+
+/// The instances of `from` that reach instances of `to`.
+#[derive(Clone)]
+pub struct Flow {
+    pub from: AccessRef,
+    pub to: AccessRef,
+    /// `{ instance of from -> instance of to }`
+    pub pairs: Map,
+}
+
+fn tag(at: AccessRef) -> String {
+    format!("{}_{}", at.stmt.0, at.node.0)
+}
+
+fn untag(name: &str) -> AccessRef {
+    let numbers: Vec<usize> = name.split('_').flat_map(str::parse).collect();
+    AccessRef { stmt: StmtId(numbers[0]), node: NodeId(numbers[1]) }
+}
+
+fn hides_earlier_writes(scop: &Scop, at: AccessRef) -> bool {
+    scop.node(at).is_write() && scop.access(at).certain && scop.access(at).subscripts.is_some()
+}
+
+/// For each sink, the `sources` of its cell since, and with, the last of the `writes` that is certain.
+fn reaching(scop: &Scop, sinks: &[AccessRef], sources: &[AccessRef], writes: &[AccessRef]) -> Vec<Flow> {
+    if sinks.is_empty() || sources.is_empty() {
+        return Vec::new();
+    }
+    let none = UnionMap::empty(&scop.context.space());
+    let union = |accesses: &[AccessRef], chosen: &dyn Fn(AccessRef) -> bool| {
+        let relations = accesses.iter().filter(|&&at| chosen(at)).map(|&at| scop.relation(at).named(Dim::In, &tag(at)));
+        relations.fold(none.clone(), |all, relation| all.add_map(&relation))
+    };
+    let mut involved = [sinks, sources, writes].concat();
+    involved.sort();
+    involved.dedup();
+    let time = involved.iter().fold(none.clone(), |all, &at| all.add_map(&scop.time(at).to_map().named(Dim::In, &tag(at))));
+    let certain = |at| hides_earlier_writes(scop, at);
+    let (must, may) = (union(sources, &certain), union(sources, &|at| !certain(at)));
+    let kills = union(writes, &|at| certain(at) && !sources.contains(&at));
+    let flow = |pairs: Map| {
+        let [from, to] = [Dim::In, Dim::Out].map(|side| untag(&pairs.space().name(side)));
+        Flow { from, to, pairs: pairs.unnamed(Dim::In).unnamed(Dim::Out).coalesce() }
+    };
+    let mut flows: Vec<Flow> = last_sources(&union(sinks, &|_| true), &must, &may, &kills, &time).maps().into_iter().map(flow).collect();
+    flows.retain(|flow| !flow.pairs.is_empty());
+    flows.sort_by_key(|flow| (flow.to, flow.from));
+    flows
+}
+
+pub fn reads_and_writes(scop: &Scop, array: ArrayId) -> (Vec<AccessRef>, Vec<AccessRef>) {
+    scop.accesses_to(array).into_iter().partition(|&at| scop.node(at).is_read())
+}
+
+/// The writes whose values the given reads of one array may see.
+pub fn sources(scop: &Scop, reads: &[AccessRef]) -> Vec<Flow> {
+    let writes = reads.first().map_or_else(Vec::new, |&read| reads_and_writes(scop, scop.access(read).array).1);
+    reaching(scop, reads, &writes, &writes)
+}
+
+/// The `pairs` of instances of two nodes in which the first runs first, by the level that orders them.
+pub fn in_order_by_level(scop: &Scop, from: AccessRef, to: AccessRef, pairs: &Map) -> Vec<Map> {
+    let (first, second) = (&scop.stmts[from.stmt], &scop.stmts[to.stmt]);
+    let mut level_pairs = Vec::new();
+    let mut tied = pairs.clone();
+    for (own, other) in first.counters.iter().zip(&second.counters).take(first.common_depth(second)) {
+        level_pairs.push(tied.at_distance(own, other, Some(1), None));
+        tied = tied.at_distance(own, other, Some(0), Some(0));
+    }
+    level_pairs.extend((from < to).then_some(tied));
+    level_pairs.retain(|pairs| !pairs.is_empty());
+    level_pairs
+}
+
+pub fn in_order(scop: &Scop, from: AccessRef, to: AccessRef, pairs: &Map) -> Map {
+    in_order_by_level(scop, from, to, pairs).iter().fold(Map::empty(&pairs.space()), |all, level| all.union(level))
+}
+
+/// The least value of `to(y) - from(x)` over the pairs; `None` if there is no such constant.
+pub fn least_distance(pairs: &Map, from: &Aff, to: &Aff) -> Option<i64> {
+    pairs.wrap().min_val(&pairs.distance(from, to))
+}
+
+/// The instances of a node that the flows reach.
+pub fn reached(scop: &Scop, flows: &[Flow], to: AccessRef) -> Set {
+    let none = Set::empty(&scop.stmts[to.stmt].domain.space());
+    flows.iter().filter(|flow| flow.to == to).fold(none, |all, flow| all.union(&flow.pairs.range()))
+}
+
+/// The exact flow, anti and output dependences between statements, as Polly prints them.
+pub fn describe(scop: &Scop) -> String {
+    let mut kinds = ["RAW", "WAR", "WAW"].map(|name| (name, UnionMap::empty(&scop.context.space())));
+    for array in scop.array_ids().filter(|&array| scop.arrays[array].is_ordered()) {
+        let (reads, writes) = reads_and_writes(scop, array);
+        for ((_, all), (sinks, sources)) in kinds.iter_mut().zip([(&reads, &writes), (&writes, &reads), (&writes, &writes)]) {
+            for Flow { from, to, mut pairs } in reaching(scop, sinks, sources, &writes) {
+                if from.stmt == to.stmt {
+                    pairs = pairs.subtract(&scop.stmts[to.stmt].domain.identity());
+                }
+                *all = all.add_map(&pairs.named(Dim::In, &scop.stmts[from.stmt].name).named(Dim::Out, &scop.stmts[to.stmt].name));
+            }
+        }
+    }
+    kinds.iter().fold(String::new(), |mut text, (name, all)| {
+        let mut maps: Vec<Map> = all.coalesce().gist_params(&scop.context).maps();
+        maps.sort_by_key(Map::to_string);
+        let sorted = maps.iter().fold(UnionMap::empty(&scop.context.space()), |all, map| all.add_map(map));
+        let _ = writeln!(text, "\t{name} dependences:\n\t\t{sorted}");
+        text
+    })
+}

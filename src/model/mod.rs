@@ -1,0 +1,237 @@
+//! The polyhedral model of one region. It holds no LLVM pointers.
+//!
+//! All sets and functions share the parameters of `Scop::context`, and their tuples have no
+//! names; printers add those. Distinct cells of the model are distinct in memory once the
+//! [`Check`]s have passed.
+
+mod body;
+mod poly;
+mod print;
+mod tree;
+
+pub use body::{Access, AccessRef, Claim, Node, NodeId, Op, Operation, Reducer, Stmt, Ty};
+pub use poly::{Poly, gcd};
+pub use tree::{Part, Product, Style, Tree};
+
+use crate::isl::{Aff, Map, MultiAff, PwAff, Set, Space};
+
+/// Declares a typed index into vectors of one type.
+macro_rules! index {
+    ($(#[$doc:meta])* $name:ident $(=> $item:ty)?) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub usize);
+        $(impl std::ops::Index<$name> for Vec<$item> {
+            type Output = $item;
+            fn index(&self, id: $name) -> &$item { &self[id.0] }
+        }
+        impl std::ops::IndexMut<$name> for Vec<$item> {
+            fn index_mut(&mut self, id: $name) -> &mut $item { &mut self[id.0] }
+        })?
+    };
+}
+pub(crate) use index;
+
+index!(StmtId => Stmt);
+index!(ArrayId => Array);
+index!(ParamId => Param);
+index!(InvariantId => Invariant);
+index!(
+    /// A value of the IR, in the table that extraction hands to code generation.
+    ValueId
+);
+
+#[derive(Clone)]
+pub struct Scop {
+    pub params: Vec<Param>,
+    pub invariants: Vec<Invariant>,
+    pub preloads: Vec<Preload>,
+    pub arrays: Vec<Array>,
+    /// In the order in which they run within one iteration of their common loops.
+    pub stmts: Vec<Stmt>,
+    /// What is known of the parameters.
+    pub context: Set,
+    /// What the run-time check asks of the parameters, and what it rules out.
+    pub assumed: Set,
+    pub invalid: Set,
+    /// The rest of the run-time check, in the order that makes each step safe.
+    pub checks: Vec<Check>,
+}
+
+/// An integer that does not change in the region.
+#[derive(Clone)]
+pub struct Param {
+    pub name: String,
+    pub value: ParamValue,
+    /// It lies within this power of two; the check sees to it where the type does not.
+    pub bits: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum ParamValue {
+    Signed(InvariantId),
+    Unsigned(InvariantId),
+    Product(Vec<ParamId>),
+    /// Checked to be exact.
+    Quotient(ParamId, i64),
+}
+
+/// A value that can be computed before the region.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Invariant {
+    Outside(ValueId),
+    Compute(ValueId, Vec<InvariantId>),
+    /// A class of loads of one type from one address, by one of them.
+    Load(ValueId, InvariantId),
+}
+
+#[derive(Clone)]
+pub struct Preload {
+    pub load: InvariantId,
+    pub bytes: u64,
+    /// The parameters for which it runs.
+    pub context: Set,
+    /// Where it reads, for people: the instances of one of its loads and the array.
+    pub statement: String,
+    pub array: String,
+    pub relation: Map,
+}
+
+#[derive(Clone)]
+pub struct Array {
+    pub name: String,
+    pub kind: ArrayKind,
+    /// The type of one cell.
+    pub element: Ty,
+    /// For each dimension, the bytes between neighbours. Storage of our own has no use for them.
+    pub strides: Vec<Poly<ParamId>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum ArrayKind {
+    Memory { base: InvariantId },
+    /// The first subscript, with `offset` bytes, leads from `table` to the pointer to a row.
+    Rows { table: InvariantId, offset: i64 },
+    /// An SSA value that crosses statements, or the incoming values of a PHI. One that
+    /// `escapes` is read after the region.
+    Scalar { value: ValueId, phi: bool, escapes: bool },
+    /// A value from before the region. Its reads are for show.
+    ReadOnly,
+    /// What library calls set. If all set the same value, their order is free.
+    Errno { ordered: bool },
+    /// Storage of our own, dead before and after the region. A dimension that is `folded` into
+    /// the loop at a depth of the schedule takes no room: its cells live one after another, or
+    /// one in each lane, copy and thread of that loop.
+    Buffer { folded: Vec<Option<usize>> },
+}
+
+/// The least and greatest value of a function, for the parameters for which it has any.
+#[derive(Clone)]
+pub struct Span {
+    pub low: PwAff,
+    pub high: PwAff,
+}
+
+/// A step of the run-time check.
+#[derive(Clone)]
+pub enum Check {
+    /// Runs `Scop::preloads[_]`, if all has been well so far.
+    Preload(usize),
+    /// Widens an array's box to these subscripts, one span for each dimension.
+    Touches(ArrayId, Vec<Span>),
+    /// The box so far of an array does not hold the cell of `Scop::preloads[_]`.
+    Spares(ArrayId, usize),
+    /// `sum(factor * span)` stays within the limits, where the spans are defined.
+    InRange { terms: Vec<(Poly<ParamId>, Span)>, least: i64, most: i64 },
+    /// The parameters are not in this set.
+    Avoid(Set),
+    /// Different subscripts in the array's box lead to different addresses.
+    Injective(ArrayId),
+    /// The boxes of two arrays do not overlap.
+    Apart(ArrayId, ArrayId),
+    ApartFromErrno(ArrayId),
+}
+
+impl Array {
+    pub fn rank(&self) -> usize {
+        self.strides.len()
+    }
+
+    /// Whether it is the program's own memory.
+    pub fn is_memory(&self) -> bool {
+        matches!(self.kind, ArrayKind::Memory { .. } | ArrayKind::Rows { .. })
+    }
+
+    /// Whether what it holds after the region matters.
+    pub fn lives_on(&self) -> bool {
+        self.is_memory() || matches!(self.kind, ArrayKind::Scalar { escapes: true, .. } | ArrayKind::Errno { .. })
+    }
+
+    /// Whether the order of its accesses matters.
+    pub fn is_ordered(&self) -> bool {
+        !matches!(self.kind, ArrayKind::ReadOnly | ArrayKind::Errno { ordered: false })
+    }
+}
+
+impl Scop {
+    /// The space of `rank` dimensions over the parameters.
+    pub fn space(&self, rank: usize) -> Space {
+        self.context.space().add_unnamed_tuple(rank)
+    }
+
+    pub fn stmt_ids(&self) -> impl Iterator<Item = StmtId> + use<> {
+        (0..self.stmts.len()).map(StmtId)
+    }
+
+    pub fn array_ids(&self) -> impl Iterator<Item = ArrayId> + use<> {
+        (0..self.arrays.len()).map(ArrayId)
+    }
+
+    /// Every access, in the order of statements and bodies.
+    pub fn accesses(&self) -> impl Iterator<Item = (AccessRef, &Access)> {
+        let of = move |stmt: StmtId| self.stmts[stmt].accesses().map(move |(node, access)| (AccessRef { stmt, node }, access));
+        self.stmt_ids().flat_map(of)
+    }
+
+    pub fn accesses_to(&self, array: ArrayId) -> Vec<AccessRef> {
+        self.accesses().filter(|(_, access)| access.array == array).map(|(at, _)| at).collect()
+    }
+
+    pub fn node(&self, at: AccessRef) -> &Node {
+        &self.stmts[at.stmt].body[at.node]
+    }
+
+    pub fn access(&self, at: AccessRef) -> &Access {
+        self.node(at).access().expect("the reference is to an access")
+    }
+
+    /// `{ instance -> cell }`
+    pub fn relation(&self, at: AccessRef) -> Map {
+        let access = self.access(at);
+        access.relation(&self.stmts[at.stmt].domain, self.arrays[access.array].rank())
+    }
+
+    pub fn depth(&self) -> usize {
+        self.stmts.iter().map(Stmt::depth).max().unwrap_or(0)
+    }
+
+    /// `{ instance -> [position, counter, ..., position, 0, ..., statement, node] }`: when a node
+    /// runs in the order of the source.
+    pub fn time(&self, at: AccessRef) -> MultiAff {
+        let stmt = &self.stmts[at.stmt];
+        let space = stmt.domain.space();
+        let constant = |value: usize| Aff::zero(&space).plus(value as i64);
+        let mut rows = vec![constant(stmt.positions[0])];
+        for (counter, &position) in stmt.counters.iter().zip(&stmt.positions[1..]) {
+            rows.extend([counter.clone(), constant(position)]);
+        }
+        rows.resize(2 * self.depth() + 1, constant(0));
+        rows.extend([constant(at.stmt.0), constant(at.node.0)]);
+        MultiAff::from_functions(&space, &self.space(rows.len()), &rows)
+    }
+
+    /// The parameters for which the new code may run, as far as isl can tell.
+    pub fn valid_context(&self) -> Set {
+        self.context.intersect(&self.assumed).subtract(&self.invalid).coalesce()
+    }
+}

@@ -1,0 +1,156 @@
+//! Schedule trees: the order in which the new code runs the instances.
+
+use super::{AccessRef, NodeId, Scop, StmtId};
+use crate::isl::{Aff, Map, MultiAff, Set};
+
+#[derive(Clone)]
+pub enum Tree {
+    Sequence(Vec<Tree>),
+    /// Runs its body for each value, upward, of the row that the parts below have for it.
+    Loop(Style, Box<Tree>),
+    /// The rows leave at most one instance.
+    Leaf(Part),
+    /// Runs all the instances that the rows leave as one blocked product.
+    Product(Part, Product),
+}
+
+/// Some instances of a statement.
+#[derive(Clone)]
+pub struct Part {
+    pub stmt: StmtId,
+    pub domain: Set,
+    /// One function on the domain for each loop around it, outermost first.
+    pub rows: Vec<Aff>,
+}
+
+/// How a loop runs.
+///
+/// With several `copies` or `lanes`, neighbouring iterations go through the body together. At
+/// each leaf the copies run one after another. The lanes of a copy run at once, node by node.
+/// Any part of the body may also be run by one iteration after another.
+#[derive(Clone, Default)]
+pub struct Style {
+    /// Vector lanes beyond the first iteration, if any: the width in elements.
+    pub lanes: Option<u32>,
+    /// How many scalars or vectors are jammed, if more than one.
+    pub copies: Option<u32>,
+    /// Iterations run in any order, on several threads.
+    pub threads: bool,
+    /// The range is cut where statements start or stop, so that none is guarded.
+    pub separate: bool,
+    /// Writes whose cell stays the same throughout the loop, and which nothing else in it, or in
+    /// an iteration jammed with it, touches but through the same subscripts. They may live in
+    /// registers.
+    pub held: Vec<AccessRef>,
+}
+
+/// `result[row, column] = f(result[row, column], left[row, sum], right[sum, column])`, in
+/// register tiles over packed operands. Each result takes its sums in lexicographic order,
+/// upward; results run in any order, and operands may be read at any time during the product.
+#[derive(Clone)]
+pub struct Product {
+    /// Coordinates of the statement. The rows of the part fix all the others.
+    pub row: usize,
+    pub column: usize,
+    pub sums: Vec<usize>,
+    pub read: NodeId,
+    pub write: NodeId,
+    /// The values that are packed: they do not vary with the column, or with the row.
+    pub left: Vec<NodeId>,
+    pub right: Vec<NodeId>,
+    /// The register tile is `tile_rows` by `tile_vectors` vectors of `lanes`.
+    pub lanes: u32,
+    pub tile_rows: u32,
+    pub tile_vectors: u32,
+    /// The most rows, columns and terms of a sum that are packed at once.
+    pub block_rows: u32,
+    pub block_columns: u32,
+    pub block_sums: u32,
+    pub threads: bool,
+}
+
+impl Part {
+    pub fn whole(scop: &Scop, stmt: StmtId) -> Part {
+        Part { stmt, domain: scop.stmts[stmt].domain.clone(), rows: Vec::new() }
+    }
+
+    pub fn with_row(&self, row: &Aff) -> Part {
+        Part { rows: [&self.rows[..], std::slice::from_ref(row)].concat(), ..self.clone() }
+    }
+
+    /// `{ instance -> [row, ...] }`
+    pub fn placement(&self) -> Map {
+        let space = self.domain.space();
+        let rows = MultiAff::from_functions(&space, &space.params().add_unnamed_tuple(self.rows.len()), &self.rows);
+        rows.to_map().intersect_domain(&self.domain)
+    }
+}
+
+impl Style {
+    pub fn is_jammed(&self) -> bool {
+        self.lanes.is_some() || self.copies.is_some()
+    }
+}
+
+impl Tree {
+    pub fn sequence(children: impl IntoIterator<Item = Tree>) -> Tree {
+        let flatten = |child| if let Tree::Sequence(children) = child { children } else { vec![child] };
+        let mut children: Vec<Tree> = children.into_iter().flat_map(flatten).collect();
+        if children.len() == 1 { children.remove(0) } else { Tree::Sequence(children) }
+    }
+
+    pub fn plain_loop(body: Tree) -> Tree {
+        Tree::Loop(Style::default(), Box::new(body))
+    }
+
+    /// All instances in the order of the source.
+    pub fn original(scop: &Scop) -> Tree {
+        Tree::in_source_order(scop, scop.stmt_ids().map(|stmt| Part::whole(scop, stmt)).collect(), 0)
+    }
+
+    /// The parts, which share `level` loops of the source, in the order of the source.
+    pub fn in_source_order(scop: &Scop, mut parts: Vec<Part>, level: usize) -> Tree {
+        parts.sort_by_key(|part| part.stmt);
+        let stmt = |part: &Part| &scop.stmts[part.stmt];
+        let child = |group: &[Part]| {
+            if stmt(&group[0]).depth() == level {
+                return Tree::Leaf(group[0].clone());
+            }
+            let inside = group.iter().map(|part| part.with_row(&stmt(part).counters[level])).collect();
+            Tree::plain_loop(Tree::in_source_order(scop, inside, level + 1))
+        };
+        Tree::sequence(parts.chunk_by(|a, b| stmt(a).common_depth(stmt(b)) > level).map(child))
+    }
+
+    pub fn children(&self) -> &[Tree] {
+        match self {
+            Tree::Sequence(children) => children,
+            Tree::Loop(_, body) => std::slice::from_ref(body),
+            Tree::Leaf(_) | Tree::Product(..) => &[],
+        }
+    }
+
+    pub fn children_mut(&mut self) -> &mut [Tree] {
+        match self {
+            Tree::Sequence(children) => children,
+            Tree::Loop(_, body) => std::slice::from_mut(body),
+            Tree::Leaf(_) | Tree::Product(..) => &mut [],
+        }
+    }
+
+    pub fn parts(&self) -> Vec<&Part> {
+        match self {
+            Tree::Leaf(part) | Tree::Product(part, _) => vec![part],
+            _ => self.children().iter().flat_map(Tree::parts).collect(),
+        }
+    }
+
+    /// Whether this node or one below it is such.
+    pub fn any(&self, is_such: &dyn Fn(&Tree) -> bool) -> bool {
+        is_such(self) || self.children().iter().any(|child| child.any(is_such))
+    }
+
+    pub fn has_loop(&self) -> bool {
+        self.any(&|node| matches!(node, Tree::Loop(..) | Tree::Product(..)))
+    }
+}
