@@ -32,7 +32,7 @@ fn include_directory(version: u32) -> PathBuf {
         Some(directory) if directory.join("llvm/IR/Function.h").exists() => directory,
         _ => stop(&format!(
             "polly-rs needs the headers of LLVM {version}, and {} did not lead to them. Install llvm-{version}-dev \
-             (scripts/setup does), or set {variable} to the directory of an LLVM {version}.",
+             (scripts/setup --llvm {version} does), or set {variable} to the directory of an LLVM {version}.",
             candidates.join(" or ")
         )),
     }
