@@ -176,6 +176,9 @@ pub fn contain<T, E: From<Decline>>(work: impl FnOnce() -> Result<T, E>) -> Resu
     let outcome = panic::catch_unwind(AssertUnwindSafe(work));
     CONTAINED.set(was_contained);
     outcome.unwrap_or_else(|payload| {
+        if let Some(decline) = payload.downcast_ref::<Decline>() {
+            return Err(decline.clone().into());
+        }
         let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
         let decline = match (payload.downcast_ref::<isl::Failure>(), text) {
             (Some(isl::Failure::Budget), _) => Decline::OverBudget("isl operations"),
@@ -185,4 +188,11 @@ pub fn contain<T, E: From<Decline>>(work: impl FnOnce() -> Result<T, E>) -> Resu
         };
         Err(decline.into())
     })
+}
+
+/// Unless it is `within` the limit, unwinds to the nearest [`contain`].
+pub fn limit(within: bool, name: &'static str) {
+    if !within {
+        panic::resume_unwind(Box::new(Decline::OverBudget(name)));
+    }
 }

@@ -2,6 +2,8 @@
 
 pub mod decline;
 pub mod deps;
+pub mod detect;
+pub mod extract;
 pub mod isl;
 pub mod limits;
 pub mod llvm;

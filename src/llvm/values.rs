@@ -315,6 +315,10 @@ impl Function {
         Block::new(unsafe { LLVMGetEntryBasicBlock(self.0.raw()) })
     }
 
+    pub fn blocks(self) -> impl Iterator<Item = Block> {
+        successors(Some(self.entry()), |block| NonNull::new(unsafe { LLVMGetNextBasicBlock(block.raw()) }).map(Block))
+    }
+
     pub fn triple(self) -> String {
         unsafe { std::ffi::CStr::from_ptr(LLVMGetTarget(self.module())) }.to_string_lossy().into_owned()
     }

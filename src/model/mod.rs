@@ -7,6 +7,7 @@
 mod body;
 mod poly;
 mod print;
+mod split;
 mod tree;
 
 pub use body::{Access, AccessRef, Claim, Node, NodeId, Op, Operation, Reducer, Stmt, Ty};
@@ -147,9 +148,8 @@ pub enum Check {
     Avoid(Set),
     /// Different subscripts in the array's box lead to different addresses.
     Injective(ArrayId),
-    /// The boxes of two arrays do not overlap.
+    /// The boxes of two arrays do not overlap. That of `errno` is its one cell.
     Apart(ArrayId, ArrayId),
-    ApartFromErrno(ArrayId),
 }
 
 impl Array {

@@ -1,0 +1,106 @@
+//! PHIs that are polynomials: counters, copies of counters one step behind, and merges of equals.
+
+use super::cfg::{BlockId, LoopId};
+use super::invariants::Symbols;
+use super::symbolic::{Atom, Sum, Symbolic};
+use crate::llvm::{Opcode, Value};
+
+/// The one description that all of the values have.
+fn common(all: impl IntoIterator<Item = Option<Symbolic>>) -> Option<Symbolic> {
+    let mut all = all.into_iter();
+    let first = all.next()??;
+    all.try_fold(first, |one, other| {
+        let other = other.filter(|other| (&other.base, &other.sum) == (&one.base, &one.sum))?;
+        one.combined(&other, one.sum.clone(), true, true)
+    })
+}
+
+impl Symbols<'_> {
+    pub(super) fn open_phi(&mut self, phi: Value, block: BlockId) -> Option<Symbolic> {
+        let Some(counted) = self.cfg.loop_at(block) else {
+            return common(self.incoming(phi).into_iter().map(|(value, _)| self.symbolic(value)));
+        };
+        if self.uncounted.contains(&block) {
+            return None;
+        }
+        let (latches, entries): (Vec<_>, Vec<_>) = self.incoming(phi).into_iter().partition(|&(_, from)| self.cfg.contains(counted, from));
+        let start = common(entries.into_iter().map(|(value, _)| self.symbolic(value)))?;
+        let counter = Sum::variable(Atom::Counter(counted));
+        if let Some(step) = common(latches.iter().map(|&(value, latch)| self.step(value, phi, latch, 8))) {
+            let is_steady = !self.varies_in(&step.sum, counted, true);
+            return start.combined(&step, start.sum.add(&step.sum.mul(&counter)), true, true).filter(|_| is_steady);
+        }
+        // It may hold what another value was in the iteration before.
+        let next = common(latches.into_iter().map(|(value, _)| self.symbolic(value)))?;
+        let shifted = |to: &Sum| next.sum.substitute(|atom| if atom == Atom::Counter(counted) { to.clone() } else { Sum::variable(atom) });
+        let follows = next.base == start.base && next.needs.is_empty() && shifted(&Sum::constant(-1)) == start.sum;
+        start.combined(&next, shifted(&counter.plus(-1)), true, true).filter(|_| follows && !self.varies_in(&next.sum, counted, false))
+    }
+
+    /// Whether a sum changes within a loop; through its plain counter only if that `counts`.
+    fn varies_in(&self, sum: &Sum, around: LoopId, counts: bool) -> bool {
+        let is_inner = |atom: &Atom| matches!(atom, Atom::Counter(inner) if self.cfg.contains(around, inner.0));
+        let mut atoms = sum.variables().filter(|&atom| counts || atom != Atom::Counter(around));
+        atoms.any(|atom| self.atoms_in(&Sum::variable(atom)).iter().any(is_inner))
+    }
+
+    /// `value - phi` on the back edge from `latch`, with the promises that the additions make.
+    fn step(&mut self, value: Value, phi: Value, latch: BlockId, depth: usize) -> Option<Symbolic> {
+        let bits = self.bits_of(phi)?;
+        if value == phi {
+            return Some(Symbolic::exact(Sum::constant(0), bits, Vec::new()));
+        }
+        let (block, depth) = (self.home(value)?, depth.checked_sub(1)?);
+        let (nsw, nuw) = (value.has_no_signed_wrap() || value.is_disjoint(), value.has_no_unsigned_wrap() || value.is_disjoint());
+        match value.opcode()? {
+            Opcode::LLVMPHI if self.cfg.loop_at(block).is_none() => {
+                common(self.incoming(value).into_iter().map(|(value, _)| self.step(value, phi, latch, depth)))
+            }
+            Opcode::LLVMSelect => {
+                let chosen = if self.implied(value.operand(0), latch)? { 1 } else { 2 };
+                self.step(value.operand(chosen), phi, latch, depth)
+            }
+            Opcode::LLVMGetElementPtr => {
+                let (mut step, offset) = (self.step(value.operand(0), phi, latch, depth)?, value.gep_offset(self.host.function)?);
+                for (index, scale) in offset.scaled_indices {
+                    let index = self.symbolic(index).filter(|index| index.bits == bits)?;
+                    step = step.combined(&index, step.sum.add(&index.sum.scale(scale.into())), false, false)?;
+                }
+                step.combined(&step, step.sum.plus(offset.constant.into()), false, false)
+            }
+            opcode @ (Opcode::LLVMAdd | Opcode::LLVMSub | Opcode::LLVMOr) if opcode != Opcode::LLVMOr || value.is_disjoint() => {
+                let sign = if opcode == Opcode::LLVMSub { -1 } else { 1 };
+                let (before, added) = match self.step(value.operand(0), phi, latch, depth) {
+                    Some(before) => (before, value.operand(1)),
+                    None => (self.step(value.operand(1), phi, latch, depth).filter(|_| sign == 1)?, value.operand(0)),
+                };
+                // Rust's inclusive ranges add 1 unless the end is reached, when they do not loop.
+                let flag = added.is(Opcode::LLVMZExt).then(|| self.implied(added.operand(0), latch)).flatten();
+                let added = match flag {
+                    Some(flag) => Symbolic::exact(Sum::constant(flag.into()), bits, Vec::new()),
+                    None => self.symbolic(added)?,
+                };
+                before.combined(&added, before.sum.add(&added.sum.scale(sign)), nsw, nuw)
+            }
+            _ => None,
+        }
+    }
+
+    /// The value that a flag has whenever the back edge from `latch` is taken.
+    fn implied(&self, flag: Value, latch: BlockId) -> Option<bool> {
+        let header = self.cfg.blocks[latch].innermost?.0;
+        let mut facts = vec![(self.cfg.terminator(latch).condition()?, self.cfg.blocks[latch].successors[0] == header)];
+        self.cfg.terminator(latch).is(Opcode::LLVMBr).then_some(())?;
+        for _ in 0..16 {
+            let (fact, holds) = facts.pop()?;
+            if let Some(same) = super::conditions::agrees(fact, flag) {
+                return Some(same == holds);
+            }
+            match super::conditions::junction(fact) {
+                Some((is_and, parts)) if is_and == holds => facts.extend(parts.map(|part| (part, holds))),
+                _ => {}
+            }
+        }
+        None
+    }
+}

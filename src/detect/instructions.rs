@@ -1,0 +1,78 @@
+//! What an instruction means to the model.
+
+use crate::decline::Obstacle;
+use crate::llvm::{Host, Opcode, TypeKind, Value};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Errno {
+    Domain,
+    Range,
+    Either,
+}
+
+pub enum Role {
+    /// It has no effect that the new code must repeat.
+    Ignored,
+    Phi,
+    Branch,
+    Pure,
+    /// A function of the C library whose only effect is on `errno`.
+    Math(Errno),
+    Access,
+    /// `memset`, `memcpy` or `memmove`.
+    Bulk,
+    UnknownCall,
+    Unsupported(Obstacle),
+}
+
+fn errno_of(name: &str) -> Option<Errno> {
+    let exact = |name| match name {
+        "sqrt" | "sin" | "cos" | "acosh" | "fmod" | "remainder" => Some(Errno::Domain),
+        "exp" | "exp2" | "exp10" | "expm1" | "cosh" | "sinh" | "hypot" | "ldexp" | "erfc" => Some(Errno::Range),
+        "log" | "log2" | "log10" | "log1p" | "pow" | "tan" | "asin" | "acos" | "atan" | "atan2" | "tanh" | "asinh"
+        | "atanh" | "cbrt" | "erf" => Some(Errno::Either),
+        _ => None,
+    };
+    exact(name).or_else(|| exact(name.strip_suffix(['f', 'l'])?))
+}
+
+fn is_ordinary(value: Value) -> bool {
+    !matches!(value.ty().kind(), TypeKind::Unsized | TypeKind::Pointer(1..))
+}
+
+pub fn role(host: Host, instruction: Value) -> Role {
+    use Opcode::*;
+    let opcode = instruction.opcode().expect("it is an instruction");
+    let intrinsic = instruction.intrinsic();
+    let is_scope_declaration = || instruction.callee().is_some_and(|name| name.ends_with("noalias.scope.decl"));
+    match (opcode, intrinsic.as_deref()) {
+        (LLVMCall, Some("lifetime" | "dbg" | "assume" | "donothing" | "prefetch")) => Role::Ignored,
+        (LLVMCall, Some("experimental")) if is_scope_declaration() => Role::Ignored,
+        (LLVMBr | LLVMSwitch | LLVMUnreachable, _) => Role::Branch,
+        (LLVMIndirectBr | LLVMCallBr | LLVMRet | LLVMResume, _) => Role::Unsupported(Obstacle::ControlFlow),
+        (LLVMInvoke, _) => Role::UnknownCall,
+        (LLVMFence | LLVMAtomicRMW | LLVMAtomicCmpXchg, _) => Role::Unsupported(Obstacle::VolatileOrAtomic),
+        (LLVMCall, _) if instruction.is_restricted_call() => Role::UnknownCall,
+        _ if !is_ordinary(instruction) || !instruction.inputs().into_iter().all(is_ordinary) => {
+            Role::Unsupported(Obstacle::Instruction)
+        }
+        _ if instruction.is_volatile_or_atomic() => Role::Unsupported(Obstacle::VolatileOrAtomic),
+        (LLVMLoad | LLVMStore, _) if instruction.accessed_type().bytes(host.function) > 0 => Role::Access,
+        (LLVMCall, Some("memset" | "memcpy" | "memmove")) if is_plain_bulk(instruction) => Role::Bulk,
+        (LLVMPHI, _) => Role::Phi,
+        (LLVMAlloca | LLVMLandingPad | LLVMCatchPad | LLVMCleanupPad, _) => Role::Unsupported(Obstacle::Instruction),
+        (LLVMCall, _) if instruction.callee().is_none() => Role::UnknownCall,
+        (LLVMCall, Some("threadlocal")) => Role::Unsupported(Obstacle::Instruction),
+        _ if !instruction.touches_memory() && !instruction.has_side_effects() => Role::Pure,
+        (LLVMCall, _) => match instruction.callee().and_then(|name| errno_of(&name)) {
+            Some(errno) if host.is_library_call(instruction) => Role::Math(errno),
+            _ => Role::UnknownCall,
+        },
+        _ => Role::Unsupported(Obstacle::Instruction),
+    }
+}
+
+/// Tells the three from their atomic and pattern-filling namesakes.
+fn is_plain_bulk(call: Value) -> bool {
+    call.callee().is_some_and(|name| !name.contains(".element.") && !name.contains(".pattern"))
+}

@@ -1,0 +1,229 @@
+//! Values that can be computed before the region, and the parameters made of them.
+
+use super::cfg::{BlockId, Cfg};
+use super::instructions::{Role, role};
+use super::shape::Shape;
+use super::symbolic::{Base, Piece, Sum, Symbolic};
+use crate::limits;
+use crate::llvm::{Host, Opcode, Type, Value};
+use crate::model::{Invariant, InvariantId, ParamId, ParamValue, ValueId};
+use std::collections::{BTreeSet, HashMap};
+
+/// Loads of one type from one invariant address.
+pub struct LoadClass {
+    pub load: InvariantId,
+    pub members: Vec<Value>,
+    /// What stands for its members: `load`, or the same load just before the region.
+    pub value: InvariantId,
+    key: (Option<Base>, Sum, Type),
+}
+
+/// All that is known about the values of one region.
+pub struct Symbols<'a> {
+    pub host: Host,
+    pub cfg: &'a Cfg,
+    pub shape: &'a Shape,
+    /// Blocks that are assumed not to run, and blocks of loops that have no counter.
+    pub errors: BTreeSet<BlockId>,
+    pub uncounted: BTreeSet<BlockId>,
+    /// Loads that must stay where they are; `None` stands for all.
+    pub(super) pinned: Option<Vec<Value>>,
+    /// Blocks of earlier regions. New code there keeps only the values that escape.
+    pub(super) claimed: &'a [bool],
+    pub values: Vec<Value>,
+    pub invariants: Vec<Invariant>,
+    pub params: Vec<ParamValue>,
+    pub classes: Vec<LoadClass>,
+    pub pieces: Vec<Piece>,
+    pub(super) known_invariants: HashMap<Value, Option<InvariantId>>,
+    pub(super) known_sums: HashMap<Value, Option<Symbolic>>,
+    value_ids: HashMap<Value, ValueId>,
+    pub(super) depth: usize,
+}
+
+pub(super) fn intern<T: PartialEq>(table: &mut Vec<T>, item: T) -> usize {
+    table.iter().position(|known| *known == item).unwrap_or_else(|| {
+        table.push(item);
+        table.len() - 1
+    })
+}
+
+pub fn is_division(value: Value) -> bool {
+    use Opcode::*;
+    matches!(value.opcode(), Some(LLVMSDiv | LLVMUDiv | LLVMSRem | LLVMURem))
+}
+
+impl<'a> Symbols<'a> {
+    pub(super) fn new(host: Host, cfg: &'a Cfg, shape: &'a Shape, claimed: &'a [bool]) -> Self {
+        Symbols {
+            host,
+            cfg,
+            shape,
+            claimed,
+            errors: BTreeSet::new(),
+            uncounted: BTreeSet::new(),
+            pinned: None,
+            values: Vec::new(),
+            invariants: Vec::new(),
+            params: Vec::new(),
+            classes: Vec::new(),
+            pieces: Vec::new(),
+            known_invariants: HashMap::new(),
+            known_sums: HashMap::new(),
+            value_ids: HashMap::new(),
+            depth: 0,
+        }
+    }
+
+    pub fn id_of(&mut self, value: Value) -> ValueId {
+        *self.value_ids.entry(value).or_insert_with(|| {
+            self.values.push(value);
+            ValueId(self.values.len() - 1)
+        })
+    }
+
+    /// The block of a value that the region computes.
+    pub fn home(&self, value: Value) -> Option<BlockId> {
+        let block = self.cfg.block_of(value).filter(|&block| self.shape.contains(block))?;
+        let is_entry_phi = block == self.shape.entry && value.is(Opcode::LLVMPHI) && !self.starts_with_loop();
+        (!is_entry_phi).then_some(block)
+    }
+
+    pub fn starts_with_loop(&self) -> bool {
+        self.cfg.loop_at(self.shape.entry).is_some()
+    }
+
+    /// The incoming values of a PHI on the edges that can be taken.
+    pub fn incoming(&self, phi: Value) -> Vec<(Value, BlockId)> {
+        let edges = phi.incoming().into_iter().filter_map(|(value, block)| Some((value, self.cfg.id(block)?)));
+        edges.filter(|(_, block)| !self.errors.contains(block)).collect()
+    }
+
+    /// The values that flow into a PHI through other PHIs of the region, and those PHIs.
+    pub(super) fn web(&self, phi: Value, follows: impl Fn(BlockId) -> bool) -> Option<Vec<Value>> {
+        let (mut phis, mut leaves) = (vec![phi], Vec::new());
+        for next in 0..16 {
+            let Some(&phi) = phis.get(next) else { return Some(leaves) };
+            for (value, _) in self.incoming(phi).into_iter().filter(|(value, _)| !value.is_undefined()) {
+                let is_inner = value.is(Opcode::LLVMPHI) && self.home(value).is_some_and(&follows);
+                intern(if is_inner || value == phis[0] { &mut phis } else { &mut leaves }, value);
+            }
+        }
+        None
+    }
+
+    pub fn invariant(&mut self, value: Value) -> Option<InvariantId> {
+        if let Some(&known) = self.known_invariants.get(&value) {
+            return known;
+        }
+        if self.home(value).is_some() && self.depth > limits::EXPRESSION_DEPTH {
+            return None;
+        }
+        self.known_invariants.insert(value, None);
+        self.depth += 1;
+        let found = self.find_invariant(value);
+        self.depth -= 1;
+        self.known_invariants.insert(value, found);
+        found
+    }
+
+    fn add_invariant(&mut self, invariant: Invariant) -> InvariantId {
+        self.invariants.push(invariant);
+        InvariantId(self.invariants.len() - 1)
+    }
+
+    fn find_invariant(&mut self, value: Value) -> Option<InvariantId> {
+        let id = self.id_of(value);
+        if self.home(value).is_none() {
+            return Some(self.add_invariant(Invariant::Outside(id)));
+        }
+        match role(self.host, value) {
+            Role::Phi => {
+                let mut leaves = self.web(value, |_| true)?.into_iter().map(|leaf| self.invariant(leaf));
+                let first = leaves.next()??;
+                leaves.all(|other| other == Some(first)).then_some(first)
+            }
+            Role::Access if value.is(Opcode::LLVMLoad) => self.invariant_load(value),
+            Role::Pure if value.is_speculatable() || is_division(value) => {
+                let inputs: Vec<InvariantId> = value.inputs().into_iter().map(|input| self.invariant(input)).collect::<Option<_>>()?;
+                let is_twin = |known: &Invariant| {
+                    matches!(known, Invariant::Compute(twin, same) if *same == inputs && is_same(self.values[twin.0], value))
+                };
+                let twin = self.invariants.iter().position(is_twin).map(InvariantId);
+                Some(twin.unwrap_or_else(|| self.add_invariant(Invariant::Compute(id, inputs))))
+            }
+            _ => None,
+        }
+    }
+
+    fn load_key(&mut self, load: Value) -> Option<(Option<Base>, Sum, Type)> {
+        let address = self.invariant(load.address())?;
+        Some(match self.symbolic(load.address()) {
+            Some(known) if known.needs.is_empty() => (known.base, known.sum, load.ty()),
+            _ => (Some(Base::Invariant(address)), Sum::constant(0), load.ty()),
+        })
+    }
+
+    fn invariant_load(&mut self, load: Value) -> Option<InvariantId> {
+        if self.pinned.as_ref()?.contains(&load) {
+            return None;
+        }
+        let key = self.load_key(load)?;
+        if let Some(class) = self.classes.iter_mut().find(|class| class.key == key) {
+            class.members.push(load);
+            return Some(class.value);
+        }
+        let new = Invariant::Load(self.id_of(load), self.invariant(load.address())?);
+        let id = self.add_invariant(new);
+        let twin = self.loads_just_before().into_iter().find(|&before| self.load_key(before).as_ref() == Some(&key));
+        let value = twin.and_then(|twin| self.invariant(twin)).unwrap_or(id);
+        self.classes.push(LoadClass { load: id, members: vec![load], value, key });
+        Some(value)
+    }
+
+    /// The loads on the only way into the region after which nothing is written.
+    fn loads_just_before(&self) -> Vec<Value> {
+        let only_way_into = |&block: &BlockId| {
+            let from = self.cfg.blocks[block].predecessors.iter().filter(|&&from| block != self.shape.entry || !self.shape.contains(from));
+            if let [&from] = from.collect::<Vec<_>>()[..] { Some(from) } else { None }
+        };
+        let blocks = std::iter::successors(Some(self.shape.entry), only_way_into).skip(1).take(6);
+        let backwards = |block: BlockId| self.cfg.blocks[block].block.instructions().collect::<Vec<_>>().into_iter().rev();
+        let instructions = blocks.take_while(|block| !self.claimed[block.0]).flat_map(backwards);
+        instructions.take_while(|at| !at.writes_memory()).filter(|at| at.is(Opcode::LLVMLoad)).take(32).collect()
+    }
+
+    pub fn param(&mut self, value: ParamValue) -> ParamId {
+        ParamId(intern(&mut self.params, value))
+    }
+
+    /// The instruction or argument that an invariant repeats.
+    pub fn origin(&self, id: InvariantId) -> Value {
+        let (Invariant::Outside(value) | Invariant::Compute(value, _) | Invariant::Load(value, _)) = self.invariants[id];
+        self.values[value.0]
+    }
+
+    /// The classes of loads that an invariant is computed from, not looking through them.
+    pub fn classes_in(&self, id: InvariantId) -> BTreeSet<usize> {
+        let (mut seen, mut pending, mut found) = (BTreeSet::new(), vec![id], BTreeSet::new());
+        while let Some(id) = pending.pop() {
+            found.extend(self.classes.iter().position(|class| class.value == id));
+            if let Invariant::Compute(_, inputs) = &self.invariants[id] {
+                pending.extend(inputs.iter().filter(|&&input| seen.insert(input)));
+            }
+        }
+        found
+    }
+
+    pub fn classes_in_param(&self, id: ParamId) -> BTreeSet<usize> {
+        match &self.params[id.0] {
+            &(ParamValue::Signed(invariant) | ParamValue::Unsigned(invariant)) => self.classes_in(invariant),
+            ParamValue::Product(factors) => factors.iter().flat_map(|&factor| self.classes_in_param(factor)).collect(),
+            &ParamValue::Quotient(dividend, _) => self.classes_in_param(dividend),
+        }
+    }
+}
+
+fn is_same(first: Value, second: Value) -> bool {
+    first.is_same_operation(second) && first.callee() == second.callee()
+}

@@ -1,0 +1,369 @@
+//! Integers and pointers as polynomials in counters and parameters.
+//!
+//! A polynomial equals its value modulo `2^bits`, whatever wraps. Only what reads the bits as
+//! a number (an extension, a comparison, a division) needs more, and says so in a [`Need`].
+
+use super::cfg::LoopId;
+use super::conditions::Condition;
+use super::invariants::{Symbols, intern};
+use crate::limits;
+use crate::llvm::{Opcode, TypeKind, Value};
+use crate::model::{InvariantId, ParamId, ParamValue, Poly};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Atom {
+    Param(ParamId),
+    /// The number of the iteration, from 0; after the loop, that of the last one.
+    Counter(LoopId),
+    Piece(usize),
+}
+
+pub type Sum = Poly<Atom>;
+
+/// A piecewise affine function of affine sums.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Piece {
+    Floor(Sum, i128),
+    Truncate(Sum, i128),
+    Min(Sum, Sum),
+    Max(Sum, Sum),
+    Select(Condition, Sum, Sum),
+}
+
+/// The sum lies within the limits wherever the value is used.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Need {
+    pub sum: Sum,
+    pub least: Option<i128>,
+    pub most: Option<i128>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Base {
+    Invariant(InvariantId),
+    /// The pointer that is stored at so many bytes from a table.
+    Row(InvariantId, Sum),
+}
+
+#[derive(Clone, Debug)]
+pub struct Symbolic {
+    /// For a pointer, what `sum` is the distance from.
+    pub base: Option<Base>,
+    pub sum: Sum,
+    pub bits: u32,
+    /// Whether `sum` is the value itself, read as signed or as unsigned, unless that is poison.
+    pub signed: bool,
+    pub unsigned: bool,
+    pub needs: Vec<Need>,
+}
+
+/// Sums of 64 bits are held to this power of two, so that the check cannot overflow.
+const WIDEST_RANGE: u32 = 60;
+
+/// Whether each term has at most one factor that varies.
+pub fn is_multilinear(sum: &Sum) -> bool {
+    sum.terms().all(|(monomial, _)| monomial.iter().filter(|atom| !matches!(atom, Atom::Param(_))).count() <= 1)
+}
+
+/// A product of parameters counts as one more parameter.
+pub fn is_affine(sum: &Sum) -> bool {
+    sum.terms().all(|(monomial, _)| monomial.len() == 1 || monomial.iter().all(|atom| matches!(atom, Atom::Param(_))))
+}
+
+pub fn is_fixed(sum: &Sum) -> bool {
+    sum.variables().all(|atom| matches!(atom, Atom::Param(_)))
+}
+
+impl Symbolic {
+    pub fn exact(sum: Sum, bits: u32, needs: Vec<Need>) -> Symbolic {
+        let unsigned = sum.as_constant().is_some_and(|constant| constant >= 0);
+        Symbolic { base: None, sum, bits, signed: true, unsigned, needs }
+    }
+
+    /// The value as a number; what that takes is added to `needs`.
+    pub fn read(&self, signed: bool, needs: &mut Vec<Need>) -> Option<Sum> {
+        self.needs.iter().for_each(|need| _ = intern(needs, need.clone()));
+        let (half, whole) = (1 << (self.bits - 1).min(WIDEST_RANGE), 1 << self.bits.min(WIDEST_RANGE));
+        if let Some(constant) = self.sum.as_constant() {
+            let bits = constant.rem_euclid(1 << self.bits);
+            return Some(Sum::constant(if signed && bits >> (self.bits - 1) != 0 { bits - (1 << self.bits) } else { bits }));
+        }
+        let (least, most) = match (signed, self.signed, self.unsigned) {
+            (true, true, _) | (false, _, true) => return Some(self.sum.clone()),
+            (true, _, true) => (None, Some(half - 1)),
+            (true, ..) => (Some(-half), Some(half - 1)),
+            (false, true, _) => (Some(0), None),
+            (false, ..) => (Some(0), Some(whole - 1)),
+        };
+        intern(needs, Need { sum: self.sum.clone(), least, most });
+        is_multilinear(&self.sum).then(|| self.sum.clone())
+    }
+
+    /// The result of an operation that keeps the given promises.
+    pub(super) fn combined(&self, other: &Symbolic, sum: Sum, no_signed_wrap: bool, no_unsigned_wrap: bool) -> Option<Symbolic> {
+        let half = 1 << (self.bits - 1);
+        let wrapped: Sum = sum.terms().map(|(monomial, value)| (monomial, (value + half).rem_euclid(2 * half) - half)).collect();
+        let mut needs = self.needs.clone();
+        other.needs.iter().for_each(|need| _ = intern(&mut needs, need.clone()));
+        let is_small = wrapped.term_count() <= limits::TERMS && wrapped.leading().0.len() <= limits::DEPTH;
+        is_small.then(|| Symbolic {
+            base: self.base.clone(),
+            bits: self.bits,
+            signed: wrapped == sum && no_signed_wrap && self.signed && other.signed,
+            unsigned: wrapped == sum && no_unsigned_wrap && self.unsigned && other.unsigned,
+            sum: wrapped,
+            needs,
+        })
+    }
+}
+
+impl Symbols<'_> {
+    pub fn bits_of(&self, value: Value) -> Option<u32> {
+        match value.ty().kind() {
+            TypeKind::Int(bits @ ..=64) => Some(bits),
+            TypeKind::Pointer(0) => Some(self.host.function.pointer_bits()),
+            _ => None,
+        }
+    }
+
+    pub fn symbolic(&mut self, value: Value) -> Option<Symbolic> {
+        if let Some(known) = self.known_sums.get(&value) {
+            return known.clone();
+        }
+        let bits = self.bits_of(value)?;
+        self.known_sums.insert(value, None);
+        self.depth += 1;
+        let is_claimed = self.cfg.block_of(value).is_some_and(|block| self.claimed[block.0]);
+        let opened = (self.depth <= limits::EXPRESSION_DEPTH && !is_claimed).then(|| self.open(value, bits)).flatten();
+        let found = opened.or_else(|| self.opaque(value, bits));
+        self.depth -= 1;
+        self.known_sums.insert(value, found.clone());
+        found
+    }
+
+    fn opaque(&mut self, value: Value, bits: u32) -> Option<Symbolic> {
+        let invariant = self.invariant(value)?;
+        let origin = self.origin(invariant);
+        if origin != value && self.home(origin).is_none() {
+            return self.symbolic(origin);
+        }
+        if value.ty().is_pointer() {
+            return Some(Symbolic { base: Some(Base::Invariant(invariant)), ..Symbolic::exact(Sum::constant(0), bits, Vec::new()) });
+        }
+        Some(Symbolic::exact(self.param_sum(ParamValue::Signed(invariant)), bits, Vec::new()))
+    }
+
+    pub(super) fn param_sum(&mut self, value: ParamValue) -> Sum {
+        Sum::variable(Atom::Param(self.param(value)))
+    }
+
+    /// A pointer as an integer.
+    pub(super) fn flatten(&mut self, pointer: &Symbolic) -> Option<Symbolic> {
+        let base = match &pointer.base {
+            None => return Some(pointer.clone()),
+            Some(Base::Invariant(base)) if self.origin(*base).is_null() => Sum::constant(0),
+            Some(Base::Invariant(base)) => self.param_sum(ParamValue::Unsigned(*base)),
+            Some(Base::Row(..)) => return None,
+        };
+        let unsigned = pointer.sum.is_zero();
+        Some(Symbolic { base: None, sum: pointer.sum.add(&base), signed: false, unsigned, ..pointer.clone() })
+    }
+
+    /// A value as a number. Narrow unsigned parameters use their top bit, so they get their own.
+    pub(super) fn number(&mut self, value: Value, signed: bool, needs: &mut Vec<Need>) -> Option<Sum> {
+        let known = self.symbolic(value)?;
+        if !signed && known.bits < 32 && !known.unsigned && known.sum.as_constant().is_none() && is_fixed(&known.sum) {
+            let invariant = self.invariant(value)?;
+            return Some(self.param_sum(ParamValue::Unsigned(invariant)));
+        }
+        self.flatten(&known)?.read(signed, needs)
+    }
+
+    fn piece(&mut self, piece: Piece) -> Option<Sum> {
+        let is_valid = match &piece {
+            Piece::Floor(sum, _) | Piece::Truncate(sum, _) => is_affine(sum),
+            Piece::Min(a, b) | Piece::Max(a, b) => is_affine(a) && is_affine(b),
+            Piece::Select(condition, a, b) => condition.is_affine() && is_affine(a) && is_affine(b),
+        };
+        match piece {
+            Piece::Floor(sum, divisor) | Piece::Truncate(sum, divisor) if sum.content() % divisor == 0 => Some(sum.scale_down(divisor)),
+            _ => is_valid.then(|| Sum::variable(Atom::Piece(intern(&mut self.pieces, piece)))),
+        }
+    }
+
+    pub(super) fn floor_of(&mut self, sum: &Sum, divisor: i128) -> Option<Sum> {
+        self.piece(Piece::Floor(sum.clone(), divisor))
+    }
+
+    /// Looks into the instruction that computes a value.
+    fn open(&mut self, value: Value, bits: u32) -> Option<Symbolic> {
+        use Opcode::*;
+        if let Some(constant) = value.as_int() {
+            return Some(Symbolic::exact(Sum::constant(constant.into()), bits, Vec::new()));
+        }
+        if value.is_gep() {
+            return self.open_address(value, bits);
+        }
+        let opcode = value.opcode()?;
+        let constant = || value.operand(1).as_int().map(i128::from);
+        let (nsw, nuw) = (value.has_no_signed_wrap(), value.has_no_unsigned_wrap());
+        match opcode {
+            LLVMPHI => self.home(value).and_then(|block| self.open_phi(value, block)),
+            LLVMAdd | LLVMSub | LLVMMul | LLVMOr if opcode != LLVMOr || value.is_disjoint() => {
+                let (a, b) = (self.symbolic(value.operand(0))?, self.symbolic(value.operand(1))?);
+                match opcode {
+                    LLVMAdd => a.combined(&b, a.sum.add(&b.sum), nsw, nuw),
+                    LLVMSub => a.combined(&b, a.sum.sub(&b.sum), nsw, nuw),
+                    LLVMMul => a.combined(&b, a.sum.mul(&b.sum), nsw, nuw),
+                    _ => a.combined(&b, a.sum.add(&b.sum), true, true),
+                }
+            }
+            LLVMShl => {
+                let (shift, a) = (constant().filter(|shift| (0..bits.into()).contains(shift))?, self.symbolic(value.operand(0))?);
+                a.combined(&a, a.sum.scale(1 << shift), nsw, nuw)
+            }
+            LLVMXor if constant() == Some(-1) => {
+                let a = self.symbolic(value.operand(0))?;
+                a.combined(&a, a.sum.scale(-1).plus(-1), true, false)
+            }
+            LLVMSExt | LLVMZExt if self.bits_of(value.operand(0))? > 1 => {
+                let (mut needs, narrow) = (Vec::new(), self.symbolic(value.operand(0))?);
+                let signed = opcode == LLVMSExt || (value.extends_non_negative() && !narrow.unsigned);
+                let sum = self.number(value.operand(0), signed, &mut needs)?;
+                Some(Symbolic { unsigned: opcode == LLVMZExt, ..Symbolic::exact(sum, bits, needs) })
+            }
+            LLVMPtrToInt if self.bits_of(value.operand(0)) == Some(bits) => {
+                let pointer = self.symbolic(value.operand(0))?;
+                self.flatten(&pointer)
+            }
+            _ if self.invariant(value).is_some() => None,
+            LLVMLoad if value.ty().is_pointer() => {
+                let address = self.symbolic(value.address())?;
+                let Some(Base::Invariant(table)) = address.base else { return None };
+                let base = (is_affine(&address.sum) && !is_fixed(&address.sum)).then_some(Base::Row(table, address.sum))?;
+                Some(Symbolic { base: Some(base), ..Symbolic::exact(Sum::constant(0), bits, address.needs) })
+            }
+            LLVMTrunc | LLVMFreeze => {
+                let wide = self.symbolic(value.operand(0))?;
+                Symbolic { bits, ..wide.clone() }.combined(&wide, wide.sum.clone(), false, false)
+            }
+            _ => self.open_piecewise(value, bits),
+        }
+    }
+
+    fn open_address(&mut self, address: Value, bits: u32) -> Option<Symbolic> {
+        let (mut known, offset) = (self.symbolic(address.operand(0))?, address.gep_offset(self.host.function)?);
+        let mut sum = known.sum.plus(offset.constant.into());
+        for (index, scale) in offset.scaled_indices {
+            let index = self.symbolic(index)?;
+            let term = if index.bits < bits { index.read(true, &mut known.needs)? } else { index.sum.clone() };
+            known = known.combined(&index, Sum::constant(0), false, false)?;
+            sum = sum.add(&term.scale(scale.into()));
+        }
+        known.combined(&known, sum, false, false)
+    }
+
+    /// flang divides `stride in bytes * index` by the size of an element. The quotient of the
+    /// stride becomes a parameter.
+    fn exact_quotient(&mut self, dividend: Value, divisor: i64, bits: u32) -> Option<Symbolic> {
+        let mut needs = Vec::new();
+        let sum = self.number(dividend, true, &mut needs)?;
+        let mut terms = Vec::new();
+        for (mut monomial, coefficient) in sum.terms() {
+            let Some(Atom::Param(stride)) = monomial.first_mut() else { return None };
+            *stride = self.param(ParamValue::Quotient(*stride, divisor));
+            terms.push((monomial, coefficient));
+        }
+        Some(Symbolic::exact(terms.into_iter().collect(), bits, needs))
+    }
+
+    /// Divisions, remainders, extremes and choices that vary in the region.
+    fn open_piecewise(&mut self, value: Value, bits: u32) -> Option<Symbolic> {
+        use Opcode::*;
+        let mut needs = Vec::new();
+        let opcode = value.opcode()?;
+        let constant = || value.operand(1).as_int().map(i128::from);
+        let (sum, signed) = match (opcode, value.intrinsic().as_deref()) {
+            (LLVMSExt | LLVMZExt, _) => {
+                let (condition, one) = (self.condition(value.operand(0), &mut needs)?, if opcode == LLVMSExt { -1 } else { 1 });
+                (self.piece(Piece::Select(condition, Sum::constant(one), Sum::constant(0)))?, true)
+            }
+            (LLVMAShr | LLVMLShr, _) => {
+                let shift = constant().filter(|shift| (0..bits.into()).contains(shift))?;
+                let (signed, shifted) = (opcode == LLVMAShr, self.symbolic(value.operand(0))?);
+                if shifted.sum.content() % (1 << shift) == 0 {
+                    let low = Symbolic { sum: shifted.sum.scale_down(1 << shift), bits: bits - shift as u32, ..shifted };
+                    (low.read(signed, &mut needs)?, signed)
+                } else if signed && shift <= 4 && !is_affine(&shifted.sum) {
+                    return self.exact_quotient(value.operand(0), 1 << shift, bits);
+                } else {
+                    let dividend = shifted.read(signed, &mut needs)?;
+                    (self.piece(Piece::Floor(dividend, 1 << shift))?, signed)
+                }
+            }
+            (LLVMSDiv | LLVMUDiv | LLVMSRem | LLVMURem, _) => {
+                let (signed, divisor) = (matches!(opcode, LLVMSDiv | LLVMSRem), constant().filter(|&divisor| divisor > 0)?);
+                let dividend = self.number(value.operand(0), signed, &mut needs)?;
+                let quotient = self.piece(if signed { Piece::Truncate } else { Piece::Floor }(dividend.clone(), divisor))?;
+                (if matches!(opcode, LLVMSDiv | LLVMUDiv) { quotient } else { dividend.sub(&quotient.scale(divisor)) }, signed)
+            }
+            (LLVMAnd, _) => return self.open_mask(value, constant()?, bits),
+            (LLVMSelect, _) if !value.ty().is_pointer() => {
+                let condition = self.condition(value.operand(0), &mut needs)?;
+                let [a, b] = [1, 2].map(|operand| self.number(value.operand(operand), true, &mut needs));
+                (self.piece(Piece::Select(condition, a?, b?))?, true)
+            }
+            (LLVMCall, Some("abs")) => {
+                let a = self.number(value.operand(0), true, &mut needs)?;
+                (self.piece(Piece::Max(a.scale(-1), a))?, false)
+            }
+            (LLVMCall, Some(name @ ("smin" | "smax" | "umin" | "umax" | "usub"))) if !value.callee()?.contains("overflow") => {
+                let signed = name.starts_with('s');
+                let [a, b] = [0, 1].map(|operand| self.number(value.operand(operand), signed, &mut needs));
+                let piece = match &name[1..] {
+                    "min" => Piece::Min(a?, b?),
+                    "max" => Piece::Max(a?, b?),
+                    _ => Piece::Max(a?.sub(&b?), Sum::constant(0)),
+                };
+                (self.piece(piece)?, signed)
+            }
+            _ => return None,
+        };
+        Some(Symbolic { base: None, sum, bits, signed, unsigned: !signed, needs })
+    }
+
+    /// `x & mask`, for a mask that is one run of bits: `x mod 2^high - x mod 2^low`.
+    fn open_mask(&mut self, value: Value, mask: i128, bits: u32) -> Option<Symbolic> {
+        let mask = mask.rem_euclid(1 << bits);
+        let (low, high) = (mask.trailing_zeros(), 128 - mask.leading_zeros());
+        let (known, mut needs) = ((mask != 0 && mask.count_ones() == high - low).then(|| self.symbolic(value.operand(0)))??, Vec::new());
+        let mut remainder = |bits: u32| Some(known.sum.sub(&self.piece(Piece::Floor(known.sum.clone(), 1 << bits))?.scale(1 << bits)));
+        let below = remainder(low)?;
+        if high == bits {
+            return known.combined(&known, known.sum.sub(&below), true, true);
+        }
+        // Wide masks come from zero extensions, which rarely cut anything off.
+        let kept = match high {
+            31.. => Symbolic { bits: high, signed: false, unsigned: false, ..known.clone() }.read(false, &mut needs)?,
+            _ => remainder(high)?,
+        };
+        needs.extend(known.needs);
+        Some(Symbolic { unsigned: true, ..Symbolic::exact(kept.sub(&below), bits, needs) })
+    }
+
+    /// The loops whose counters a sum mentions, also inside its pieces, and its parameters.
+    pub fn atoms_in(&self, sum: &Sum) -> Vec<Atom> {
+        let (mut atoms, mut next): (Vec<Atom>, _) = (sum.variables().collect(), 0);
+        while let Some(&atom) = atoms.get(next) {
+            next += 1;
+            let Atom::Piece(piece) = atom else { continue };
+            let parts = match &self.pieces[piece] {
+                Piece::Floor(a, _) | Piece::Truncate(a, _) => vec![a],
+                Piece::Min(a, b) | Piece::Max(a, b) => vec![a, b],
+                Piece::Select(condition, a, b) => [condition.sums(), vec![a, b]].concat(),
+            };
+            parts.into_iter().flat_map(Sum::variables).for_each(|inner| _ = intern(&mut atoms, inner));
+        }
+        atoms
+    }
+}

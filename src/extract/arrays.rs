@@ -1,0 +1,246 @@
+//! The arrays of a region, and the subscripts of each use of one.
+
+use super::affine::params_of;
+use super::{Extractor, delinearize};
+use crate::decline::{Decline, Obstacle};
+use crate::detect::Rejection;
+use crate::detect::cfg::BlockId;
+use crate::detect::instructions::{Role, role};
+use crate::detect::region::{Address, pointers};
+use crate::detect::symbolic::{Base, Need, Sum, is_affine};
+use crate::isl::{Aff, Dim, PwAff, Set};
+use crate::llvm::{Opcode, Type, TypeKind, Value};
+use crate::model::{Access, Array, ArrayId, ArrayKind, InvariantId, Poly, gcd};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Read,
+    Write,
+    /// The load of the pointer to a row, which is part of an address.
+    RowPointer,
+    /// The first load of a class that is hoisted.
+    Preload(usize),
+}
+
+pub struct Use {
+    pub instruction: Value,
+    pub block: BlockId,
+    pub purpose: Purpose,
+    /// The domain of the block; for a bulk operation, with the loops that it stands for.
+    pub domain: Set,
+    pub access: Access,
+    /// `None` for a bulk operation.
+    ty: Option<Type>,
+    offset: Option<Sum>,
+    row: Option<Sum>,
+    /// The sizes of the types that its address steps over.
+    declared: Vec<i128>,
+}
+
+/// Whether every bit of its bytes belongs to the value.
+pub fn is_dense(ty: Type, bytes: u64) -> bool {
+    matches!(ty.kind(), TypeKind::Float(_) | TypeKind::Pointer(_)) || ty.kind() == TypeKind::Int(8 * bytes as u32)
+}
+
+impl Extractor<'_, '_> {
+    pub(super) fn build_arrays(&mut self) -> Result<(), Rejection> {
+        for block in self.region.symbols.live_blocks() {
+            for instruction in self.region.symbols.instructions(block) {
+                let role = role(self.region.symbols.host, instruction);
+                if instruction.is(Opcode::LLVMLoad) && self.region.symbols.invariant(instruction).is_some() {
+                    continue;
+                }
+                for (index, pointer) in pointers(instruction, &role).into_iter().enumerate() {
+                    let purpose = if index == 0 && !instruction.is(Opcode::LLVMLoad) { Purpose::Write } else { Purpose::Read };
+                    self.add_use(instruction, block, purpose, pointer, matches!(role, Role::Access).then(|| instruction.accessed_type()));
+                }
+            }
+        }
+        let mut class = 0;
+        while let Some(&load) = self.region.symbols.classes.get(class).map(|class| &class.members[0]) {
+            let block = self.region.symbols.home(load).expect("a member is in the region");
+            self.add_use(load, block, Purpose::Preload(class), load.address(), Some(load.ty()));
+            class += 1;
+        }
+        let elements = self.element_sizes();
+        let strides: Vec<Vec<Sum>> = elements.iter().enumerate().map(|(id, &element)| self.shape_array(ArrayId(id), element)).collect();
+        (0..self.uses.len()).try_for_each(|index| self.expand_bulk(index, &strides))
+    }
+
+    fn array(&mut self, kind: ArrayKind, named_after: InvariantId, row_stride: Option<i128>) -> ArrayId {
+        let strides: Vec<_> = row_stride.into_iter().map(Poly::constant).collect();
+        let known = self.arrays.iter().position(|array| array.kind == kind && array.strides == strides);
+        ArrayId(known.unwrap_or_else(|| {
+            let suffix = if row_stride.is_some() { "_rows" } else { "" };
+            let name = self.names.fresh("MemRef", &self.region.symbols.origin(named_after).name(), self.arrays.len(), suffix);
+            let element = self.ty(self.region.symbols.host.function.int_type(8));
+            self.arrays.push(Array { name, kind, element, strides });
+            self.arrays.len() - 1
+        }))
+    }
+
+    fn add_use(&mut self, instruction: Value, block: BlockId, purpose: Purpose, pointer: Value, ty: Option<Type>) {
+        let function = self.region.symbols.host.function;
+        let (base, offset) = match self.region.symbols.address(pointer).expect("detection has found the base") {
+            Address::Within(base) => (Base::Invariant(base), None),
+            Address::Known(known) => {
+                self.require(block, &known.needs, true);
+                (known.base.expect("a pointer has a base"), Some(known.sum))
+            }
+        };
+        let steps = std::iter::successors(Some(pointer), |step| step.is_gep().then(|| step.operand(0))).take(16).filter(|step| step.is_gep());
+        let types = steps.flat_map(|step| std::iter::successors(Some(step.gep_source_type()), |ty| ty.array_element()).filter(|ty| ty.array_element().is_some()));
+        let declared: Vec<i128> = types.map(|ty| ty.bytes(function).into()).collect();
+        let is_conditional = self.region.unit_of(block).is_some_and(|unit| unit.entry != block || self.region.symbols.uncounted.contains(&block));
+        let certain = !is_conditional && ty.is_none_or(|ty| is_dense(ty, ty.bytes(function)));
+        let alignment = if ty.is_some() { instruction.alignment() } else { 1 };
+        let domain = self.finite_domain(block);
+        let new = |array, purpose, ty, offset, row| {
+            let access = Access { subscripts: None, certain, alignment, ..Access::scalar(array) };
+            Use { instruction, block, purpose, domain: domain.clone(), access, ty, offset, row, declared: declared.clone() }
+        };
+        match base {
+            Base::Invariant(base) => {
+                let array = self.array(ArrayKind::Memory { base }, base, None);
+                self.uses.push(new(array, purpose, ty, offset, None));
+            }
+            Base::Row(table, at) => {
+                let stride = at.plus(-at.coefficient(&[])).content();
+                let within = at.coefficient(&[]).rem_euclid(stride);
+                let rows = self.array(ArrayKind::Rows { table, offset: within as i64 }, table, Some(stride));
+                self.uses.push(new(rows, purpose, ty, offset, Some(at.plus(-within).scale_down(stride))));
+                let table = self.array(ArrayKind::Memory { base: table }, table, None);
+                self.uses.push(new(table, Purpose::RowPointer, Some(function.pointer_type()), Some(at), None));
+            }
+        }
+    }
+
+    /// For each array, the largest unit in which all its uses can be counted.
+    fn element_sizes(&mut self) -> Vec<i128> {
+        let function = self.region.symbols.host.function;
+        let mut sizes = vec![0; self.arrays.len()];
+        for used in &self.uses {
+            let length = |symbols: &mut crate::detect::invariants::Symbols| symbols.symbolic(used.instruction.operand(2)).map_or(1, |length| length.sum.content());
+            let width = used.ty.map_or_else(|| gcd(8, length(&mut self.region.symbols)), |ty| ty.bytes(function).into());
+            let size = &mut sizes[used.access.array.0];
+            *size = gcd(gcd(*size, width), used.offset.as_ref().map_or(0, Sum::content));
+        }
+        // Both sides of a copy count alike.
+        let bulk: Vec<&Use> = self.uses.iter().filter(|used| used.ty.is_none()).collect();
+        let copies = bulk.windows(2).filter(|pair| pair[0].instruction == pair[1].instruction).map(|pair| [0, 1].map(|side| pair[side].access.array.0));
+        while let Some([a, b]) = copies.clone().find(|&[a, b]| sizes[a] != sizes[b]) {
+            sizes[a] = gcd(sizes[a], sizes[b]);
+            sizes[b] = sizes[a];
+        }
+        sizes
+    }
+
+    /// Gives an array its element and strides, and its uses their subscripts.
+    fn shape_array(&mut self, id: ArrayId, element: i128) -> Vec<Sum> {
+        let function = self.region.symbols.host.function;
+        let own: Vec<usize> = (0..self.uses.len()).filter(|&index| self.uses[index].access.array == id).collect();
+        let fits = |ty: &Type| i128::from(ty.bytes(function)) == element && is_dense(*ty, element as u64);
+        let ty = own.iter().filter_map(|&index| self.uses[index].ty).find(fits);
+        self.arrays[id].element = self.ty(ty.unwrap_or_else(|| function.int_type(8 * element as u32)));
+        self.arrays[id].element.bytes = element as u64;
+        let offsets: Vec<Sum> = own.iter().filter_map(|&index| self.uses[index].offset.clone()).collect();
+        let declared: Vec<i128> = own.iter().flat_map(|&index| self.uses[index].declared.clone()).collect();
+        let is_written = own.iter().any(|&index| self.uses[index].purpose == Purpose::Write);
+        let mut strides = Vec::new();
+        for declared in [Some(&declared[..]), None] {
+            strides = delinearize::strides(&offsets.iter().collect::<Vec<_>>(), element, declared);
+            own.iter().for_each(|&index| self.subscribe(index, &strides));
+            if !is_written || !self.rows_overlap(&own, &strides) {
+                break;
+            }
+        }
+        let of_params = |stride: &Sum| stride.terms().map(|(monomial, bytes)| (params_of(&monomial), bytes)).collect();
+        self.arrays[id].strides.extend(strides.iter().map(of_params));
+        strides
+    }
+
+    fn subscribe(&mut self, index: usize, strides: &[Sum]) {
+        let used = &self.uses[index];
+        let (place, domain, row) = (self.place(used.block), used.domain.clone(), used.row.clone());
+        let (bytes, element) = (used.ty.map(|ty| ty.bytes(self.region.symbols.host.function)), self.arrays[used.access.array].element.bytes);
+        let subscripts = used.offset.as_ref().map(|offset| delinearize::subscripts(offset, strides));
+        let functions = subscripts.filter(|subscripts| subscripts.iter().all(is_affine)).map(|mut subscripts| {
+            // `a[i][n - 1 - j]` comes out as `a[i + 1][-1 - j]`: borrow the row back.
+            for dim in (1..strides.len()).rev() {
+                let (size, rest) = strides[dim - 1].divide(&strides[dim]);
+                let may_be_negative = rest.is_zero() && subscripts[dim].coefficient(&[]) < 0;
+                if may_be_negative && !domain.is_empty() && domain.is_disjoint(&self.function(&subscripts[dim], &place).nonneg_set()) {
+                    (subscripts[dim - 1], subscripts[dim]) = (subscripts[dim - 1].plus(-1), subscripts[dim].add(&size));
+                }
+            }
+            let simplest = |function: PwAff| if function.piece_count() > 1 && !domain.is_empty() { function.gist(&domain).coalesce() } else { function };
+            row.iter().chain(&subscripts).map(|subscript| simplest(self.function(subscript, &place))).collect()
+        });
+        let access = &mut self.uses[index].access;
+        (access.subscripts, access.cells) = (functions, bytes.map_or(1, |bytes| bytes / element));
+    }
+
+    /// Whether, whatever the parameters, a subscript spans more than a row of constant size.
+    fn rows_overlap(&self, own: &[usize], strides: &[Sum]) -> bool {
+        strides.windows(2).rev().enumerate().any(|(from_end, pair)| {
+            let (Some(outer), Some(inner)) = (pair[0].as_constant(), pair[1].as_constant()) else { return false };
+            let extremes = own.iter().filter_map(|&index| {
+                let used = &self.uses[index];
+                let values = used.domain.apply(&used.access.subscripts.as_ref()?.iter().rev().nth(from_end)?.to_map());
+                let value = Aff::var(&values.space(), 0);
+                Some((values.min_val(&value)?, values.max_val(&value)? + if from_end == 0 { used.access.cells as i64 - 1 } else { 0 }))
+            });
+            extremes.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).is_some_and(|(low, high)| i128::from(high - low + 1) * inner > outer)
+        })
+    }
+
+    /// Turns a bulk operation into loops: one over elements, and more if it covers whole rows.
+    fn expand_bulk(&mut self, index: usize, strides: &[Vec<Sum>]) -> Result<(), Rejection> {
+        let Use { instruction, block, ty: None, purpose: Purpose::Write, .. } = self.uses[index] else { return Ok(()) };
+        let sides: Vec<usize> = (index..self.uses.len()).filter(|&side| self.uses[side].instruction == instruction && self.uses[side].ty.is_none()).collect();
+        let reject = || Rejection { decline: Decline::from(Obstacle::Subscript), at: Some(instruction) };
+        let mut length = self.region.symbols.symbolic(instruction.operand(2)).ok_or_else(reject)?;
+        if length.bits < self.region.symbols.host.function.pointer_bits() {
+            length.sum = length.clone().read(false, &mut length.needs).ok_or_else(reject)?;
+        }
+        let own = &strides[self.uses[index].access.array.0];
+        let extents_from = |first: usize| {
+            let agree = sides.iter().all(|&side| strides[self.uses[side].access.array.0].ends_with(&own[first..]));
+            let totals = std::iter::once(&length.sum).chain(&own[first..]);
+            let exact = |(total, stride): (&Sum, &Sum)| Some(total.divide(stride)).filter(|(_, rest)| rest.is_zero()).map(|(count, _)| count);
+            totals.zip(&own[first..]).map(exact).collect::<Option<Vec<Sum>>>().filter(|extents| agree && (extents.len() == 1 || extents[0].as_constant() != Some(1)))
+        };
+        let extents = (0..own.len()).find_map(extents_from).ok_or_else(reject)?;
+        length.needs.extend(extents.iter().map(|extent| Need { sum: extent.clone(), least: Some(0), most: None }));
+        self.require(block, &length.needs, true);
+
+        let place = self.place(block);
+        let mut domain = self.uses[index].domain.add_dims(Dim::Out, extents.len());
+        let wide = super::affine::space(domain.rank());
+        let outer = crate::isl::MultiAff::prefix(&wide, &super::affine::space(place.len()));
+        let extents: Vec<PwAff> = extents.iter().map(|extent| self.function(extent, &place).pullback(&outer)).collect();
+        let mut steps: Vec<PwAff> = (place.len()..domain.rank()).map(|dim| Aff::var(&wide, dim).to_pw()).collect();
+        for (step, extent) in steps.iter().zip(&extents) {
+            domain = domain.intersect(&step.nonneg_set()).intersect(&extent.sub(step).add_constant(-1).nonneg_set());
+        }
+        if let [target, source] = [sides[0], sides[sides.len() - 1]].map(|side| &self.uses[side])
+            && sides.len() == 2
+            && target.access.array == source.access.array
+            && instruction.intrinsic().is_some_and(|name| name == "memmove")
+        {
+            // A move within one array runs away from the overlap.
+            let shift = target.offset.as_ref().zip(source.offset.as_ref()).and_then(|(to, from)| to.sub(from).as_constant());
+            if shift.filter(|_| target.row == source.row).ok_or_else(reject)? > 0 {
+                steps = steps.iter().zip(&extents).map(|(step, extent)| extent.sub(step).add_constant(-1)).collect();
+            }
+        }
+        for side in sides {
+            let used = &mut self.uses[side];
+            let subscripts = used.access.subscripts.as_mut().ok_or_else(reject)?;
+            subscripts.iter_mut().for_each(|subscript| *subscript = subscript.pullback(&outer));
+            subscripts.iter_mut().rev().zip(steps.iter().rev()).for_each(|(subscript, step)| *subscript = subscript.add(step));
+            used.domain = domain.clone();
+        }
+        Ok(())
+    }
+}

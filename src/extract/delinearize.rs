@@ -1,0 +1,124 @@
+//! Recovers the dimensions of an array from the polynomials of its byte offsets.
+//!
+//! Any choice of strides gives the right addresses. Whether different subscripts mean
+//! different cells is checked at run time, so the choice only decides how often that passes.
+
+use super::affine::params_of;
+use crate::detect::symbolic::{Atom, Sum};
+use crate::model::gcd;
+use std::collections::BTreeMap;
+
+/// A constant stride that no type declares must span this many elements.
+const SHORTEST_ROW: i128 = 16;
+
+/// For each thing that varies, the bytes that one step of it moves.
+fn steps(offset: &Sum) -> Vec<Sum> {
+    let mut steps: BTreeMap<Atom, Vec<(Vec<Atom>, i128)>> = BTreeMap::new();
+    for (monomial, coefficient) in offset.terms() {
+        if let Some(&varying) = monomial.iter().find(|atom| !matches!(atom, Atom::Param(_))) {
+            steps.entry(varying).or_default().push((params_of(&monomial).into_iter().map(Atom::Param).collect(), coefficient));
+        }
+    }
+    let positive = |step: Sum| step.scale(step.leading().1.signum());
+    steps.into_values().map(Sum::from_iter).map(positive).collect()
+}
+
+/// One stride for each leading monomial. A diagonal adds to a step, so the plainest is taken.
+fn parametric_strides(offsets: &[&Sum]) -> Vec<Sum> {
+    let mut groups: BTreeMap<Vec<Atom>, Vec<Sum>> = BTreeMap::new();
+    for step in offsets.iter().flat_map(|offset| steps(offset)).filter(|step| step.as_constant().is_none()) {
+        groups.entry(step.leading().0).or_default().push(step);
+    }
+    let stride = |steps: Vec<Sum>| {
+        let primitive = |step: &Sum| step.scale_down(step.content());
+        let plainest = steps.iter().map(primitive).min_by_key(|step| (step.term_count(), step.coefficient(&[]).abs()))?;
+        Some(plainest.scale(steps.iter().filter(|step| primitive(step) == plainest).fold(0, |all, step| gcd(all, step.content()))))
+    };
+    let mut strides: Vec<Sum> = groups.into_values().filter_map(stride).collect();
+    strides.sort_by_key(|stride| std::cmp::Reverse(stride.leading().0.len()));
+    strides
+}
+
+/// `declared` are the sizes of the array types that addresses step over.
+fn constant_strides(offsets: &[&Sum], element: i128, declared: &[i128]) -> Vec<i128> {
+    let mut candidates: Vec<i128> = Vec::new();
+    for offset in offsets {
+        let own: Vec<i128> = steps(offset).iter().filter_map(Sum::as_constant).collect();
+        let is_row = |&step: &i128| own.iter().any(|&inner| inner < step) && (step >= SHORTEST_ROW * element || declared.contains(&step));
+        candidates.extend(own.iter().copied().filter(is_row));
+    }
+    candidates.extend(declared.iter().filter(|&&size| size >= SHORTEST_ROW * element));
+    candidates.retain(|step| step % element == 0 && *step > element);
+    // Steps that are close differ by a diagonal, and a multiple of a row skips rows.
+    candidates.sort_by_key(|step| (!declared.contains(step), *step >> step.trailing_zeros(), *step));
+    let mut strides: Vec<i128> = Vec::new();
+    for step in candidates {
+        let factor = if declared.contains(&step) { 2 } else { 4 };
+        if strides.iter().all(|&other| step >= factor * other || other >= factor * step) {
+            strides.push(step);
+        }
+    }
+    strides.sort_by(|a, b| b.cmp(a));
+    strides
+}
+
+/// The strides in bytes, outermost first; the last is `element`.
+pub fn strides(offsets: &[&Sum], element: i128, declared: Option<&[i128]>) -> Vec<Sum> {
+    let mut strides = parametric_strides(offsets);
+    let rests: Vec<Sum> = offsets.iter().map(|&offset| strides.iter().fold(offset.clone(), |rest, stride| rest.divide(stride).1)).collect();
+    let constants = declared.map(|declared| constant_strides(&rests.iter().collect::<Vec<_>>(), element, declared));
+    strides.extend(constants.into_iter().flatten().chain([element]).map(Sum::constant));
+    strides
+}
+
+/// The subscripts for which `sum(subscript * stride) == offset`.
+pub fn subscripts(offset: &Sum, strides: &[Sum]) -> Vec<Sum> {
+    let mut rest = offset.clone();
+    let mut take = |stride: &Sum| {
+        let subscript = match stride.as_constant() {
+            // A small negative term belongs to the inner dimension.
+            Some(size) => {
+                let bias = |monomial: &[Atom]| if monomial.is_empty() { size / 4 } else { (size - 1) / 2 };
+                rest.terms().map(|(monomial, bytes)| ((bytes + bias(&monomial)).div_euclid(size), monomial)).map(|(rows, monomial)| (monomial, rows)).collect()
+            }
+            None => rest.divide(stride).0,
+        };
+        rest = rest.sub(&subscript.mul(stride));
+        subscript
+    };
+    strides.iter().map(&mut take).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::ParamId;
+
+    fn atoms() -> [Sum; 4] {
+        [Atom::Param(ParamId(0)), Atom::Param(ParamId(1)), Atom::Piece(0), Atom::Piece(1)].map(Sum::variable)
+    }
+
+    #[test]
+    fn a_diagonal_shares_the_pitch_of_the_rows() {
+        let [n, _, i, j] = atoms();
+        let (cell, diagonal) = (i.mul(&n).add(&j).scale(8), i.mul(&n.plus(1)).scale(8));
+        let found = strides(&[&cell, &diagonal], 8, Some(&[]));
+        assert_eq!(found, [n.scale(8), Sum::constant(8)]);
+        assert_eq!(subscripts(&diagonal, &found), [i.clone(), i]);
+    }
+
+    #[test]
+    fn the_neighbour_above_and_to_the_left_keeps_its_subscripts() {
+        let [_, _, i, j] = atoms();
+        let offset = i.plus(-1).scale(1000).add(&j.plus(-1)).scale(4);
+        let found = strides(&[&offset], 4, Some(&[]));
+        assert_eq!(subscripts(&offset, &found), [i.plus(-1), j.plus(-1)]);
+    }
+
+    #[test]
+    fn planes_come_before_rows() {
+        let [n, m, i, j] = atoms();
+        let offset = i.mul(&n).add(&j).mul(&m);
+        assert_eq!(strides(&[&offset], 1, None), [n.mul(&m), m, Sum::constant(1)]);
+    }
+}

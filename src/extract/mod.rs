@@ -1,0 +1,199 @@
+//! From a valid region to its model: the analysis `polly-function-scops`.
+
+mod affine;
+mod arrays;
+mod bodies;
+mod checks;
+mod delinearize;
+mod domains;
+mod links;
+mod names;
+mod operations;
+
+pub use links::{Border, Links};
+
+use crate::decline::{Decline, Obstacle, limit};
+use crate::detect::cfg::{BlockId, LoopId};
+use crate::detect::instructions::Errno;
+use crate::detect::region::Region;
+use crate::detect::shape::Shape;
+use crate::detect::symbolic::{Atom, Need};
+use crate::detect::{Rejection, Search};
+use crate::isl::{self, Set, Space};
+use crate::limits;
+use crate::llvm::{Type, Value};
+use crate::model::{AccessRef, Array, ArrayId, Check, NodeId, Param, ParamId, Preload, Scop, Stmt, Ty};
+use crate::options::Options;
+use std::collections::{BTreeMap, HashMap};
+
+struct Extractor<'a, 'b> {
+    region: Region<'a>,
+    options: &'b Options,
+    names: names::Names,
+    types: Vec<Type>,
+    /// The parameters that take part in sets, and their names there.
+    modelled: BTreeMap<ParamId, String>,
+    iterations: HashMap<LoopId, domains::Iterations>,
+    domains: HashMap<BlockId, Set>,
+    /// The parameters for which a loop does not end, and those for which a hoisted load's cell is written.
+    endless: Set,
+    overwritten: Vec<Set>,
+    hazards: Vec<affine::Hazard>,
+    /// All needs so far, and those of them that are not affine.
+    required: Vec<(BlockId, Need)>,
+    ranges: Vec<(BlockId, Need)>,
+    arrays: Vec<Array>,
+    uses: Vec<arrays::Use>,
+    /// By value, and by whether the array holds the incoming values of that PHI.
+    scalars: HashMap<(Value, bool), ArrayId>,
+    synthesizable: HashMap<Value, bool>,
+    errno: Option<(Errno, ArrayId)>,
+}
+
+enum Refusal {
+    /// Try again with these loads left in place.
+    Pin(Vec<Value>, Obstacle),
+    Final(Rejection),
+}
+
+impl From<Rejection> for Refusal {
+    fn from(rejection: Rejection) -> Self {
+        Refusal::Final(rejection)
+    }
+}
+
+pub fn extract(search: &Search, shape: &Shape) -> Result<(Scop, Links), Rejection> {
+    let mut pinned = Vec::new();
+    let mut cause: Option<Rejection> = None;
+    isl::budget(search.options.max_operations);
+    loop {
+        // If a load that had to stay makes the region invalid, that load is what to report.
+        let region = Region::validate(search, shape, &pinned).map_err(|rejection| cause.take().unwrap_or(rejection))?;
+        match Extractor::new(region, search.options).run() {
+            Ok(model) => return Ok(model),
+            Err(Refusal::Final(rejection)) => return Err(rejection),
+            Err(Refusal::Pin(loads, obstacle)) => {
+                cause = Some(Rejection { decline: obstacle.into(), at: loads.first().copied() });
+                pinned.extend(loads);
+            }
+        }
+    }
+}
+
+impl<'a, 'b> Extractor<'a, 'b> {
+    fn new(region: Region<'a>, options: &'b Options) -> Self {
+        Extractor {
+            region,
+            options,
+            names: names::Names::default(),
+            types: Vec::new(),
+            modelled: BTreeMap::new(),
+            iterations: HashMap::new(),
+            domains: HashMap::new(),
+            endless: Set::empty(&Space::with_params([])),
+            overwritten: Vec::new(),
+            hazards: Vec::new(),
+            required: Vec::new(),
+            ranges: Vec::new(),
+            arrays: Vec::new(),
+            uses: Vec::new(),
+            scalars: HashMap::new(),
+            synthesizable: HashMap::new(),
+            errno: None,
+        }
+    }
+
+    fn ty(&mut self, ty: Type) -> Ty {
+        let id = self.types.iter().position(|&known| known == ty).unwrap_or_else(|| {
+            self.types.push(ty);
+            self.types.len() - 1
+        });
+        Ty { kind: ty.kind(), bytes: ty.bytes(self.region.symbols.host.function), id }
+    }
+
+    fn run(mut self) -> Result<(Scop, Links), Refusal> {
+        let sites = self.build_domains();
+        self.build_arrays()?;
+        limit(self.arrays.len() <= limits::ARRAYS, "arrays");
+        limit(self.modelled.len() <= limits::PARAMETERS, "parameters");
+        let border = self.find_border();
+        let stmts = self.build_statements(&sites);
+        let (checks, preloads) = self.build_checks()?;
+        let scop = self.assemble(stmts, checks, preloads);
+        limit(scop.stmts.len() <= limits::STATEMENTS, "statements");
+        let valid = scop.valid_context();
+        let can_run = |stmt: &Stmt| stmt.depth() == scop.depth() && !stmt.domain.intersect_params(&valid).is_empty();
+        if valid.is_empty() || !(scop.stmts.is_empty() || scop.stmts.iter().any(can_run)) {
+            return Err(Rejection::from(Decline::from(Obstacle::CheckNeverPasses)).into());
+        }
+        Ok((scop, Links { values: self.region.symbols.values, types: self.types, border }))
+    }
+
+    /// What is known of the parameters, what is assumed of them, and what is invalid.
+    fn contexts(&mut self, space: &Space) -> (Set, Set, Set) {
+        let bounded = |set: Set| {
+            let set = set.coalesce();
+            limit(set.disjunct_count() <= limits::DISJUNCTS, "disjuncts");
+            set
+        };
+        let (mut context, mut assumed, mut invalid) = (self.param_bounds(space), Set::universe(space), Set::empty(space));
+        let mut inequations = Vec::new();
+        for fact in self.region.symbols.facts() {
+            let is_modelled = |(monomial, _): (Vec<Atom>, i128)| match monomial[..] {
+                [Atom::Param(id)] => self.modelled.contains_key(&id),
+                _ => monomial.is_empty(),
+            };
+            if fact.sums().iter().all(|sum| sum.terms().all(is_modelled)) {
+                match self.set(&fact, &[]).params() {
+                    convex if convex.disjunct_count() == 1 => context = context.intersect(&convex),
+                    other => inequations.push(other),
+                }
+            }
+        }
+        let params = self.hazards.iter().map(|hazard| (&hazard.params, hazard.wraps)).chain(self.overwritten.iter().map(|set| (set, false)));
+        for (params, wraps) in params {
+            let params = params.gist(&context);
+            match wraps {
+                true => assumed = bounded(assumed.subtract(&params).gist(&context)),
+                false => invalid = bounded(invalid.union(&params)),
+            }
+        }
+        // `n != 0` is worth keeping where it makes `n >= 0` into `n > 0`.
+        for fact in inequations {
+            let sharper = assumed.intersect(&context).intersect(&fact).coalesce();
+            if sharper.disjunct_count() <= assumed.disjunct_count() {
+                assumed = sharper.gist(&context);
+            }
+        }
+        (context.align_params(space), assumed.align_params(space), invalid.align_params(space))
+    }
+
+    fn assemble(&mut self, mut stmts: Vec<Stmt>, checks: Vec<Check>, mut preloads: Vec<Preload>) -> Scop {
+        let space = Space::with_params(self.modelled.values().map(String::as_str));
+        let (context, assumed, invalid) = self.contexts(&space);
+        for stmt in &mut stmts {
+            stmt.domain = stmt.domain.align_params(&space);
+            stmt.counters.iter_mut().for_each(|counter| *counter = counter.align_params(&space));
+            stmt.body.iter_mut().for_each(|node| node.map_functions(&|function| function.align_params(&space)));
+        }
+        for preload in &mut preloads {
+            (preload.context, preload.relation) = (preload.context.align_params(&space), preload.relation.align_params(&space));
+        }
+        let count = self.region.symbols.params.len();
+        let param = |id: ParamId| {
+            let name = self.modelled.get(&id).cloned().unwrap_or_else(|| self.name_param(id));
+            Param { name, value: self.region.symbols.params[id.0].clone(), bits: self.param_range(id).0 }
+        };
+        let params = (0..count).map(ParamId).map(param).collect();
+        let (invariants, arrays) = (self.region.symbols.invariants.clone(), std::mem::take(&mut self.arrays));
+        let mut scop = Scop { params, invariants, preloads, arrays, stmts, context, assumed, invalid, checks };
+        scop.split_statements(self.options.granularity);
+        for id in scop.stmt_ids() {
+            scop.stmts[id].origin = id;
+            for (node, own) in scop.stmts[id].body.iter_mut().enumerate() {
+                own.claim.node = AccessRef { stmt: id, node: NodeId(node) };
+            }
+        }
+        scop
+    }
+}
