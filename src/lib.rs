@@ -3,8 +3,10 @@
 pub mod decline;
 pub mod deps;
 pub mod detect;
+pub mod dot;
 pub mod extract;
 pub mod isl;
+pub mod jscop;
 pub mod limits;
 pub mod llvm;
 pub mod model;

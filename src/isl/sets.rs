@@ -130,6 +130,9 @@ object! { Map "isl_map" {
     take unnamed = "map_reset_tuple_id"(kind: Dim) -> Map;
     take preimage_domain = "map_preimage_domain_multi_aff"(function: &MultiAff) -> Map;
     take lexmax() -> Map;
+    take lexmin() -> Map;
+    take flatten_range() -> Map;
+    take drop_unused_params() -> Map;
     take lex_lt = "map_lex_lt_map"(other: &Map) -> Map;
     take sum(other: &Map) -> Map;
     take to_function = "pw_multi_aff_from_map"() -> PwMultiAff;

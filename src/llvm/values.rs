@@ -85,6 +85,14 @@ impl Value {
         collect_texts(|user, sink| unsafe { prs_operand_text(self, user, sink) }).concat()
     }
 
+    /// An instruction as a line of IR.
+    pub fn text(self) -> String {
+        let printed = unsafe { LLVMPrintValueToString(self.raw()) };
+        let text = unsafe { std::ffi::CStr::from_ptr(printed) }.to_string_lossy().into_owned();
+        unsafe { LLVMDisposeMessage(printed) };
+        text
+    }
+
     /// The opcode of an instruction.
     pub fn opcode(self) -> Option<Opcode> {
         self.is_instruction().then(|| unsafe { LLVMGetInstructionOpcode(self.raw()) })
