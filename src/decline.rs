@@ -53,7 +53,9 @@ impl Obstacle {
                 "NotSSA",
                 "local variables still live in memory, not in SSA form; run polly-canonicalize first, or compile with -O1",
             ),
-            Self::Instrumented => fixed("Instrumented", "the function is built with a sanitizer; build without one for speed"),
+            Self::Instrumented => {
+                fixed("Instrumented", "the function is built with a sanitizer; build without one for speed")
+            }
             Self::StrictFloat => fixed(
                 "StrictFloat",
                 "the function observes the floating-point environment; move the loop out of the strict code",

@@ -39,7 +39,8 @@ fn reaching(scop: &Scop, sinks: &[AccessRef], sources: &[AccessRef], writes: &[A
     let mut involved = [sinks, sources, writes].concat();
     involved.sort();
     involved.dedup();
-    let time = involved.iter().fold(none.clone(), |all, &at| all.add_map(&scop.time(at).to_map().named(Dim::In, &tag(at))));
+    let time =
+        involved.iter().fold(none.clone(), |all, &at| all.add_map(&scop.time(at).to_map().named(Dim::In, &tag(at))));
     let certain = |at| hides_earlier_writes(scop, at);
     let (must, may) = (union(sources, &certain), union(sources, &|at| !certain(at)));
     let kills = union(writes, &|at| certain(at) && !sources.contains(&at));
@@ -47,7 +48,8 @@ fn reaching(scop: &Scop, sinks: &[AccessRef], sources: &[AccessRef], writes: &[A
         let [from, to] = [Dim::In, Dim::Out].map(|side| untag(&pairs.space().name(side)));
         Flow { from, to, pairs: pairs.unnamed(Dim::In).unnamed(Dim::Out).coalesce() }
     };
-    let mut flows: Vec<Flow> = last_sources(&union(sinks, &|_| true), &must, &may, &kills, &time).maps().into_iter().map(flow).collect();
+    let mut flows: Vec<Flow> =
+        last_sources(&union(sinks, &|_| true), &must, &may, &kills, &time).maps().into_iter().map(flow).collect();
     flows.retain(|flow| !flow.pairs.is_empty());
     flows.sort_by_key(|flow| (flow.to, flow.from));
     flows
@@ -97,12 +99,16 @@ pub fn describe(scop: &Scop) -> String {
     let mut kinds = ["RAW", "WAR", "WAW"].map(|name| (name, UnionMap::empty(&scop.context.space())));
     for array in scop.array_ids().filter(|&array| scop.arrays[array].is_ordered()) {
         let (reads, writes) = reads_and_writes(scop, array);
-        for ((_, all), (sinks, sources)) in kinds.iter_mut().zip([(&reads, &writes), (&writes, &reads), (&writes, &writes)]) {
+        for ((_, all), (sinks, sources)) in
+            kinds.iter_mut().zip([(&reads, &writes), (&writes, &reads), (&writes, &writes)])
+        {
             for Flow { from, to, mut pairs } in reaching(scop, sinks, sources, &writes) {
                 if from.stmt == to.stmt {
                     pairs = pairs.subtract(&scop.stmts[to.stmt].domain.identity());
                 }
-                *all = all.add_map(&pairs.named(Dim::In, &scop.stmts[from.stmt].name).named(Dim::Out, &scop.stmts[to.stmt].name));
+                *all = all.add_map(
+                    &pairs.named(Dim::In, &scop.stmts[from.stmt].name).named(Dim::Out, &scop.stmts[to.stmt].name),
+                );
             }
         }
     }

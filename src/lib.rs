@@ -1,10 +1,13 @@
 //! polly-rs: a polyhedral loop optimizer for LLVM. `docs/architecture.md` is the map.
 
+pub mod ast;
+pub mod codegen;
 pub mod decline;
 pub mod deps;
 pub mod detect;
 pub mod dot;
 pub mod extract;
+mod fault;
 pub mod isl;
 pub mod jscop;
 pub mod limits;
@@ -12,5 +15,9 @@ pub mod llvm;
 pub mod model;
 pub mod options;
 mod passes;
+pub mod pipeline;
 mod plugin;
+pub mod schedule;
 mod settings;
+pub mod simplify;
+pub mod target;

@@ -161,7 +161,9 @@ impl Setting for Granularity {
 impl Setting for Injection {
     fn parse(value: Option<&str>) -> Result<Self, &'static str> {
         match value.and_then(|value| value.split_once(':')) {
-            Some((kind @ ("panic" | "isl"), stage)) => Ok(Injection { stage: stage.to_owned(), isl_error: kind == "isl" }),
+            Some((kind @ ("panic" | "isl"), stage)) => {
+                Ok(Injection { stage: stage.to_owned(), isl_error: kind == "isl" })
+            }
             _ => Err("panic:STAGE or isl:STAGE"),
         }
     }

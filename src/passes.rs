@@ -1,23 +1,150 @@
 //! The passes, by name.
 
-use crate::llvm::Host;
-use crate::settings;
+use crate::decline::{Decline, contain};
+use crate::detect::shape::Shape;
+use crate::detect::{Detection, Rejection, Search};
+use crate::extract::extract;
+use crate::llvm::{Cache, Host, flags};
+use crate::model::Scop;
+use crate::options::Options;
+use crate::target::Target;
+use crate::{ast, codegen, deps, isl, pipeline, settings};
+use std::rc::Rc;
 
-pub enum Pass {
+const CANONICALIZATION: &str = "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,reassociate,loop(loop-rotate),instcombine<no-verify-fixpoint>,loop(indvars)";
+/// Nothing else promotes stack slots between us and the vectorizer.
+const CLEAN_UP: &str = "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm)";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Job {
+    /// `polly-codegen` as a step of a default pipeline.
+    Default,
+    Codegen,
     Canonicalize,
+    RequireDetection,
+    RequireScops,
+    PrintDetection,
+    PrintScops,
+    PrintDependences,
+    PrintSchedule,
+    PrintAst,
+}
+
+const JOBS: &[(&str, Job)] = &[
+    ("polly-codegen", Job::Codegen),
+    ("polly-canonicalize", Job::Canonicalize),
+    ("require<polly-detect>", Job::RequireDetection),
+    ("require<polly-function-scops>", Job::RequireScops),
+    ("print<polly-detect>", Job::PrintDetection),
+    ("print<polly-function-scops>", Job::PrintScops),
+    ("print<polly-dependences>", Job::PrintDependences),
+    ("print<polly-schedule>", Job::PrintSchedule),
+    ("print<polly-ast>", Job::PrintAst),
+];
+
+pub struct Pass {
+    job: Job,
+    options: Options,
+}
+
+/// The result of the analysis `polly-function-scops`.
+type ScopInfo = Vec<(Shape, Result<Scop, Rejection>)>;
+
+fn scop_info(host: Host, options: &Options) -> Rc<ScopInfo> {
+    host.cached(Cache::ScopInfo, || {
+        let detection = Detection::of(host, options);
+        let search = Search::new(host, &detection.cfg, options);
+        detection
+            .scops
+            .iter()
+            .map(|shape| (shape.clone(), contain(|| extract(&search, shape)).map(|(scop, _)| scop)))
+            .collect()
+    })
 }
 
 impl Pass {
-    pub fn parse(name: &str) -> Result<Option<Pass>, String> {
-        Ok((name == "polly-canonicalize").then_some(Pass::Canonicalize))
+    pub fn parse(spelling: &str) -> Result<Option<Pass>, String> {
+        let parameters = |name| {
+            spelling
+                .strip_prefix(name)
+                .and_then(|rest| if rest.is_empty() { Some("") } else { rest.strip_prefix('<')?.strip_suffix('>') })
+        };
+        let Some((job, parameters)) = JOBS.iter().find_map(|&(name, job)| Some((job, parameters(name)?))) else {
+            return Ok(None);
+        };
+        let mut options = settings::process_options()?;
+        options.apply_parameters(parameters).map_err(|message| format!("{spelling}: {message}"))?;
+        Ok(Some(Pass { job, options }))
     }
 
     pub fn for_default_pipeline() -> Result<Pass, String> {
-        settings::process_options().map(|_| Pass::Canonicalize)
+        Ok(Pass { job: Job::Default, options: settings::process_options()? })
     }
 
+    /// Returns whether the function has changed.
     pub fn run(&self, host: Host) -> bool {
-        host.run_passes("sroa,early-cse,simplifycfg");
-        true
+        let (options, function) = (&self.options, host.function);
+        let matches = |patterns: &[String]| {
+            patterns.iter().any(|pattern| flags::regex_matches(pattern, &function.name()) == Some(true))
+        };
+        let is_ours = function.string_attribute(codegen::OUTLINED).is_some();
+        let is_chosen = (options.only_functions.is_empty() || matches(&options.only_functions))
+            && !matches(&options.ignored_functions);
+        let passes = match self.job {
+            Job::Canonicalize => (!function.has_attribute("optnone")).then_some(CANONICALIZATION),
+            Job::Default if is_ours => Some(CLEAN_UP),
+            _ if is_ours || !is_chosen => None,
+            Job::Default | Job::Codegen => return pipeline::optimize(host, options, self.job == Job::Default),
+            _ => {
+                self.inspect(host);
+                None
+            }
+        };
+        passes.inspect(|passes| host.run_passes(passes)).is_some()
+    }
+
+    fn inspect(&self, host: Host) {
+        let (options, detection) = (&self.options, Detection::of(host, &self.options));
+        let border =
+            |shape: &Shape| [shape.entry, shape.exit].map(|block| detection.cfg.blocks[block].block.spelling());
+        match self.job {
+            Job::RequireDetection => {}
+            Job::RequireScops => _ = scop_info(host, options),
+            Job::PrintDetection => {
+                println!("Detected Scops in Function {}", host.function.name());
+                for [entry, exit] in detection.scops.iter().map(border) {
+                    let bare = |name: &str| {
+                        name.strip_prefix('%').filter(|name| name.parse::<u32>().is_err()).unwrap_or(name).to_owned()
+                    };
+                    println!("Valid Region for Scop: {} => {}", bare(&entry), bare(&exit));
+                }
+            }
+            _ => {
+                for (shape, model) in scop_info(host, options).iter() {
+                    println!("    Function: {}\n    Region: {}", host.function.name(), border(shape).join("---"));
+                    match model
+                        .as_ref()
+                        .map_err(|rejection| rejection.decline.clone())
+                        .and_then(|scop| contain(|| self.describe(host, scop)))
+                    {
+                        Ok(text) => print!("{text}"),
+                        Err(decline) => println!("    Invalid Scop! {decline}"),
+                    }
+                }
+            }
+        }
+    }
+
+    fn describe(&self, host: Host, scop: &Scop) -> Result<String, Decline> {
+        isl::budget(self.options.max_operations);
+        let options = Options { force: true, ..self.options.clone() };
+        let transformed = || pipeline::transform(scop, Target::of(host, &options), &options);
+        Ok(match self.job {
+            Job::PrintDependences => deps::describe(scop),
+            Job::PrintSchedule => transformed()
+                .map(|(scop, schedule)| ast::isl_schedule(&scop, &schedule.tree, &mut Vec::new()).0.to_yaml())?,
+            Job::PrintAst => transformed().map(|(scop, schedule)| ast::build(&scop, &schedule.tree).text(&scop, 4))?,
+            _ => scop.to_string(),
+        })
     }
 }

@@ -66,7 +66,9 @@ fn read() -> Result<Options, String> {
     let mut given = flags::given();
     given.sort();
     let is_given = |flag: &str| given.iter().any(|name| name == flag);
-    for name in given.iter().filter(|name| name.starts_with("polly-") && ![OWN_FLAG, NAMES_FLAG].contains(&name.as_str())) {
+    for name in
+        given.iter().filter(|name| name.starts_with("polly-") && ![OWN_FLAG, NAMES_FLAG].contains(&name.as_str()))
+    {
         match POLLY_FLAGS.iter().find(|(flag, ..)| flag == name) {
             Some(&(_, kind, option)) => {
                 let text = flags::values(name, kind).join(",");
@@ -76,11 +78,15 @@ fn read() -> Result<Options, String> {
             }
             // With -polly the flag is meant for the host's own Polly.
             None if is_given("polly") => {}
-            None => eprintln!("polly-rs: warning: -{name} asks for a feature of Polly that polly-rs lacks; it is ignored"),
+            None => {
+                eprintln!("polly-rs: warning: -{name} asks for a feature of Polly that polly-rs lacks; it is ignored")
+            }
         }
     }
     if is_given(OWN_FLAG) {
-        options.apply(&flags::values(OWN_FLAG, FlagType::String).concat()).map_err(|message| format!("-{OWN_FLAG}: {message}"))?;
+        options
+            .apply(&flags::values(OWN_FLAG, FlagType::String).concat())
+            .map_err(|message| format!("-{OWN_FLAG}: {message}"))?;
     }
     log::debug!("{options:?}");
     let mut patterns = options.only_functions.iter().chain(&options.ignored_functions);

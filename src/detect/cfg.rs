@@ -38,7 +38,8 @@ pub struct Cfg {
 impl Cfg {
     pub fn new(host: Host) -> Cfg {
         let facts = host.blocks();
-        let ids: HashMap<Block, BlockId> = facts.iter().enumerate().map(|(index, facts)| (facts.block, BlockId(index))).collect();
+        let ids: HashMap<Block, BlockId> =
+            facts.iter().enumerate().map(|(index, facts)| (facts.block, BlockId(index))).collect();
         let blocks = facts.iter().map(|facts| BlockInfo {
             block: facts.block,
             successors: facts.block.successors().iter().map(|block| ids[block]).collect(),
@@ -53,16 +54,22 @@ impl Cfg {
         let mut cfg = Cfg { blocks: blocks.collect(), ids, side_exits: Vec::new() };
         for id in cfg.ids() {
             cfg.blocks[id].successors.clone().into_iter().for_each(|to| cfg.blocks[to].predecessors.push(id));
-            cfg.loops_around(id).collect::<Vec<_>>().into_iter().for_each(|around| cfg.blocks[around.0].members.push(id));
+            cfg.loops_around(id)
+                .collect::<Vec<_>>()
+                .into_iter()
+                .for_each(|around| cfg.blocks[around.0].members.push(id));
         }
         let mut pending: Vec<BlockId> = cfg.ids().filter(|&id| cfg.terminator(id).is(Opcode::LLVMRet)).collect();
         while let Some(id) = pending.pop() {
             if !std::mem::replace(&mut cfg.blocks[id].returns, true) {
-                let unwinds = |from| cfg.terminator(from).is(Opcode::LLVMInvoke) && cfg.blocks[from].successors[0] != id;
+                let unwinds =
+                    |from| cfg.terminator(from).is(Opcode::LLVMInvoke) && cfg.blocks[from].successors[0] != id;
                 pending.extend(cfg.blocks[id].predecessors.iter().filter(|&&from| !unwinds(from)));
             }
         }
-        let exits = |from: BlockId| cfg.blocks[from].successors.iter().copied().filter(|&to| cfg.gives_up(host, from, to)).collect();
+        let exits = |from: BlockId| {
+            cfg.blocks[from].successors.iter().copied().filter(|&to| cfg.gives_up(host, from, to)).collect()
+        };
         cfg.side_exits = cfg.ids().map(exits).collect();
         cfg
     }
@@ -75,10 +82,14 @@ impl Cfg {
         }
         let Some(left) = source.innermost.filter(|&inner| !self.contains(inner, to)) else { return false };
         let leaves_elsewhere = |latch: BlockId| {
-            let is_other_exit = |&exit: &BlockId| exit != to && !self.contains(left, exit) && self.blocks[exit].returns == source.returns;
+            let is_other_exit = |&exit: &BlockId| {
+                exit != to && !self.contains(left, exit) && self.blocks[exit].returns == source.returns
+            };
             latch != from && self.blocks[latch].successors.iter().any(is_other_exit)
         };
-        let reports = |block: BlockId| self.blocks[block].block.instructions().any(|at| matches!(role(host, at), Role::UnknownCall));
+        let reports = |block: BlockId| {
+            self.blocks[block].block.instructions().any(|at| matches!(role(host, at), Role::UnknownCall))
+        };
         let next = |&block: &BlockId| match self.blocks[block].successors[..] {
             [next] if !source.returns || self.blocks[next].predecessors.len() == 1 => Some(next),
             _ => None,

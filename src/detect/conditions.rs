@@ -98,7 +98,10 @@ impl Symbols<'_> {
         (flag.ty().kind() == TypeKind::Int(1)).then_some(())?;
         let mut own_needs = needs.clone();
         let is_claimed = self.cfg.block_of(flag).is_some_and(|block| self.claimed[block.0]);
-        let opened = nesting.checked_sub(1).filter(|_| !is_claimed).and_then(|nesting| self.open_flag(flag, &mut own_needs, nesting));
+        let opened = nesting
+            .checked_sub(1)
+            .filter(|_| !is_claimed)
+            .and_then(|nesting| self.open_flag(flag, &mut own_needs, nesting));
         if opened.is_some() {
             *needs = own_needs;
             return opened;
@@ -122,7 +125,9 @@ impl Symbols<'_> {
             Opcode::LLVMXor if flag.operand(1).as_int() == Some(-1) => Some(part(flag.operand(0))?.negated()),
             Opcode::LLVMXor => part(flag.operand(1)).and_then(|b| Some(choice(part(flag.operand(0))?, b.negated(), b))),
             Opcode::LLVMSelect => Some(choice(part(flag.operand(0))?, part(flag.operand(1))?, part(flag.operand(2))?)),
-            Opcode::LLVMFreeze if self.invariant(flag).is_none() => self.nested_condition(flag.operand(0), needs, nesting),
+            Opcode::LLVMFreeze if self.invariant(flag).is_none() => {
+                self.nested_condition(flag.operand(0), needs, nesting)
+            }
             Opcode::LLVMTrunc if self.invariant(flag).is_none() => {
                 let wide = self.symbolic(flag.operand(0)).filter(|wide| is_affine(&wide.sum))?;
                 needs.extend(wide.needs);
@@ -153,7 +158,8 @@ impl Symbols<'_> {
             return Some(Condition::Zero(self.number(a, signed, needs)?.sub(&self.number(b, signed, needs)?)));
         }
         // Equal modulo 2^bits means equal, as long as they are less than that apart.
-        let difference = Symbolic { bits: left.bits + 1, signed: false, unsigned: false, sum: left.sum.sub(&right.sum), ..left };
+        let difference =
+            Symbolic { bits: left.bits + 1, signed: false, unsigned: false, sum: left.sum.sub(&right.sum), ..left };
         needs.extend(right.needs);
         if let Some(constant) = difference.sum.as_constant() {
             needs.extend(difference.needs);
@@ -174,8 +180,14 @@ impl Symbols<'_> {
         }
         // Compilers fold `0 <= x && x < n` into one unsigned comparison, so `x` may be negative.
         let may_be_negative = |known: &Symbolic| {
-            let is_range_test = !is_fixed(&known.sum) || [&left, &right].iter().any(|side| side.sum.as_constant().is_some());
-            !signed && known.bits >= 32 && !known.unsigned && known.base.is_none() && is_affine(&known.sum) && is_range_test
+            let is_range_test =
+                !is_fixed(&known.sum) || [&left, &right].iter().any(|side| side.sum.as_constant().is_some());
+            !signed
+                && known.bits >= 32
+                && !known.unsigned
+                && known.base.is_none()
+                && is_affine(&known.sum)
+                && is_range_test
         };
         let is_large = |known: &Symbolic| known.sum.as_constant().is_some_and(|constant| constant < 0);
         let is_constant = |known: &Symbolic| known.sum.as_constant().is_some();
@@ -188,7 +200,8 @@ impl Symbols<'_> {
                 false => Condition::All(vec![Condition::NonNegative(low.clone()), below(&low, &high)]),
             });
         }
-        let left_is_open = may_be_negative(&left) && !is_constant(&left) && (is_fixed(&right.sum) || !may_be_negative(&right));
+        let left_is_open =
+            may_be_negative(&left) && !is_constant(&left) && (is_fixed(&right.sum) || !may_be_negative(&right));
         let right_is_open = may_be_negative(&right) && !is_constant(&right) && !left_is_open;
         let narrowed = |known: &Symbolic| Symbolic { signed: known.signed, unsigned: false, ..known.clone() };
         if left_is_open || right_is_open {
@@ -227,7 +240,10 @@ impl Symbols<'_> {
             let mut entries = cfg.blocks[block].predecessors.iter().filter(|&&from| !cfg.dominates(block, from));
             let (Some(&from), None) = (entries.next(), entries.next()) else { continue };
             let edge = cfg.blocks[from].successors.iter().position(|&to| to == block).unwrap_or(0);
-            let Some(flag) = cfg.terminator(from).condition().filter(|_| cfg.terminator(from).is(Opcode::LLVMBr)) else { continue };
+            let Some(flag) = cfg.terminator(from).condition().filter(|_| cfg.terminator(from).is(Opcode::LLVMBr))
+            else {
+                continue;
+            };
             let mut flags = vec![flag];
             for _ in 0..12 {
                 let (Some(flag), mut needs) = (flags.pop(), Vec::new()) else { break };

@@ -23,7 +23,8 @@ impl Symbols<'_> {
         if self.uncounted.contains(&block) {
             return None;
         }
-        let (latches, entries): (Vec<_>, Vec<_>) = self.incoming(phi).into_iter().partition(|&(_, from)| self.cfg.contains(counted, from));
+        let (latches, entries): (Vec<_>, Vec<_>) =
+            self.incoming(phi).into_iter().partition(|&(_, from)| self.cfg.contains(counted, from));
         let start = common(entries.into_iter().map(|(value, _)| self.symbolic(value)))?;
         let counter = Sum::variable(Atom::Counter(counted));
         if let Some(step) = common(latches.iter().map(|&(value, latch)| self.step(value, phi, latch, 8))) {
@@ -32,9 +33,13 @@ impl Symbols<'_> {
         }
         // It may hold what another value was in the iteration before.
         let next = common(latches.into_iter().map(|(value, _)| self.symbolic(value)))?;
-        let shifted = |to: &Sum| next.sum.substitute(|atom| if atom == Atom::Counter(counted) { to.clone() } else { Sum::variable(atom) });
+        let shifted = |to: &Sum| {
+            next.sum.substitute(|atom| if atom == Atom::Counter(counted) { to.clone() } else { Sum::variable(atom) })
+        };
         let follows = next.base == start.base && next.needs.is_empty() && shifted(&Sum::constant(-1)) == start.sum;
-        start.combined(&next, shifted(&counter.plus(-1)), true, true).filter(|_| follows && !self.varies_in(&next.sum, counted, false))
+        start
+            .combined(&next, shifted(&counter.plus(-1)), true, true)
+            .filter(|_| follows && !self.varies_in(&next.sum, counted, false))
     }
 
     /// Whether a sum changes within a loop; through its plain counter only if that `counts`.
@@ -51,7 +56,8 @@ impl Symbols<'_> {
             return Some(Symbolic::exact(Sum::constant(0), bits, Vec::new()));
         }
         let (block, depth) = (self.home(value)?, depth.checked_sub(1)?);
-        let (nsw, nuw) = (value.has_no_signed_wrap() || value.is_disjoint(), value.has_no_unsigned_wrap() || value.is_disjoint());
+        let (nsw, nuw) =
+            (value.has_no_signed_wrap() || value.is_disjoint(), value.has_no_unsigned_wrap() || value.is_disjoint());
         match value.opcode()? {
             Opcode::LLVMPHI if self.cfg.loop_at(block).is_none() => {
                 common(self.incoming(value).into_iter().map(|(value, _)| self.step(value, phi, latch, depth)))
@@ -61,14 +67,17 @@ impl Symbols<'_> {
                 self.step(value.operand(chosen), phi, latch, depth)
             }
             Opcode::LLVMGetElementPtr => {
-                let (mut step, offset) = (self.step(value.operand(0), phi, latch, depth)?, value.gep_offset(self.host.function)?);
+                let (mut step, offset) =
+                    (self.step(value.operand(0), phi, latch, depth)?, value.gep_offset(self.host.function)?);
                 for (index, scale) in offset.scaled_indices {
                     let index = self.symbolic(index).filter(|index| index.bits == bits)?;
                     step = step.combined(&index, step.sum.add(&index.sum.scale(scale.into())), false, false)?;
                 }
                 step.combined(&step, step.sum.plus(offset.constant.into()), false, false)
             }
-            opcode @ (Opcode::LLVMAdd | Opcode::LLVMSub | Opcode::LLVMOr) if opcode != Opcode::LLVMOr || value.is_disjoint() => {
+            opcode @ (Opcode::LLVMAdd | Opcode::LLVMSub | Opcode::LLVMOr)
+                if opcode != Opcode::LLVMOr || value.is_disjoint() =>
+            {
                 let sign = if opcode == Opcode::LLVMSub { -1 } else { 1 };
                 let (before, added) = match self.step(value.operand(0), phi, latch, depth) {
                     Some(before) => (before, value.operand(1)),

@@ -145,10 +145,9 @@ impl<'a> Symbols<'a> {
             }
             Role::Access if value.is(Opcode::LLVMLoad) => self.invariant_load(value),
             Role::Pure if value.is_speculatable() || is_division(value) => {
-                let inputs: Vec<InvariantId> = value.inputs().into_iter().map(|input| self.invariant(input)).collect::<Option<_>>()?;
-                let is_twin = |known: &Invariant| {
-                    matches!(known, Invariant::Compute(twin, same) if *same == inputs && is_same(self.values[twin.0], value))
-                };
+                let inputs: Vec<InvariantId> =
+                    value.inputs().into_iter().map(|input| self.invariant(input)).collect::<Option<_>>()?;
+                let is_twin = |known: &Invariant| matches!(known, Invariant::Compute(twin, same) if *same == inputs && is_same(self.values[twin.0], value));
                 let twin = self.invariants.iter().position(is_twin).map(InvariantId);
                 Some(twin.unwrap_or_else(|| self.add_invariant(Invariant::Compute(id, inputs))))
             }
@@ -184,11 +183,15 @@ impl<'a> Symbols<'a> {
     /// The loads on the only way into the region after which nothing is written.
     fn loads_just_before(&self) -> Vec<Value> {
         let only_way_into = |&block: &BlockId| {
-            let from = self.cfg.blocks[block].predecessors.iter().filter(|&&from| block != self.shape.entry || !self.shape.contains(from));
+            let from = self.cfg.blocks[block]
+                .predecessors
+                .iter()
+                .filter(|&&from| block != self.shape.entry || !self.shape.contains(from));
             if let [&from] = from.collect::<Vec<_>>()[..] { Some(from) } else { None }
         };
         let blocks = std::iter::successors(Some(self.shape.entry), only_way_into).skip(1).take(6);
-        let backwards = |block: BlockId| self.cfg.blocks[block].block.instructions().collect::<Vec<_>>().into_iter().rev();
+        let backwards =
+            |block: BlockId| self.cfg.blocks[block].block.instructions().collect::<Vec<_>>().into_iter().rev();
         let instructions = blocks.take_while(|block| !self.claimed[block.0]).flat_map(backwards);
         instructions.take_while(|at| !at.writes_memory()).filter(|at| at.is(Opcode::LLVMLoad)).take(32).collect()
     }
@@ -199,7 +202,8 @@ impl<'a> Symbols<'a> {
 
     /// The instruction or argument that an invariant repeats.
     pub fn origin(&self, id: InvariantId) -> Value {
-        let (Invariant::Outside(value) | Invariant::Compute(value, _) | Invariant::Load(value, _)) = self.invariants[id];
+        let (Invariant::Outside(value) | Invariant::Compute(value, _) | Invariant::Load(value, _)) =
+            self.invariants[id];
         self.values[value.0]
     }
 

@@ -58,9 +58,15 @@ pub type Attempt<'a> = dyn FnMut(&Search, &Shape) -> Result<(), Rejection> + 'a;
 fn function_obstacle(function: Function) -> Option<Obstacle> {
     let sanitizers = ["sanitize_address", "sanitize_hwaddress", "sanitize_memory", "sanitize_thread", "sanitize_type"];
     let is_variable = |slot: Value| {
-        let is_plain_use = |user: Value| matches!(user.opcode(), Some(Opcode::LLVMLoad | Opcode::LLVMStore)) && user.address() == slot && !user.is_volatile_or_atomic();
+        let is_plain_use = |user: Value| {
+            matches!(user.opcode(), Some(Opcode::LLVMLoad | Opcode::LLVMStore))
+                && user.address() == slot
+                && !user.is_volatile_or_atomic()
+        };
         let is_marker = |user: Value| user.intrinsic().is_some_and(|name| name == "lifetime");
-        slot.is(Opcode::LLVMAlloca) && slot.users().all(|user| is_plain_use(user) || is_marker(user)) && slot.users().filter(|&user| is_plain_use(user)).count() > 2
+        slot.is(Opcode::LLVMAlloca)
+            && slot.users().all(|user| is_plain_use(user) || is_marker(user))
+            && slot.users().filter(|&user| is_plain_use(user)).count() > 2
     };
     let has_phi = || function.blocks().any(|block| block.phis().next().is_some());
     match () {
@@ -106,9 +112,14 @@ impl<'a> Search<'a> {
         let cfg = self.cfg;
         let level = cfg.blocks[block].innermost;
         let leads_to_loop = |&start: &BlockId| {
-            let next = |&from: &BlockId| cfg.onward(from).find(|&to| to > from && cfg.blocks[to].dominator == Some(from) && cfg.dominates(start, to));
-            let is_nested = |at: BlockId| cfg.loop_at(at).is_some_and(|inner| Some(inner) != level && cfg.parent(inner) == level);
-            cfg.blocks[start].predecessors.iter().all(|&from| from == block || from >= start) && std::iter::successors(Some(start), next).take(4).any(is_nested)
+            let next = |&from: &BlockId| {
+                cfg.onward(from)
+                    .find(|&to| to > from && cfg.blocks[to].dominator == Some(from) && cfg.dominates(start, to))
+            };
+            let is_nested =
+                |at: BlockId| cfg.loop_at(at).is_some_and(|inner| Some(inner) != level && cfg.parent(inner) == level);
+            cfg.blocks[start].predecessors.iter().all(|&from| from == block || from >= start)
+                && std::iter::successors(Some(start), next).take(4).any(is_nested)
         };
         cfg.onward(block).count() > 1 && cfg.onward(block).filter(leads_to_loop).count() == 1
     }
@@ -118,14 +129,19 @@ impl<'a> Search<'a> {
         let level = cfg.loop_at(entry).map_or(cfg.blocks[entry].innermost, |own| cfg.parent(own));
         let mut shapes: Vec<Shape> = Vec::new();
         for shape in shapes_from(cfg, entry, level) {
-            let has_rivals = |&block: &BlockId| cfg.blocks[block].innermost == level && self.chooses_between_nests(&shape, block);
+            let has_rivals =
+                |&block: &BlockId| cfg.blocks[block].innermost == level && self.chooses_between_nests(&shape, block);
             let is_taken = shape.blocks.iter().any(|block| self.claimed[block.0]);
-            if !(1..=limits::NESTS).contains(&shape.nests(cfg).count()) || is_taken || shape.blocks.iter().any(has_rivals) {
+            if !(1..=limits::NESTS).contains(&shape.nests(cfg).count())
+                || is_taken
+                || shape.blocks.iter().any(has_rivals)
+            {
                 break;
             }
             shapes.push(shape);
         }
-        let mut last = Decline::from(if self.ends(entry) { Obstacle::SeveralExits } else { Obstacle::EndlessLoop }).into();
+        let mut last =
+            Decline::from(if self.ends(entry) { Obstacle::SeveralExits } else { Obstacle::EndlessLoop }).into();
         while let Some(shape) = shapes.pop() {
             last = match contain(|| attempt(self, &shape)) {
                 Ok(()) => return Ok(shape),
@@ -149,8 +165,12 @@ impl<'a> Search<'a> {
     /// Unswitching leaves copies of a nest on both sides of a branch. They are better apart.
     fn chooses_between_nests(&self, shape: &Shape, block: BlockId) -> bool {
         let cfg = self.cfg;
-        let is_own = |to: BlockId| cfg.blocks[to].predecessors.iter().all(|&from| from == block || cfg.dominates(to, from));
-        cfg.onward(block).filter(|&to| to > block && is_own(to) && shape.nests(cfg).any(|nest| cfg.dominates(to, nest.0))).count() > 1
+        let is_own =
+            |to: BlockId| cfg.blocks[to].predecessors.iter().all(|&from| from == block || cfg.dominates(to, from));
+        cfg.onward(block)
+            .filter(|&to| to > block && is_own(to) && shape.nests(cfg).any(|nest| cfg.dominates(to, nest.0)))
+            .count()
+            > 1
     }
 }
 

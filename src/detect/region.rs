@@ -55,7 +55,9 @@ impl Symbols<'_> {
     /// The condition under which a block's branch avoids every error.
     pub fn safe_condition(&self, block: BlockId, conditions: &[Condition]) -> Condition {
         let edges = self.cfg.blocks[block].successors.iter().zip(conditions);
-        Condition::All(edges.filter(|&(&to, _)| self.is_error_edge(block, to)).map(|(_, taken)| taken.negated()).collect())
+        Condition::All(
+            edges.filter(|&(&to, _)| self.is_error_edge(block, to)).map(|(_, taken)| taken.negated()).collect(),
+        )
     }
 }
 
@@ -78,7 +80,11 @@ impl<'a> Region<'a> {
         let (cfg, options) = (search.cfg, search.options);
         let depth = shape.nests(cfg).map(|nest| cfg.height(nest)).max().unwrap_or(0);
         let size: usize = shape.blocks.iter().map(|&block| cfg.blocks[block].block.instructions().count()).sum();
-        let excesses = [(shape.blocks.len() > limits::BLOCKS, "blocks"), (size > limits::INSTRUCTIONS, "instructions"), (depth > limits::DEPTH, "nested loops")];
+        let excesses = [
+            (shape.blocks.len() > limits::BLOCKS, "blocks"),
+            (size > limits::INSTRUCTIONS, "instructions"),
+            (depth > limits::DEPTH, "nested loops"),
+        ];
         if let Some(&(_, limit)) = excesses.iter().find(|(exceeded, _)| *exceeded) {
             return Err(Decline::OverBudget(limit).into());
         }
@@ -106,12 +112,16 @@ impl<'a> Region<'a> {
 
     fn check_branches(&mut self, search: &Search) -> Result<(), Rejection> {
         let (cfg, shape) = (self.symbols.cfg, self.symbols.shape);
-        let has_error_edge = |symbols: &Symbols, block: BlockId| cfg.blocks[block].successors.iter().any(|&to| symbols.is_error_edge(block, to));
+        let has_error_edge = |symbols: &Symbols, block: BlockId| {
+            cfg.blocks[block].successors.iter().any(|&to| symbols.is_error_edge(block, to))
+        };
         for block in self.symbols.live_blocks() {
             let conditions = self.symbols.edge_conditions(block, &mut Vec::new());
             let onward: BTreeSet<BlockId> = cfg.onward(block).filter(|to| !self.symbols.errors.contains(to)).collect();
             if has_error_edge(&self.symbols, block) {
-                let is_checkable = |part: &&Condition| part.is_affine() || matches!(part, Condition::NonNegative(sum) if is_multilinear(sum));
+                let is_checkable = |part: &&Condition| {
+                    part.is_affine() || matches!(part, Condition::NonNegative(sum) if is_multilinear(sum))
+                };
                 let safe = conditions.as_ref().map(|conditions| self.symbols.safe_condition(block, conditions));
                 if !safe.is_some_and(|safe| safe.conjuncts().iter().all(is_checkable)) {
                     return Err(reject(Obstacle::ErrorOnData, cfg.terminator(block)));
@@ -125,7 +135,9 @@ impl<'a> Region<'a> {
             }
         }
         let mut inside = self.opaque.iter().flat_map(|unit| &unit.blocks);
-        if let Some(&block) = inside.find(|&&block| self.symbols.errors.contains(&block) || has_error_edge(&self.symbols, block)) {
+        if let Some(&block) =
+            inside.find(|&&block| self.symbols.errors.contains(&block) || has_error_edge(&self.symbols, block))
+        {
             return Err(reject(Obstacle::ErrorOnData, cfg.terminator(block)));
         }
         match shape.loops(cfg).all(|inner| self.opaque.iter().any(|unit| unit.loops(cfg).any(|boxed| boxed == inner))) {
@@ -137,21 +149,33 @@ impl<'a> Region<'a> {
     /// The smallest subregion in which all ways from a branch on data meet again.
     fn enclose(&self, search: &Search, block: BlockId) -> Result<Shape, Rejection> {
         let (cfg, shape, options) = (self.symbols.cfg, self.symbols.shape, search.options);
-        let above = std::iter::successors(Some(block), |&block| cfg.blocks[block].dominator).take_while(|&start| shape.contains(start));
+        let above = std::iter::successors(Some(block), |&block| cfg.blocks[block].dominator)
+            .take_while(|&start| shape.contains(start));
         let starts = above.flat_map(|start| {
             let as_loop = cfg.loop_at(start).map(|inner| (start, cfg.parent(inner)));
             std::iter::once((start, cfg.blocks[start].innermost)).chain(as_loop)
         });
-        let is_whole = |unit: &Shape| self.opaque.iter().all(|other| other.blocks.iter().all(|&own| unit.contains(own) == unit.contains(other.entry)));
-        let mut units = starts.filter_map(|(start, level)| shapes_from(cfg, start, level).find(|unit| unit.contains(block) && is_whole(unit)));
-        let ends_loop = cfg.blocks[block].innermost.is_some_and(|inner| cfg.onward(block).any(|to| !cfg.contains(inner, to)));
-        let must_end = |inner: LoopId| {
-            search.host.function.has_attribute("mustprogress") || cfg.latch_branch(inner).loop_property("llvm.loop.mustprogress").is_some()
+        let is_whole = |unit: &Shape| {
+            self.opaque
+                .iter()
+                .all(|other| other.blocks.iter().all(|&own| unit.contains(own) == unit.contains(other.entry)))
         };
-        let allows = |inner| options.nonaffine_loops.unwrap_or_else(|| ends_loop && cfg.height(inner) == 1 && must_end(inner));
+        let mut units = starts.filter_map(|(start, level)| {
+            shapes_from(cfg, start, level).find(|unit| unit.contains(block) && is_whole(unit))
+        });
+        let ends_loop =
+            cfg.blocks[block].innermost.is_some_and(|inner| cfg.onward(block).any(|to| !cfg.contains(inner, to)));
+        let must_end = |inner: LoopId| {
+            search.host.function.has_attribute("mustprogress")
+                || cfg.latch_branch(inner).loop_property("llvm.loop.mustprogress").is_some()
+        };
+        let allows =
+            |inner| options.nonaffine_loops.unwrap_or_else(|| ends_loop && cfg.height(inner) == 1 && must_end(inner));
         let is_allowed = |unit: &Shape| {
             let has_loop = unit.loops(cfg).next().is_some();
-            unit.blocks.iter().all(|&own| shape.contains(own)) && unit.loops(cfg).all(allows) && (has_loop || options.nonaffine_branches)
+            unit.blocks.iter().all(|&own| shape.contains(own))
+                && unit.loops(cfg).all(allows)
+                && (has_loop || options.nonaffine_branches)
         };
         let obstacle = if ends_loop { Obstacle::LoopBound } else { Obstacle::Branch };
         units.next().filter(is_allowed).ok_or_else(|| reject(obstacle, cfg.terminator(block)))
@@ -172,7 +196,10 @@ impl<'a> Region<'a> {
                     }
                 }
                 let is_countable = |length: Symbolic| is_affine(&length.sum);
-                if is_bulk && (self.unit_of(block).is_some() || !self.symbols.symbolic(instruction.operand(2)).is_some_and(is_countable)) {
+                if is_bulk
+                    && (self.unit_of(block).is_some()
+                        || !self.symbols.symbolic(instruction.operand(2)).is_some_and(is_countable))
+                {
                     return Err(reject(Obstacle::Subscript, instruction));
                 }
             }
@@ -183,13 +210,25 @@ impl<'a> Region<'a> {
 
 /// The new code is hooked in on the edges into and out of a region, and every cycle is a loop.
 fn check_edges(cfg: &Cfg, shape: &Shape) -> Result<(), Rejection> {
-    let entries: Vec<Value> = cfg.blocks[shape.entry].block.predecessors().into_iter()
-        .filter(|&from| cfg.id(from).is_none_or(|from| !shape.contains(from))).map(|from| from.terminator()).collect();
+    let entries: Vec<Value> = cfg.blocks[shape.entry]
+        .block
+        .predecessors()
+        .into_iter()
+        .filter(|&from| cfg.id(from).is_none_or(|from| !shape.contains(from)))
+        .map(|from| from.terminator())
+        .collect();
     let is_plain = |edge: &Value| matches!(edge.opcode(), Some(Opcode::LLVMBr | Opcode::LLVMSwitch));
     let is_hookable = cfg.loop_at(shape.entry).is_none() || (entries.len() == 1 && is_plain(&entries[0]));
-    let is_natural = |&from: &BlockId| cfg.onward(from).all(|to| to > from || cfg.dominates(to, from) || to == shape.exit);
-    let is_pad = |at: Value| matches!(at.opcode(), Some(Opcode::LLVMLandingPad | Opcode::LLVMCatchPad | Opcode::LLVMCleanupPad | Opcode::LLVMCatchSwitch));
-    match is_hookable && shape.blocks.iter().all(is_natural) && !cfg.blocks[shape.exit].block.instructions().any(is_pad) {
+    let is_natural =
+        |&from: &BlockId| cfg.onward(from).all(|to| to > from || cfg.dominates(to, from) || to == shape.exit);
+    let is_pad = |at: Value| {
+        matches!(
+            at.opcode(),
+            Some(Opcode::LLVMLandingPad | Opcode::LLVMCatchPad | Opcode::LLVMCleanupPad | Opcode::LLVMCatchSwitch)
+        )
+    };
+    match is_hookable && shape.blocks.iter().all(is_natural) && !cfg.blocks[shape.exit].block.instructions().any(is_pad)
+    {
         true => Ok(()),
         false => Err(Decline::from(Obstacle::ControlFlow).into()),
     }
@@ -206,7 +245,8 @@ fn error_blocks(search: &Search, shape: &Shape) -> Result<BTreeSet<BlockId>, Rej
                 Role::UnknownCall => {
                     let call = reject(Obstacle::Call(instruction.callee()), instruction);
                     let own = cfg.blocks[block].innermost.filter(|&inner| Some(inner) != shape.level);
-                    let is_conditional = own.is_some_and(|own| !cfg.latches(own).all(|latch| cfg.dominates(block, latch)));
+                    let is_conditional =
+                        own.is_some_and(|own| !cfg.latches(own).all(|latch| cfg.dominates(block, latch)));
                     if !is_conditional || !search.options.error_blocks {
                         return Err(call);
                     }
@@ -229,8 +269,14 @@ fn error_blocks(search: &Search, shape: &Shape) -> Result<BTreeSet<BlockId>, Rej
         errors.insert(block);
     }
     let is_lost = |inner: LoopId| cfg.latches(inner).all(|latch| errors.contains(&latch)) && !errors.contains(&inner.0);
-    if errors.contains(&shape.entry) || shape.nests(cfg).any(|nest| errors.contains(&nest.0)) || shape.loops(cfg).any(is_lost) {
+    if errors.contains(&shape.entry)
+        || shape.nests(cfg).any(|nest| errors.contains(&nest.0))
+        || shape.loops(cfg).any(is_lost)
+    {
         return Err(cause.unwrap_or_else(|| Decline::from(Obstacle::SeveralExits).into()));
     }
-    unsupported.into_iter().find(|(block, _)| !errors.contains(block)).map_or(Ok(errors), |(_, rejection)| Err(rejection))
+    unsupported
+        .into_iter()
+        .find(|(block, _)| !errors.contains(block))
+        .map_or(Ok(errors), |(_, rejection)| Err(rejection))
 }

@@ -38,7 +38,8 @@ pub fn shapes_from(cfg: &Cfg, entry: BlockId, level: Option<LoopId>) -> impl Ite
     let nested = move |id| cfg.loop_at(id).filter(|&found| Some(found) != level);
     let can_take = move |taken: &BTreeSet<BlockId>, id: BlockId| {
         let is_at_level = nested(id).map_or(cfg.blocks[id].innermost, |inner| cfg.parent(inner)) == level;
-        let is_covered = |from: &BlockId| taken.contains(from) || nested(id).is_some_and(|inner| cfg.contains(inner, *from));
+        let is_covered =
+            |from: &BlockId| taken.contains(from) || nested(id).is_some_and(|inner| cfg.contains(inner, *from));
         let goes_on = nested(id).is_some() || cfg.onward(id).next().is_some();
         let is_fresh = id > entry && cfg.blocks[id].predecessors.iter().all(is_covered);
         is_at_level && goes_on && (taken.is_empty() || is_fresh)

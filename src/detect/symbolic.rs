@@ -86,7 +86,11 @@ impl Symbolic {
         let (half, whole) = (1 << (self.bits - 1).min(WIDEST_RANGE), 1 << self.bits.min(WIDEST_RANGE));
         if let Some(constant) = self.sum.as_constant() {
             let bits = constant.rem_euclid(1 << self.bits);
-            return Some(Sum::constant(if signed && bits >> (self.bits - 1) != 0 { bits - (1 << self.bits) } else { bits }));
+            return Some(Sum::constant(if signed && bits >> (self.bits - 1) != 0 {
+                bits - (1 << self.bits)
+            } else {
+                bits
+            }));
         }
         let (least, most) = match (signed, self.signed, self.unsigned) {
             (true, true, _) | (false, _, true) => return Some(self.sum.clone()),
@@ -100,9 +104,16 @@ impl Symbolic {
     }
 
     /// The result of an operation that keeps the given promises.
-    pub(super) fn combined(&self, other: &Symbolic, sum: Sum, no_signed_wrap: bool, no_unsigned_wrap: bool) -> Option<Symbolic> {
+    pub(super) fn combined(
+        &self,
+        other: &Symbolic,
+        sum: Sum,
+        no_signed_wrap: bool,
+        no_unsigned_wrap: bool,
+    ) -> Option<Symbolic> {
         let half = 1 << (self.bits - 1);
-        let wrapped: Sum = sum.terms().map(|(monomial, value)| (monomial, (value + half).rem_euclid(2 * half) - half)).collect();
+        let wrapped: Sum =
+            sum.terms().map(|(monomial, value)| (monomial, (value + half).rem_euclid(2 * half) - half)).collect();
         let mut needs = self.needs.clone();
         other.needs.iter().for_each(|need| _ = intern(&mut needs, need.clone()));
         let is_small = wrapped.term_count() <= limits::TERMS && wrapped.leading().0.len() <= limits::DEPTH;
@@ -148,7 +159,10 @@ impl Symbols<'_> {
             return self.symbolic(origin);
         }
         if value.ty().is_pointer() {
-            return Some(Symbolic { base: Some(Base::Invariant(invariant)), ..Symbolic::exact(Sum::constant(0), bits, Vec::new()) });
+            return Some(Symbolic {
+                base: Some(Base::Invariant(invariant)),
+                ..Symbolic::exact(Sum::constant(0), bits, Vec::new())
+            });
         }
         Some(Symbolic::exact(self.param_sum(ParamValue::Signed(invariant)), bits, Vec::new()))
     }
@@ -186,7 +200,9 @@ impl Symbols<'_> {
             Piece::Select(condition, a, b) => condition.is_affine() && is_affine(a) && is_affine(b),
         };
         match piece {
-            Piece::Floor(sum, divisor) | Piece::Truncate(sum, divisor) if sum.content() % divisor == 0 => Some(sum.scale_down(divisor)),
+            Piece::Floor(sum, divisor) | Piece::Truncate(sum, divisor) if sum.content() % divisor == 0 => {
+                Some(sum.scale_down(divisor))
+            }
             _ => is_valid.then(|| Sum::variable(Atom::Piece(intern(&mut self.pieces, piece)))),
         }
     }
@@ -219,7 +235,8 @@ impl Symbols<'_> {
                 }
             }
             LLVMShl => {
-                let (shift, a) = (constant().filter(|shift| (0..bits.into()).contains(shift))?, self.symbolic(value.operand(0))?);
+                let (shift, a) =
+                    (constant().filter(|shift| (0..bits.into()).contains(shift))?, self.symbolic(value.operand(0))?);
                 a.combined(&a, a.sum.scale(1 << shift), nsw, nuw)
             }
             LLVMXor if constant() == Some(-1) => {
@@ -240,7 +257,8 @@ impl Symbols<'_> {
             LLVMLoad if value.ty().is_pointer() => {
                 let address = self.symbolic(value.address())?;
                 let Some(Base::Invariant(table)) = address.base else { return None };
-                let base = (is_affine(&address.sum) && !is_fixed(&address.sum)).then_some(Base::Row(table, address.sum))?;
+                let base =
+                    (is_affine(&address.sum) && !is_fixed(&address.sum)).then_some(Base::Row(table, address.sum))?;
                 Some(Symbolic { base: Some(base), ..Symbolic::exact(Sum::constant(0), bits, address.needs) })
             }
             LLVMTrunc | LLVMFreeze => {
@@ -285,14 +303,16 @@ impl Symbols<'_> {
         let constant = || value.operand(1).as_int().map(i128::from);
         let (sum, signed) = match (opcode, value.intrinsic().as_deref()) {
             (LLVMSExt | LLVMZExt, _) => {
-                let (condition, one) = (self.condition(value.operand(0), &mut needs)?, if opcode == LLVMSExt { -1 } else { 1 });
+                let (condition, one) =
+                    (self.condition(value.operand(0), &mut needs)?, if opcode == LLVMSExt { -1 } else { 1 });
                 (self.piece(Piece::Select(condition, Sum::constant(one), Sum::constant(0)))?, true)
             }
             (LLVMAShr | LLVMLShr, _) => {
                 let shift = constant().filter(|shift| (0..bits.into()).contains(shift))?;
                 let (signed, shifted) = (opcode == LLVMAShr, self.symbolic(value.operand(0))?);
                 if shifted.sum.content() % (1 << shift) == 0 {
-                    let low = Symbolic { sum: shifted.sum.scale_down(1 << shift), bits: bits - shift as u32, ..shifted };
+                    let low =
+                        Symbolic { sum: shifted.sum.scale_down(1 << shift), bits: bits - shift as u32, ..shifted };
                     (low.read(signed, &mut needs)?, signed)
                 } else if signed && shift <= 4 && !is_affine(&shifted.sum) {
                     return self.exact_quotient(value.operand(0), 1 << shift, bits);
@@ -302,10 +322,19 @@ impl Symbols<'_> {
                 }
             }
             (LLVMSDiv | LLVMUDiv | LLVMSRem | LLVMURem, _) => {
-                let (signed, divisor) = (matches!(opcode, LLVMSDiv | LLVMSRem), constant().filter(|&divisor| divisor > 0)?);
+                let (signed, divisor) =
+                    (matches!(opcode, LLVMSDiv | LLVMSRem), constant().filter(|&divisor| divisor > 0)?);
                 let dividend = self.number(value.operand(0), signed, &mut needs)?;
-                let quotient = self.piece(if signed { Piece::Truncate } else { Piece::Floor }(dividend.clone(), divisor))?;
-                (if matches!(opcode, LLVMSDiv | LLVMUDiv) { quotient } else { dividend.sub(&quotient.scale(divisor)) }, signed)
+                let quotient =
+                    self.piece(if signed { Piece::Truncate } else { Piece::Floor }(dividend.clone(), divisor))?;
+                (
+                    if matches!(opcode, LLVMSDiv | LLVMUDiv) {
+                        quotient
+                    } else {
+                        dividend.sub(&quotient.scale(divisor))
+                    },
+                    signed,
+                )
             }
             (LLVMAnd, _) => return self.open_mask(value, constant()?, bits),
             (LLVMSelect, _) if !value.ty().is_pointer() => {
@@ -317,7 +346,9 @@ impl Symbols<'_> {
                 let a = self.number(value.operand(0), true, &mut needs)?;
                 (self.piece(Piece::Max(a.scale(-1), a))?, false)
             }
-            (LLVMCall, Some(name @ ("smin" | "smax" | "umin" | "umax" | "usub"))) if !value.callee()?.contains("overflow") => {
+            (LLVMCall, Some(name @ ("smin" | "smax" | "umin" | "umax" | "usub")))
+                if !value.callee()?.contains("overflow") =>
+            {
                 let signed = name.starts_with('s');
                 let [a, b] = [0, 1].map(|operand| self.number(value.operand(operand), signed, &mut needs));
                 let piece = match &name[1..] {
@@ -336,8 +367,10 @@ impl Symbols<'_> {
     fn open_mask(&mut self, value: Value, mask: i128, bits: u32) -> Option<Symbolic> {
         let mask = mask.rem_euclid(1 << bits);
         let (low, high) = (mask.trailing_zeros(), 128 - mask.leading_zeros());
-        let (known, mut needs) = ((mask != 0 && mask.count_ones() == high - low).then(|| self.symbolic(value.operand(0)))??, Vec::new());
-        let mut remainder = |bits: u32| Some(known.sum.sub(&self.piece(Piece::Floor(known.sum.clone(), 1 << bits))?.scale(1 << bits)));
+        let (known, mut needs) =
+            ((mask != 0 && mask.count_ones() == high - low).then(|| self.symbolic(value.operand(0)))??, Vec::new());
+        let mut remainder =
+            |bits: u32| Some(known.sum.sub(&self.piece(Piece::Floor(known.sum.clone(), 1 << bits))?.scale(1 << bits)));
         let below = remainder(low)?;
         if high == bits {
             return known.combined(&known, known.sum.sub(&below), true, true);

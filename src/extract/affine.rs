@@ -46,7 +46,9 @@ impl Extractor<'_, '_> {
 
     pub(super) fn name_param(&mut self, id: ParamId) -> String {
         let name = match self.region.symbols.params[id.0] {
-            ParamValue::Signed(invariant) | ParamValue::Unsigned(invariant) => self.region.symbols.origin(invariant).name(),
+            ParamValue::Signed(invariant) | ParamValue::Unsigned(invariant) => {
+                self.region.symbols.origin(invariant).name()
+            }
             _ => String::new(),
         };
         self.names.fresh("", &name, id.0, "")
@@ -83,13 +85,16 @@ impl Extractor<'_, '_> {
 
     pub(super) fn function(&mut self, sum: &Sum, place: &[LoopId]) -> PwAff {
         let domain = space(place.len());
-        sum.terms().filter(|(monomial, _)| !monomial.is_empty()).fold(PwAff::constant(&domain, sum.coefficient(&[])), |total, (monomial, coefficient)| {
-            let atom = match monomial[..] {
-                [atom] => atom,
-                _ => Atom::Param(self.region.symbols.param(ParamValue::Product(params_of(&monomial)))),
-            };
-            total.add(&self.atom(atom, place).scale(coefficient))
-        })
+        sum.terms().filter(|(monomial, _)| !monomial.is_empty()).fold(
+            PwAff::constant(&domain, sum.coefficient(&[])),
+            |total, (monomial, coefficient)| {
+                let atom = match monomial[..] {
+                    [atom] => atom,
+                    _ => Atom::Param(self.region.symbols.param(ParamValue::Product(params_of(&monomial)))),
+                };
+                total.add(&self.atom(atom, place).scale(coefficient))
+            },
+        )
     }
 
     fn atom(&mut self, atom: Atom, place: &[LoopId]) -> PwAff {
@@ -107,7 +112,9 @@ impl Extractor<'_, '_> {
                 Piece::Max(a, b) => self.function(&a, place).max(&self.function(&b, place)),
                 Piece::Select(condition, a, b) => {
                     let chosen = self.set(&condition, place);
-                    self.function(&a, place).intersect_domain(&chosen).union_add(&self.function(&b, place).subtract_domain(&chosen))
+                    self.function(&a, place)
+                        .intersect_domain(&chosen)
+                        .union_add(&self.function(&b, place).subtract_domain(&chosen))
                 }
             },
         }
@@ -139,7 +146,9 @@ impl Extractor<'_, '_> {
             Condition::Zero(sum) => self.function(sum, place).zero_set(),
             Condition::NonZero(sum) => self.function(sum, place).zero_set().complement(),
             Condition::All(parts) => parts.iter().fold(all, |set, part| bounded(set.intersect(&self.set(part, place)))),
-            Condition::Any(parts) => parts.iter().fold(all.complement(), |set, part| bounded(set.union(&self.set(part, place)))),
+            Condition::Any(parts) => {
+                parts.iter().fold(all.complement(), |set, part| bounded(set.union(&self.set(part, place))))
+            }
         }
     }
 
@@ -150,7 +159,9 @@ impl Extractor<'_, '_> {
             let varying = monomial.iter().copied().filter(|atom| !matches!(atom, Atom::Param(_))).collect();
             groups.entry(params_of(&monomial)).or_default().push((varying, coefficient));
         }
-        let term = |(factor, function): (_, Vec<_>)| (Poly::from_iter([(factor, 1)]), self.function(&function.into_iter().collect(), place));
+        let term = |(factor, function): (_, Vec<_>)| {
+            (Poly::from_iter([(factor, 1)]), self.function(&function.into_iter().collect(), place))
+        };
         groups.into_iter().map(term).collect()
     }
 
@@ -178,7 +189,10 @@ impl Extractor<'_, '_> {
                 continue;
             }
             let value = self.function(&need.sum, &place);
-            let beyond = [need.least.map(|least| value.neg().add_constant(least - 1)), need.most.map(|most| value.add_constant(-most - 1))];
+            let beyond = [
+                need.least.map(|least| value.neg().add_constant(least - 1)),
+                need.most.map(|most| value.add_constant(-most - 1)),
+            ];
             beyond.iter().flatten().for_each(|excess| self.avoid(block, &excess.nonneg_set(), wraps));
         }
     }

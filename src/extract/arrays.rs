@@ -51,8 +51,15 @@ impl Extractor<'_, '_> {
                     continue;
                 }
                 for (index, pointer) in pointers(instruction, &role).into_iter().enumerate() {
-                    let purpose = if index == 0 && !instruction.is(Opcode::LLVMLoad) { Purpose::Write } else { Purpose::Read };
-                    self.add_use(instruction, block, purpose, pointer, matches!(role, Role::Access).then(|| instruction.accessed_type()));
+                    let purpose =
+                        if index == 0 && !instruction.is(Opcode::LLVMLoad) { Purpose::Write } else { Purpose::Read };
+                    self.add_use(
+                        instruction,
+                        block,
+                        purpose,
+                        pointer,
+                        matches!(role, Role::Access).then(|| instruction.accessed_type()),
+                    );
                 }
             }
         }
@@ -63,7 +70,8 @@ impl Extractor<'_, '_> {
             class += 1;
         }
         let elements = self.element_sizes();
-        let strides: Vec<Vec<Sum>> = elements.iter().enumerate().map(|(id, &element)| self.shape_array(ArrayId(id), element)).collect();
+        let strides: Vec<Vec<Sum>> =
+            elements.iter().enumerate().map(|(id, &element)| self.shape_array(ArrayId(id), element)).collect();
         (0..self.uses.len()).try_for_each(|index| self.expand_bulk(index, &strides))
     }
 
@@ -72,7 +80,8 @@ impl Extractor<'_, '_> {
         let known = self.arrays.iter().position(|array| array.kind == kind && array.strides == strides);
         ArrayId(known.unwrap_or_else(|| {
             let suffix = if row_stride.is_some() { "_rows" } else { "" };
-            let name = self.names.fresh("MemRef", &self.region.symbols.origin(named_after).name(), self.arrays.len(), suffix);
+            let name =
+                self.names.fresh("MemRef", &self.region.symbols.origin(named_after).name(), self.arrays.len(), suffix);
             let element = self.ty(self.region.symbols.host.function.int_type(8));
             self.arrays.push(Array { name, kind, element, strides });
             self.arrays.len() - 1
@@ -88,16 +97,34 @@ impl Extractor<'_, '_> {
                 (known.base.expect("a pointer has a base"), Some(known.sum))
             }
         };
-        let steps = std::iter::successors(Some(pointer), |step| step.is_gep().then(|| step.operand(0))).take(16).filter(|step| step.is_gep());
-        let types = steps.flat_map(|step| std::iter::successors(Some(step.gep_source_type()), |ty| ty.array_element()).filter(|ty| ty.array_element().is_some()));
+        let steps = std::iter::successors(Some(pointer), |step| step.is_gep().then(|| step.operand(0)))
+            .take(16)
+            .filter(|step| step.is_gep());
+        let types = steps.flat_map(|step| {
+            std::iter::successors(Some(step.gep_source_type()), |ty| ty.array_element())
+                .filter(|ty| ty.array_element().is_some())
+        });
         let declared: Vec<i128> = types.map(|ty| ty.bytes(function).into()).collect();
-        let is_conditional = self.region.unit_of(block).is_some_and(|unit| unit.entry != block || self.region.symbols.uncounted.contains(&block));
+        let is_conditional = self
+            .region
+            .unit_of(block)
+            .is_some_and(|unit| unit.entry != block || self.region.symbols.uncounted.contains(&block));
         let certain = !is_conditional && ty.is_none_or(|ty| is_dense(ty, ty.bytes(function)));
         let alignment = if ty.is_some() { instruction.alignment() } else { 1 };
         let domain = self.finite_domain(block);
         let new = |array, purpose, ty, offset, row| {
             let access = Access { subscripts: None, certain, alignment, ..Access::scalar(array) };
-            Use { instruction, block, purpose, domain: domain.clone(), access, ty, offset, row, declared: declared.clone() }
+            Use {
+                instruction,
+                block,
+                purpose,
+                domain: domain.clone(),
+                access,
+                ty,
+                offset,
+                row,
+                declared: declared.clone(),
+            }
         };
         match base {
             Base::Invariant(base) => {
@@ -120,14 +147,20 @@ impl Extractor<'_, '_> {
         let function = self.region.symbols.host.function;
         let mut sizes = vec![0; self.arrays.len()];
         for used in &self.uses {
-            let length = |symbols: &mut crate::detect::invariants::Symbols| symbols.symbolic(used.instruction.operand(2)).map_or(1, |length| length.sum.content());
-            let width = used.ty.map_or_else(|| gcd(8, length(&mut self.region.symbols)), |ty| ty.bytes(function).into());
+            let length = |symbols: &mut crate::detect::invariants::Symbols| {
+                symbols.symbolic(used.instruction.operand(2)).map_or(1, |length| length.sum.content())
+            };
+            let width =
+                used.ty.map_or_else(|| gcd(8, length(&mut self.region.symbols)), |ty| ty.bytes(function).into());
             let size = &mut sizes[used.access.array.0];
             *size = gcd(gcd(*size, width), used.offset.as_ref().map_or(0, Sum::content));
         }
         // Both sides of a copy count alike.
         let bulk: Vec<&Use> = self.uses.iter().filter(|used| used.ty.is_none()).collect();
-        let copies = bulk.windows(2).filter(|pair| pair[0].instruction == pair[1].instruction).map(|pair| [0, 1].map(|side| pair[side].access.array.0));
+        let copies = bulk
+            .windows(2)
+            .filter(|pair| pair[0].instruction == pair[1].instruction)
+            .map(|pair| [0, 1].map(|side| pair[side].access.array.0));
         while let Some([a, b]) = copies.clone().find(|&[a, b]| sizes[a] != sizes[b]) {
             sizes[a] = gcd(sizes[a], sizes[b]);
             sizes[b] = sizes[a];
@@ -162,18 +195,30 @@ impl Extractor<'_, '_> {
     fn subscribe(&mut self, index: usize, strides: &[Sum]) {
         let used = &self.uses[index];
         let (place, domain, row) = (self.place(used.block), used.domain.clone(), used.row.clone());
-        let (bytes, element) = (used.ty.map(|ty| ty.bytes(self.region.symbols.host.function)), self.arrays[used.access.array].element.bytes);
+        let (bytes, element) = (
+            used.ty.map(|ty| ty.bytes(self.region.symbols.host.function)),
+            self.arrays[used.access.array].element.bytes,
+        );
         let subscripts = used.offset.as_ref().map(|offset| delinearize::subscripts(offset, strides));
         let functions = subscripts.filter(|subscripts| subscripts.iter().all(is_affine)).map(|mut subscripts| {
             // `a[i][n - 1 - j]` comes out as `a[i + 1][-1 - j]`: borrow the row back.
             for dim in (1..strides.len()).rev() {
                 let (size, rest) = strides[dim - 1].divide(&strides[dim]);
                 let may_be_negative = rest.is_zero() && subscripts[dim].coefficient(&[]) < 0;
-                if may_be_negative && !domain.is_empty() && domain.is_disjoint(&self.function(&subscripts[dim], &place).nonneg_set()) {
+                if may_be_negative
+                    && !domain.is_empty()
+                    && domain.is_disjoint(&self.function(&subscripts[dim], &place).nonneg_set())
+                {
                     (subscripts[dim - 1], subscripts[dim]) = (subscripts[dim - 1].plus(-1), subscripts[dim].add(&size));
                 }
             }
-            let simplest = |function: PwAff| if function.piece_count() > 1 && !domain.is_empty() { function.gist(&domain).coalesce() } else { function };
+            let simplest = |function: PwAff| {
+                if function.piece_count() > 1 && !domain.is_empty() {
+                    function.gist(&domain).coalesce()
+                } else {
+                    function
+                }
+            };
             row.iter().chain(&subscripts).map(|subscript| simplest(self.function(subscript, &place))).collect()
         });
         let access = &mut self.uses[index].access;
@@ -188,16 +233,23 @@ impl Extractor<'_, '_> {
                 let used = &self.uses[index];
                 let values = used.domain.apply(&used.access.subscripts.as_ref()?.iter().rev().nth(from_end)?.to_map());
                 let value = Aff::var(&values.space(), 0);
-                Some((values.min_val(&value)?, values.max_val(&value)? + if from_end == 0 { used.access.cells as i64 - 1 } else { 0 }))
+                Some((
+                    values.min_val(&value)?,
+                    values.max_val(&value)? + if from_end == 0 { used.access.cells as i64 - 1 } else { 0 },
+                ))
             });
-            extremes.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).is_some_and(|(low, high)| i128::from(high - low + 1) * inner > outer)
+            extremes
+                .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+                .is_some_and(|(low, high)| i128::from(high - low + 1) * inner > outer)
         })
     }
 
     /// Turns a bulk operation into loops: one over elements, and more if it covers whole rows.
     fn expand_bulk(&mut self, index: usize, strides: &[Vec<Sum>]) -> Result<(), Rejection> {
         let Use { instruction, block, ty: None, purpose: Purpose::Write, .. } = self.uses[index] else { return Ok(()) };
-        let sides: Vec<usize> = (index..self.uses.len()).filter(|&side| self.uses[side].instruction == instruction && self.uses[side].ty.is_none()).collect();
+        let sides: Vec<usize> = (index..self.uses.len())
+            .filter(|&side| self.uses[side].instruction == instruction && self.uses[side].ty.is_none())
+            .collect();
         let reject = || Rejection { decline: Decline::from(Obstacle::Subscript), at: Some(instruction) };
         let mut length = self.region.symbols.symbolic(instruction.operand(2)).ok_or_else(reject)?;
         if length.bits < self.region.symbols.host.function.pointer_bits() {
@@ -207,8 +259,14 @@ impl Extractor<'_, '_> {
         let extents_from = |first: usize| {
             let agree = sides.iter().all(|&side| strides[self.uses[side].access.array.0].ends_with(&own[first..]));
             let totals = std::iter::once(&length.sum).chain(&own[first..]);
-            let exact = |(total, stride): (&Sum, &Sum)| Some(total.divide(stride)).filter(|(_, rest)| rest.is_zero()).map(|(count, _)| count);
-            totals.zip(&own[first..]).map(exact).collect::<Option<Vec<Sum>>>().filter(|extents| agree && (extents.len() == 1 || extents[0].as_constant() != Some(1)))
+            let exact = |(total, stride): (&Sum, &Sum)| {
+                Some(total.divide(stride)).filter(|(_, rest)| rest.is_zero()).map(|(count, _)| count)
+            };
+            totals
+                .zip(&own[first..])
+                .map(exact)
+                .collect::<Option<Vec<Sum>>>()
+                .filter(|extents| agree && (extents.len() == 1 || extents[0].as_constant() != Some(1)))
         };
         let extents = (0..own.len()).find_map(extents_from).ok_or_else(reject)?;
         length.needs.extend(extents.iter().map(|extent| Need { sum: extent.clone(), least: Some(0), most: None }));
@@ -229,7 +287,8 @@ impl Extractor<'_, '_> {
             && instruction.intrinsic().is_some_and(|name| name == "memmove")
         {
             // A move within one array runs away from the overlap.
-            let shift = target.offset.as_ref().zip(source.offset.as_ref()).and_then(|(to, from)| to.sub(from).as_constant());
+            let shift =
+                target.offset.as_ref().zip(source.offset.as_ref()).and_then(|(to, from)| to.sub(from).as_constant());
             if shift.filter(|_| target.row == source.row).ok_or_else(reject)? > 0 {
                 steps = steps.iter().zip(&extents).map(|(step, extent)| extent.sub(step).add_constant(-1)).collect();
             }
@@ -238,7 +297,11 @@ impl Extractor<'_, '_> {
             let used = &mut self.uses[side];
             let subscripts = used.access.subscripts.as_mut().ok_or_else(reject)?;
             subscripts.iter_mut().for_each(|subscript| *subscript = subscript.pullback(&outer));
-            subscripts.iter_mut().rev().zip(steps.iter().rev()).for_each(|(subscript, step)| *subscript = subscript.add(step));
+            subscripts
+                .iter_mut()
+                .rev()
+                .zip(steps.iter().rev())
+                .for_each(|(subscript, step)| *subscript = subscript.add(step));
             used.domain = domain.clone();
         }
         Ok(())

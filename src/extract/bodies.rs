@@ -39,15 +39,19 @@ impl Extractor<'_, '_> {
         let mut segments = Vec::new();
         for Site { block, positions } in sites {
             let blocks = self.region.unit_of(*block).map_or(vec![*block], |unit| unit.blocks.clone());
-            let instructions: Vec<Value> = blocks.iter().flat_map(|&block| self.region.symbols.instructions(block)).collect();
+            let instructions: Vec<Value> =
+                blocks.iter().flat_map(|&block| self.region.symbols.instructions(block)).collect();
             for (index, run) in instructions.chunk_by(|a, b| !is_bulk(a) && !is_bulk(b)).enumerate() {
-                let mut positions: Vec<usize> = positions.iter().map(|position| position * POSITIONS_PER_BLOCK).collect();
+                let mut positions: Vec<usize> =
+                    positions.iter().map(|position| position * POSITIONS_PER_BLOCK).collect();
                 *positions.last_mut().expect("there is one for the region") += index;
                 segments.push(Segment { block: *block, positions, instructions: run.to_vec(), index });
             }
         }
         // Backwards, so that each statement knows which of its values later ones read.
-        let build = |segment: &Segment| if is_bulk(&segment.instructions[0]) { self.bulk_statement(segment) } else { self.statement(segment) };
+        let build = |segment: &Segment| {
+            if is_bulk(&segment.instructions[0]) { self.bulk_statement(segment) } else { self.statement(segment) }
+        };
         let mut stmts: Vec<Stmt> = segments.iter().rev().map(build).collect();
         stmts.reverse();
         stmts.retain(|stmt| !stmt.writes().is_empty() && !stmt.domain.is_empty());
@@ -81,8 +85,13 @@ impl Extractor<'_, '_> {
         }
         let symbols = &mut self.region.symbols;
         let is_inside = symbols.home(value).is_some();
-        let kind = if is_inside || phi { ArrayKind::Scalar { value: symbols.id_of(value), phi, escapes: false } } else { ArrayKind::ReadOnly };
-        let name = self.names.fresh("MemRef", &value.name(), self.arrays.len(), if phi && is_inside { "__phi" } else { "" });
+        let kind = if is_inside || phi {
+            ArrayKind::Scalar { value: symbols.id_of(value), phi, escapes: false }
+        } else {
+            ArrayKind::ReadOnly
+        };
+        let name =
+            self.names.fresh("MemRef", &value.name(), self.arrays.len(), if phi && is_inside { "__phi" } else { "" });
         let element = self.ty(value.ty());
         self.arrays.push(Array { name, kind, element, strides: Vec::new() });
         self.scalars.insert((value, phi), ArrayId(self.arrays.len() - 1));
@@ -90,9 +99,11 @@ impl Extractor<'_, '_> {
     }
 
     fn errno(&mut self, set: Errno) -> ArrayId {
-        let ordered = set == Errno::Either || self.errno.is_some_and(|(known, array)| known != set || self.arrays[array].is_ordered());
+        let ordered = set == Errno::Either
+            || self.errno.is_some_and(|(known, array)| known != set || self.arrays[array].is_ordered());
         let array = self.errno.map(|(_, array)| array).unwrap_or_else(|| {
-            let (name, element) = (self.names.fresh("MemRef", "errno", 0, ""), self.ty(self.region.symbols.host.function.int_type(32)));
+            let (name, element) =
+                (self.names.fresh("MemRef", "errno", 0, ""), self.ty(self.region.symbols.host.function.int_type(32)));
             self.arrays.push(Array { name, kind: ArrayKind::ReadOnly, element, strides: Vec::new() });
             ArrayId(self.arrays.len() - 1)
         });
@@ -109,9 +120,12 @@ impl Extractor<'_, '_> {
         let symbols = &mut self.region.symbols;
         let found = symbols.invariant(value).is_some()
             || match role(symbols.host, value) {
-                Role::Phi => symbols.symbolic(value).is_some_and(|known| is_multilinear(&known.sum) && !matches!(known.base, Some(Base::Row(..)))),
+                Role::Phi => symbols
+                    .symbolic(value)
+                    .is_some_and(|known| is_multilinear(&known.sum) && !matches!(known.base, Some(Base::Row(..)))),
                 Role::Pure if depth < limits::EXPRESSION_DEPTH => {
-                    value.is_speculatable() && value.inputs().into_iter().all(|input| self.is_synthesizable(input, depth + 1))
+                    value.is_speculatable()
+                        && value.inputs().into_iter().all(|input| self.is_synthesizable(input, depth + 1))
                 }
                 _ => false,
             };
@@ -126,7 +140,8 @@ impl Extractor<'_, '_> {
             return known;
         }
         let node = if let Some(invariant) = self.region.symbols.invariant(value) {
-            let is_outside = matches!(self.region.symbols.invariants[invariant], Invariant::Outside(_)) && self.region.symbols.home(value).is_none();
+            let is_outside = matches!(self.region.symbols.invariants[invariant], Invariant::Outside(_))
+                && self.region.symbols.home(value).is_none();
             if self.options.read_only_scalars && is_outside && !value.is_constant() {
                 let read = Op::Read(Access::scalar(self.scalar(value, false)));
                 self.push(body, read, value.ty(), Vec::new(), value);
@@ -139,7 +154,10 @@ impl Extractor<'_, '_> {
             let known = self.region.symbols.symbolic(value).expect("it is synthesizable");
             self.require(block, &known.needs, true);
             let base = if let Some(Base::Invariant(base)) = known.base { Some(base) } else { None };
-            let inputs = base.map(|base| self.push(body, Op::Invariant(base), value.ty(), Vec::new(), value)).into_iter().collect();
+            let inputs = base
+                .map(|base| self.push(body, Op::Invariant(base), value.ty(), Vec::new(), value))
+                .into_iter()
+                .collect();
             let terms = self.terms(&known.sum, &self.place(block));
             self.push(body, Op::Formula(terms), value.ty(), inputs, value)
         } else {
@@ -160,12 +178,19 @@ impl Extractor<'_, '_> {
         let (domain, write) = (target.domain.clone(), target.access.clone());
         let (function, element) = (self.region.symbols.host.function, self.arrays[write.array].element);
         // The x87 changes some bit patterns that pass through it.
-        let ty = if function.pointer_bits() == 64 { self.types[element.id] } else { function.int_type(8 * element.bytes as u32) };
+        let ty = if function.pointer_bits() == 64 {
+            self.types[element.id]
+        } else {
+            function.int_type(8 * element.bytes as u32)
+        };
         let value = match self.access_of(call, Purpose::Read).map(|source| source.access.clone()) {
             Some(read) => self.push(&mut body, Op::Read(read), ty, Vec::new(), call),
             None => {
                 let byte = self.foreign(&mut body, segment.block, call.operand(1));
-                let outer = crate::isl::MultiAff::prefix(&super::affine::space(domain.rank()), &super::affine::space(self.place(segment.block).len()));
+                let outer = crate::isl::MultiAff::prefix(
+                    &super::affine::space(domain.rank()),
+                    &super::affine::space(self.place(segment.block).len()),
+                );
                 body.nodes.iter_mut().for_each(|node| node.map_functions(&|function| function.pullback(&outer)));
                 self.push(&mut body, Op::Fill, ty, vec![byte], call)
             }
@@ -178,7 +203,11 @@ impl Extractor<'_, '_> {
     fn operands(&self, instruction: Value, segment: &Segment) -> Vec<Value> {
         let symbols = &self.region.symbols;
         let is_opaque = self.region.unit_of(segment.block).is_some();
-        let address = |purpose| self.access_of(instruction, purpose).filter(|used| used.access.subscripts.is_none()).map(|_| instruction.address());
+        let address = |purpose| {
+            self.access_of(instruction, purpose)
+                .filter(|used| used.access.subscripts.is_none())
+                .map(|_| instruction.address())
+        };
         match role(symbols.host, instruction) {
             Role::Access if instruction.is(Opcode::LLVMLoad) => address(Purpose::Read).into_iter().collect(),
             Role::Access => std::iter::once(instruction.operand(0)).chain(address(Purpose::Write)).collect(),
@@ -191,7 +220,9 @@ impl Extractor<'_, '_> {
     /// The incoming values of a PHI on edges inside an opaque unit.
     fn inner_incoming(&self, phi: Value, segment: &Segment) -> Vec<(Value, BlockId)> {
         let symbols = &self.region.symbols;
-        let (Some(unit), Some(block)) = (self.region.unit_of(segment.block), symbols.home(phi)) else { return Vec::new() };
+        let (Some(unit), Some(block)) = (self.region.unit_of(segment.block), symbols.home(phi)) else {
+            return Vec::new();
+        };
         symbols.incoming(phi).into_iter().filter(|&(_, from)| unit.contains(from) && block != unit.exit).collect()
     }
 
@@ -199,7 +230,8 @@ impl Extractor<'_, '_> {
     fn outgoing(&mut self, segment: &Segment) -> Vec<(Value, Vec<(Value, BlockId)>)> {
         let (cfg, shape) = (self.region.symbols.cfg, self.region.symbols.shape);
         let unit = self.region.unit_of(segment.block).cloned();
-        let mut targets: Vec<BlockId> = unit.as_ref().map_or_else(|| cfg.onward(segment.block).collect(), |unit| vec![unit.exit]);
+        let mut targets: Vec<BlockId> =
+            unit.as_ref().map_or_else(|| cfg.onward(segment.block).collect(), |unit| vec![unit.exit]);
         targets.sort();
         targets.dedup();
         let ends_block = unit.is_some() || segment.instructions.last() == Some(&cfg.terminator(segment.block));
@@ -207,7 +239,9 @@ impl Extractor<'_, '_> {
         let mut fed = Vec::new();
         for (to, phi) in targets.into_iter().flat_map(|to| cfg.blocks[to].block.phis().map(move |phi| (to, phi))) {
             if if to == shape.exit { self.scalars.contains_key(&(phi, true)) } else { !self.is_synthesizable(phi, 0) } {
-                let is_own = |&(_, from): &(Value, BlockId)| unit.as_ref().map_or(from == segment.block, |unit| unit.contains(from));
+                let is_own = |&(_, from): &(Value, BlockId)| {
+                    unit.as_ref().map_or(from == segment.block, |unit| unit.contains(from))
+                };
                 fed.push((phi, self.region.symbols.incoming(phi).into_iter().filter(is_own).collect()));
             }
         }
@@ -217,10 +251,14 @@ impl Extractor<'_, '_> {
     fn statement(&mut self, segment: &Segment) -> Stmt {
         let (host, cfg) = (self.region.symbols.host, self.region.symbols.cfg);
         let outgoing = self.outgoing(segment);
-        let exported: Vec<Value> = segment.instructions.iter().copied().filter(|&value| self.scalars.contains_key(&(value, false))).collect();
-        let has_effect = |value: &Value| matches!(role(host, *value), Role::Math(_) | Role::Branch) || value.is(Opcode::LLVMStore);
+        let exported: Vec<Value> =
+            segment.instructions.iter().copied().filter(|&value| self.scalars.contains_key(&(value, false))).collect();
+        let has_effect =
+            |value: &Value| matches!(role(host, *value), Role::Math(_) | Role::Branch) || value.is(Opcode::LLVMStore);
         let mut needed: Vec<Value> = segment.instructions.iter().copied().filter(has_effect).collect();
-        needed.extend(outgoing.iter().flat_map(|(_, edges)| edges).map(|&(value, _)| value).chain(exported.iter().copied()));
+        needed.extend(
+            outgoing.iter().flat_map(|(_, edges)| edges).map(|&(value, _)| value).chain(exported.iter().copied()),
+        );
         let (own, mut in_place): (HashSet<Value>, _) = (segment.instructions.iter().copied().collect(), HashSet::new());
         let (mut body, mut next) = (Body::default(), 0);
         while let Some(&value) = needed.get(next) {
@@ -243,7 +281,11 @@ impl Extractor<'_, '_> {
             live.iter().for_each(|&instruction| self.copy(&mut body, segment, instruction));
             outgoing.iter().map(|(_, edges)| body.known[&edges[0].0]).collect()
         };
-        let writes = outgoing.iter().map(|&(phi, _)| (phi, true)).zip(values).chain(exported.iter().map(|&value| ((value, false), body.known[&value])));
+        let writes = outgoing
+            .iter()
+            .map(|&(phi, _)| (phi, true))
+            .zip(values)
+            .chain(exported.iter().map(|&value| ((value, false), body.known[&value])));
         for ((value, phi), node) in writes.collect::<Vec<_>>() {
             let write = Op::Write(Access::scalar(self.scalar(value, phi)));
             self.push(&mut body, write, value.ty(), vec![node], value);
@@ -272,7 +314,13 @@ impl Extractor<'_, '_> {
 
     /// Repeats an opaque unit between a first and a last block of our own, and returns the
     /// values that it hands to the `outgoing` PHIs.
-    fn copy_unit(&mut self, body: &mut Body, segment: &Segment, live: &[Value], outgoing: &[(Value, Vec<(Value, BlockId)>)]) -> Vec<NodeId> {
+    fn copy_unit(
+        &mut self,
+        body: &mut Body,
+        segment: &Segment,
+        live: &[Value],
+        outgoing: &[(Value, Vec<(Value, BlockId)>)],
+    ) -> Vec<NodeId> {
         let (cfg, void) = (self.region.symbols.cfg, self.region.symbols.host.function.void_type());
         let unit = self.region.unit_of(segment.block).expect("the segment is a unit").clone();
         let entry = cfg.terminator(unit.entry);
@@ -295,10 +343,14 @@ impl Extractor<'_, '_> {
             }
         }
         let end = self.push(body, Op::Label, void, Vec::new(), entry);
-        let values: Vec<NodeId> = outgoing.iter().map(|&(phi, _)| self.push(body, Op::Phi(Vec::new()), phi.ty(), Vec::new(), phi)).collect();
+        let values: Vec<NodeId> =
+            outgoing.iter().map(|&(phi, _)| self.push(body, Op::Phi(Vec::new()), phi.ty(), Vec::new(), phi)).collect();
         phis.extend(values.iter().zip(outgoing).map(|(&node, (_, edges))| (node, None, edges.clone())));
         for (node, on_entry, edges) in phis {
-            let edges = edges.iter().map(|(value, from)| (body.known[value], body.labels[from])).chain(on_entry.map(|read| (read, start)));
+            let edges = edges
+                .iter()
+                .map(|(value, from)| (body.known[value], body.labels[from]))
+                .chain(on_entry.map(|read| (read, start)));
             let (inputs, labels) = edges.unzip();
             (body.nodes[node].inputs, body.nodes[node].op) = (inputs, Op::Phi(labels));
         }

@@ -16,7 +16,10 @@ fn steps(offset: &Sum) -> Vec<Sum> {
     let mut steps: BTreeMap<Atom, Vec<(Vec<Atom>, i128)>> = BTreeMap::new();
     for (monomial, coefficient) in offset.terms() {
         if let Some(&varying) = monomial.iter().find(|atom| !matches!(atom, Atom::Param(_))) {
-            steps.entry(varying).or_default().push((params_of(&monomial).into_iter().map(Atom::Param).collect(), coefficient));
+            steps
+                .entry(varying)
+                .or_default()
+                .push((params_of(&monomial).into_iter().map(Atom::Param).collect(), coefficient));
         }
     }
     let positive = |step: Sum| step.scale(step.leading().1.signum());
@@ -31,8 +34,11 @@ fn parametric_strides(offsets: &[&Sum]) -> Vec<Sum> {
     }
     let stride = |steps: Vec<Sum>| {
         let primitive = |step: &Sum| step.scale_down(step.content());
-        let plainest = steps.iter().map(primitive).min_by_key(|step| (step.term_count(), step.coefficient(&[]).abs()))?;
-        Some(plainest.scale(steps.iter().filter(|step| primitive(step) == plainest).fold(0, |all, step| gcd(all, step.content()))))
+        let plainest =
+            steps.iter().map(primitive).min_by_key(|step| (step.term_count(), step.coefficient(&[]).abs()))?;
+        Some(plainest.scale(
+            steps.iter().filter(|step| primitive(step) == plainest).fold(0, |all, step| gcd(all, step.content())),
+        ))
     };
     let mut strides: Vec<Sum> = groups.into_values().filter_map(stride).collect();
     strides.sort_by_key(|stride| std::cmp::Reverse(stride.leading().0.len()));
@@ -44,7 +50,9 @@ fn constant_strides(offsets: &[&Sum], element: i128, declared: &[i128]) -> Vec<i
     let mut candidates: Vec<i128> = Vec::new();
     for offset in offsets {
         let own: Vec<i128> = steps(offset).iter().filter_map(Sum::as_constant).collect();
-        let is_row = |&step: &i128| own.iter().any(|&inner| inner < step) && (step >= SHORTEST_ROW * element || declared.contains(&step));
+        let is_row = |&step: &i128| {
+            own.iter().any(|&inner| inner < step) && (step >= SHORTEST_ROW * element || declared.contains(&step))
+        };
         candidates.extend(own.iter().copied().filter(is_row));
     }
     candidates.extend(declared.iter().filter(|&&size| size >= SHORTEST_ROW * element));
@@ -65,7 +73,10 @@ fn constant_strides(offsets: &[&Sum], element: i128, declared: &[i128]) -> Vec<i
 /// The strides in bytes, outermost first; the last is `element`.
 pub fn strides(offsets: &[&Sum], element: i128, declared: Option<&[i128]>) -> Vec<Sum> {
     let mut strides = parametric_strides(offsets);
-    let rests: Vec<Sum> = offsets.iter().map(|&offset| strides.iter().fold(offset.clone(), |rest, stride| rest.divide(stride).1)).collect();
+    let rests: Vec<Sum> = offsets
+        .iter()
+        .map(|&offset| strides.iter().fold(offset.clone(), |rest, stride| rest.divide(stride).1))
+        .collect();
     let constants = declared.map(|declared| constant_strides(&rests.iter().collect::<Vec<_>>(), element, declared));
     strides.extend(constants.into_iter().flatten().chain([element]).map(Sum::constant));
     strides
@@ -79,7 +90,10 @@ pub fn subscripts(offset: &Sum, strides: &[Sum]) -> Vec<Sum> {
             // A small negative term belongs to the inner dimension.
             Some(size) => {
                 let bias = |monomial: &[Atom]| if monomial.is_empty() { size / 4 } else { (size - 1) / 2 };
-                rest.terms().map(|(monomial, bytes)| ((bytes + bias(&monomial)).div_euclid(size), monomial)).map(|(rows, monomial)| (monomial, rows)).collect()
+                rest.terms()
+                    .map(|(monomial, bytes)| ((bytes + bias(&monomial)).div_euclid(size), monomial))
+                    .map(|(rows, monomial)| (monomial, rows))
+                    .collect()
             }
             None => rest.divide(stride).0,
         };

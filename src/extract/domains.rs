@@ -113,7 +113,14 @@ impl Extractor<'_, '_> {
     }
 
     /// Narrows the units of a body to the iterations of the loops `around` it.
-    fn settle(&mut self, body: &[(BlockId, Set)], level: Option<LoopId>, around: &Set, outer: &[usize], sites: &mut Vec<Site>) {
+    fn settle(
+        &mut self,
+        body: &[(BlockId, Set)],
+        level: Option<LoopId>,
+        around: &Set,
+        outer: &[usize],
+        sites: &mut Vec<Site>,
+    ) {
         for (position, (block, relative)) in body.iter().enumerate() {
             let (domain, positions) = (tidy(around.intersect(relative)), [outer, &[position]].concat());
             let Some(inner) = self.counted_loop_at(*block, level) else {
@@ -145,7 +152,9 @@ impl Extractor<'_, '_> {
         let place = self.place(block);
         for part in safe.conjuncts() {
             match part {
-                Condition::NonNegative(sum) => self.require(block, &[Need { sum: sum.clone(), least: Some(0), most: None }], false),
+                Condition::NonNegative(sum) => {
+                    self.require(block, &[Need { sum: sum.clone(), least: Some(0), most: None }], false)
+                }
                 _ => {
                     let failing = self.set(&part.negated(), &place);
                     self.avoid(block, &failing, false);

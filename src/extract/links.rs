@@ -50,7 +50,14 @@ impl Extractor<'_, '_> {
         for phi in cfg.blocks[shape.exit].block.phis().filter(|_| !has_one_exit) {
             border.exit_phis.push((phi, self.escaping_scalar(phi, true)));
         }
-        for value in self.region.symbols.live_blocks().into_iter().flat_map(|block| self.region.symbols.instructions(block)).collect::<Vec<_>>() {
+        for value in self
+            .region
+            .symbols
+            .live_blocks()
+            .into_iter()
+            .flat_map(|block| self.region.symbols.instructions(block))
+            .collect::<Vec<_>>()
+        {
             if value.intrinsic().is_some_and(|name| name == "lifetime") {
                 border.scoped_slots.extend(value.inputs().last());
             }
@@ -60,7 +67,8 @@ impl Extractor<'_, '_> {
         }
         for phi in cfg.blocks[shape.entry].block.phis().filter(|_| border.starts_with_loop) {
             if !self.is_synthesizable(phi, 0) {
-                let from_outside = self.region.symbols.incoming(phi).into_iter().filter(|&(_, from)| !shape.contains(from));
+                let from_outside =
+                    self.region.symbols.incoming(phi).into_iter().filter(|&(_, from)| !shape.contains(from));
                 let array = self.scalar(phi, true);
                 border.initial.extend(from_outside.map(|(value, _)| (array, value)));
             }
@@ -82,8 +90,11 @@ impl Extractor<'_, '_> {
         if !user.is(Opcode::LLVMPHI) {
             return !shape.contains(block) && !self.only_follows_side_exits(block);
         }
-        let mut edges = user.incoming().into_iter().filter(|&(incoming, _)| incoming == value).filter_map(|(_, from)| cfg.id(from));
-        edges.any(|from| if shape.contains(from) { block == shape.exit && has_one_exit } else { !self.only_follows_side_exits(from) })
+        let mut edges =
+            user.incoming().into_iter().filter(|&(incoming, _)| incoming == value).filter_map(|(_, from)| cfg.id(from));
+        edges.any(|from| {
+            if shape.contains(from) { block == shape.exit && has_one_exit } else { !self.only_follows_side_exits(from) }
+        })
     }
 
     /// Whether a short search shows that the new code cannot lead to a block outside the region.
@@ -94,7 +105,9 @@ impl Extractor<'_, '_> {
             match found.get(next) {
                 None => return true,
                 Some(&block) if block == shape.exit => return false,
-                Some(&block) => found.extend(cfg.blocks[block].predecessors.iter().filter(|&&from| !shape.contains(from))),
+                Some(&block) => {
+                    found.extend(cfg.blocks[block].predecessors.iter().filter(|&&from| !shape.contains(from)))
+                }
             }
         }
         false

@@ -136,7 +136,8 @@ impl<'a, 'b> Extractor<'a, 'b> {
             limit(set.disjunct_count() <= limits::DISJUNCTS, "disjuncts");
             set
         };
-        let (mut context, mut assumed, mut invalid) = (self.param_bounds(space), Set::universe(space), Set::empty(space));
+        let (mut context, mut assumed, mut invalid) =
+            (self.param_bounds(space), Set::universe(space), Set::empty(space));
         let mut inequations = Vec::new();
         for fact in self.region.symbols.facts() {
             let is_modelled = |(monomial, _): (Vec<Atom>, i128)| match monomial[..] {
@@ -150,7 +151,11 @@ impl<'a, 'b> Extractor<'a, 'b> {
                 }
             }
         }
-        let params = self.hazards.iter().map(|hazard| (&hazard.params, hazard.wraps)).chain(self.overwritten.iter().map(|set| (set, false)));
+        let params = self
+            .hazards
+            .iter()
+            .map(|hazard| (&hazard.params, hazard.wraps))
+            .chain(self.overwritten.iter().map(|set| (set, false)));
         for (params, wraps) in params {
             let params = params.gist(&context);
             match wraps {
@@ -177,7 +182,8 @@ impl<'a, 'b> Extractor<'a, 'b> {
             stmt.body.iter_mut().for_each(|node| node.map_functions(&|function| function.align_params(&space)));
         }
         for preload in &mut preloads {
-            (preload.context, preload.relation) = (preload.context.align_params(&space), preload.relation.align_params(&space));
+            (preload.context, preload.relation) =
+                (preload.context.align_params(&space), preload.relation.align_params(&space));
         }
         let count = self.region.symbols.params.len();
         let param = |id: ParamId| {

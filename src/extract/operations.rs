@@ -5,8 +5,28 @@ use crate::model::{Operation, Reducer};
 
 /// Intrinsics that work lane by lane on operands of their result's type.
 const LANEWISE: [&str; 22] = [
-    "fmuladd", "fma", "fabs", "sqrt", "floor", "ceil", "trunc", "rint", "nearbyint", "round", "copysign", "minimum",
-    "maximum", "smin", "smax", "umin", "umax", "ctpop", "bswap", "bitreverse", "fshl", "fshr",
+    "fmuladd",
+    "fma",
+    "fabs",
+    "sqrt",
+    "floor",
+    "ceil",
+    "trunc",
+    "rint",
+    "nearbyint",
+    "round",
+    "copysign",
+    "minimum",
+    "maximum",
+    "smin",
+    "smax",
+    "umin",
+    "umax",
+    "ctpop",
+    "bswap",
+    "bitreverse",
+    "fshl",
+    "fshr",
 ];
 
 fn reducer(instruction: Value, intrinsic: Option<&str>) -> Option<Reducer> {
@@ -28,9 +48,15 @@ fn reducer(instruction: Value, intrinsic: Option<&str>) -> Option<Reducer> {
 pub fn describe(instruction: Value, moved: bool) -> Operation {
     use Opcode::*;
     let intrinsic = instruction.intrinsic();
-    let is_number = |value: Value| matches!(value.ty().kind(), TypeKind::Float(_) | TypeKind::Int(1 | 8 | 16 | 32 | 64));
+    let is_number =
+        |value: Value| matches!(value.ty().kind(), TypeKind::Float(_) | TypeKind::Int(1 | 8 | 16 | 32 | 64));
     let is_lanewise = match intrinsic.as_deref() {
-        Some(name) => LANEWISE.contains(&name) || instruction.callee().is_some_and(|callee| callee.contains(".sat.i")) && name.len() == 4 && !name.ends_with("shl"),
+        Some(name) => {
+            LANEWISE.contains(&name)
+                || instruction.callee().is_some_and(|callee| callee.contains(".sat.i"))
+                    && name.len() == 4
+                    && !name.ends_with("shl")
+        }
         None => !matches!(instruction.opcode(), Some(LLVMCall | LLVMFRem)),
     };
     let divides = matches!(instruction.opcode(), Some(LLVMFDiv | LLVMSDiv | LLVMUDiv | LLVMSRem | LLVMURem));

@@ -304,8 +304,12 @@ macro_rules! object {
 }
 
 macro_rules! c_name {
-    ($prefix:literal $name:ident) => { concat!($prefix, "_", stringify!($name)) };
-    ($prefix:literal $name:ident $c_name:literal) => { concat!("isl_", $c_name) };
+    ($prefix:literal $name:ident) => {
+        concat!($prefix, "_", stringify!($name))
+    };
+    ($prefix:literal $name:ident $c_name:literal) => {
+        concat!("isl_", $c_name)
+    };
 }
 
 macro_rules! method {

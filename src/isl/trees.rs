@@ -188,7 +188,7 @@ impl AstNode {
 }
 
 /// The operators of `isl_ast_expr_op_type`, less the distinctions that do not change a value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum AstOp {
     And,
     Or,

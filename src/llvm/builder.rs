@@ -100,6 +100,11 @@ impl Builder {
         }
     }
 
+    /// A sum that is known not to overflow.
+    pub fn add_exact(&self, left: Value, right: Value) -> Value {
+        Value::new(unsafe { LLVMBuildNSWAdd(self.raw(), left.raw(), right.raw(), UNNAMED) })
+    }
+
     pub fn sub(&self, left: Value, right: Value) -> Value {
         if right.is_null() { left } else { self.binary(Opcode::LLVMSub, left, right) }
     }
@@ -137,9 +142,9 @@ impl Builder {
         match condition.as_int() {
             Some(0) => otherwise,
             Some(_) => then,
-            None => {
-                Value::new(unsafe { LLVMBuildSelect(self.raw(), condition.raw(), then.raw(), otherwise.raw(), UNNAMED) })
-            }
+            None => Value::new(unsafe {
+                LLVMBuildSelect(self.raw(), condition.raw(), then.raw(), otherwise.raw(), UNNAMED)
+            }),
         }
     }
 
@@ -166,7 +171,11 @@ impl Builder {
     }
 
     pub fn freeze(&self, value: Value) -> Value {
-        if value.as_int().is_some() { value } else { Value::new(unsafe { LLVMBuildFreeze(self.raw(), value.raw(), UNNAMED) }) }
+        if value.as_int().is_some() {
+            value
+        } else {
+            Value::new(unsafe { LLVMBuildFreeze(self.raw(), value.raw(), UNNAMED) })
+        }
     }
 
     pub fn field(&self, aggregate: Value, index: u32) -> Value {
@@ -264,7 +273,9 @@ impl Builder {
     /// is `moved` to a place at which the original may not have run on these inputs, it loses
     /// the flags and attributes that promise something about them.
     pub fn copy(&self, original: Value, inputs: &[Value], lanes: Option<u32>, moved: bool) -> Value {
-        unsafe { prs_copy_operation(self.raw(), original, inputs.as_ptr(), inputs.len() as u32, lanes.unwrap_or(0), moved) }
+        unsafe {
+            prs_copy_operation(self.raw(), original, inputs.as_ptr(), inputs.len() as u32, lanes.unwrap_or(0), moved)
+        }
     }
 
     pub fn alias_domain(&self) -> Metadata {

@@ -88,6 +88,10 @@ impl Block {
         unsafe { prs_replace_successor(self.terminator(), old, new) }
     }
 
+    pub fn move_after(self, other: Block) {
+        unsafe { LLVMMoveBasicBlockAfter(self.raw(), other.raw()) }
+    }
+
     pub fn move_before(self, other: Block) {
         unsafe { LLVMMoveBasicBlockBefore(self.raw(), other.raw()) }
     }

@@ -190,7 +190,9 @@ impl Value {
     /// The case values of a switch, in the order of the successors after the default.
     pub fn cases(self) -> Vec<Value> {
         bridge! { fn prs_switch_case(Value, u32) -> Value; }
-        (1..unsafe { LLVMGetNumSuccessors(self.raw()) }).map(|case| unsafe { prs_switch_case(self, case - 1) }).collect()
+        (1..unsafe { LLVMGetNumSuccessors(self.raw()) })
+            .map(|case| unsafe { prs_switch_case(self, case - 1) })
+            .collect()
     }
 
     /// The address of a load or a store.

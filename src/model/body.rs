@@ -125,7 +125,8 @@ impl Access {
     /// Whether, in one statement, both plainly touch the same cells.
     pub fn has_cells_of(&self, other: &Access) -> bool {
         let (Some(own), Some(others)) = (&self.subscripts, &other.subscripts) else { return false };
-        (self.array, self.cells) == (other.array, other.cells) && own.iter().zip(others).all(|(a, b)| a.is_plainly_equal(b))
+        (self.array, self.cells) == (other.array, other.cells)
+            && own.iter().zip(others).all(|(a, b)| a.is_plainly_equal(b))
     }
 
     pub fn relation(&self, domain: &Set, rank: usize) -> Map {
@@ -235,7 +236,8 @@ impl Stmt {
 
     /// Drops the given writes, and the nodes on which no other write or branch depends.
     pub fn prune(&mut self, dropped: &[NodeId]) {
-        let is_root = |id, node: &Node| matches!(node.op, Op::Write(_) | Op::Label | Op::Branch(_)) && !dropped.contains(&id);
+        let is_root =
+            |id, node: &Node| matches!(node.op, Op::Write(_) | Op::Label | Op::Branch(_)) && !dropped.contains(&id);
         self.keep(&self.slice(self.nodes().filter(|&(id, node)| is_root(id, node)).map(|(id, _)| id)));
     }
 
@@ -245,14 +247,18 @@ impl Stmt {
         self.counters = self.counters.iter().map(|counter| counter.pullback(old)).collect();
         for node in &mut self.body {
             node.map_functions(&|function| function.pullback(old));
-            node.access_mut().and_then(|access| access.only.as_mut()).into_iter().for_each(|only| *only = only.preimage(old));
+            node.access_mut()
+                .and_then(|access| access.only.as_mut())
+                .into_iter()
+                .for_each(|only| *only = only.preimage(old));
         }
     }
 
     /// The read and the write of `cell = cell (op) x`, with nothing else using the old or the
     /// new value, for each such update.
     pub fn reductions(&self) -> Vec<(NodeId, NodeId, Reducer)> {
-        let is_used_once = |id| self.body.iter().flat_map(|node| &node.inputs).filter(|&&input| input == id).count() == 1;
+        let is_used_once =
+            |id| self.body.iter().flat_map(|node| &node.inputs).filter(|&&input| input == id).count() == 1;
         let of_write = |write: NodeId| {
             let (target, top) = (self.body[write].access()?, self.body[write].inputs[0]);
             let reducer = self.body[top].operation()?.reducer?;
@@ -260,7 +266,9 @@ impl Stmt {
             while let Some(id) = pending.pop() {
                 match &self.body[id] {
                     _ if !is_used_once(id) => {}
-                    Node { op: Op::Read(read), .. } if read.has_cells_of(target) && read.is_exact() && target.is_exact() => {
+                    Node { op: Op::Read(read), .. }
+                        if read.has_cells_of(target) && read.is_exact() && target.is_exact() =>
+                    {
                         return Some((id, write, reducer));
                     }
                     Node { op: Op::Compute(operation), inputs, .. } if operation.reducer == Some(reducer) => {

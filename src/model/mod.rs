@@ -110,20 +110,33 @@ pub struct Array {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ArrayKind {
-    Memory { base: InvariantId },
+    Memory {
+        base: InvariantId,
+    },
     /// The first subscript, with `offset` bytes, leads from `table` to the pointer to a row.
-    Rows { table: InvariantId, offset: i64 },
+    Rows {
+        table: InvariantId,
+        offset: i64,
+    },
     /// An SSA value that crosses statements, or the incoming values of a PHI. One that
     /// `escapes` is read after the region.
-    Scalar { value: ValueId, phi: bool, escapes: bool },
+    Scalar {
+        value: ValueId,
+        phi: bool,
+        escapes: bool,
+    },
     /// A value from before the region. Its reads are for show.
     ReadOnly,
     /// What library calls set. If all set the same value, their order is free.
-    Errno { ordered: bool },
+    Errno {
+        ordered: bool,
+    },
     /// Storage of our own, dead before and after the region. A dimension that is `folded` into
     /// the loop at a depth of the schedule takes no room: its cells live one after another, or
     /// one in each lane, copy and thread of that loop.
-    Buffer { folded: Vec<Option<usize>> },
+    Buffer {
+        folded: Vec<Option<usize>>,
+    },
 }
 
 /// The least and greatest value of a function, for the parameters for which it has any.
@@ -189,7 +202,9 @@ impl Scop {
 
     /// Every access, in the order of statements and bodies.
     pub fn accesses(&self) -> impl Iterator<Item = (AccessRef, &Access)> {
-        let of = move |stmt: StmtId| self.stmts[stmt].accesses().map(move |(node, access)| (AccessRef { stmt, node }, access));
+        let of = move |stmt: StmtId| {
+            self.stmts[stmt].accesses().map(move |(node, access)| (AccessRef { stmt, node }, access))
+        };
         self.stmt_ids().flat_map(of)
     }
 

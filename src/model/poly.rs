@@ -87,7 +87,8 @@ impl<V: Ord + Copy> Poly<V> {
     }
 
     pub fn mul(&self, other: &Self) -> Self {
-        let times = |(left, a): (Vec<V>, i128)| other.terms().map(move |(right, b)| ([&left[..], &right].concat(), a * b));
+        let times =
+            |(left, a): (Vec<V>, i128)| other.terms().map(move |(right, b)| ([&left[..], &right].concat(), a * b));
         self.terms().flat_map(times).collect()
     }
 

@@ -22,7 +22,8 @@ impl Scop {
         fn flatten(tree: &Tree, path: &[Option<usize>], found: &mut Vec<(StmtId, Vec<Aff>)>) {
             if let Tree::Leaf(part) = tree {
                 let (mut rows, zero) = (part.rows.iter().cloned(), Aff::zero(&part.domain.space()));
-                let row = |step: &Option<usize>| step.map_or_else(|| rows.next(), |place| Some(zero.plus(place as i64)));
+                let row =
+                    |step: &Option<usize>| step.map_or_else(|| rows.next(), |place| Some(zero.plus(place as i64)));
                 found.push((part.stmt, path.iter().filter_map(row).collect()));
             }
             for (place, child) in tree.children().iter().enumerate() {
@@ -43,7 +44,11 @@ impl Scop {
     pub fn polynomial_text(&self, poly: &Poly<ParamId>) -> String {
         let term = |(monomial, coefficient): (Vec<ParamId>, i128)| {
             let factor = (coefficient != 1 || monomial.is_empty()).then(|| coefficient.to_string());
-            factor.into_iter().chain(monomial.iter().map(|&id| self.params[id].name.clone())).collect::<Vec<_>>().join("*")
+            factor
+                .into_iter()
+                .chain(monomial.iter().map(|&id| self.params[id].name.clone()))
+                .collect::<Vec<_>>()
+                .join("*")
         };
         let mut terms: Vec<String> = poly.terms().map(term).collect();
         terms.reverse();
@@ -53,7 +58,9 @@ impl Scop {
     /// The size of each dimension: `*` for the first, and a stride that is no multiple of the next.
     pub fn size_texts(&self, array: &Array) -> Vec<String> {
         let size = |pair: &[Poly<ParamId>]| match pair[0].divide(&pair[1]) {
-            (size, rest) if rest.is_zero() && matches!(array.kind, ArrayKind::Memory { .. }) => self.polynomial_text(&size),
+            (size, rest) if rest.is_zero() && matches!(array.kind, ArrayKind::Memory { .. }) => {
+                self.polynomial_text(&size)
+            }
             _ => "*".to_owned(),
         };
         array.strides.first().map(|_| "*".to_owned()).into_iter().chain(array.strides.windows(2).map(size)).collect()
@@ -68,7 +75,8 @@ impl Scop {
         };
         let array = &self.arrays[access.array];
         let reductions = self.stmts[at.stmt].reductions().into_iter();
-        let reducer = reductions.filter(|_| array.is_memory()).find(|&(read, write, _)| [read, write].contains(&at.node));
+        let reducer =
+            reductions.filter(|_| array.is_memory()).find(|&(read, write, _)| [read, write].contains(&at.node));
         let reducer = reducer.map_or("NONE", |(.., reducer)| match reducer {
             Reducer::Add => "+",
             Reducer::Mul => "*",
@@ -101,7 +109,10 @@ impl Display for Scop {
         writeln!(out, "    Max Loop Depth:  {}\n    Invariant Accesses: {{", self.depth())?;
         for preload in &self.preloads {
             let relation = preload.relation.named(Dim::In, &preload.statement).named(Dim::Out, &preload.array);
-            writeln!(out, "            ReadAccess :=\t[Reduction Type: NONE] [Scalar: 0]\n                {relation};")?;
+            writeln!(
+                out,
+                "            ReadAccess :=\t[Reduction Type: NONE] [Scalar: 0]\n                {relation};"
+            )?;
             writeln!(out, "            Execution Context: {}", preload.context)?;
         }
         writeln!(out, "    }}\n    Context:\n    {}", self.context)?;
@@ -112,7 +123,13 @@ impl Display for Scop {
         writeln!(out, "    Arrays {{")?;
         for array in &self.arrays {
             let sizes: String = self.size_texts(array).iter().map(|size| format!("[{size}]")).collect();
-            writeln!(out, "        {} {}{sizes}; // Element size {}", array.element_text(), array.name, array.element.bytes)?;
+            writeln!(
+                out,
+                "        {} {}{sizes}; // Element size {}",
+                array.element_text(),
+                array.name,
+                array.element.bytes
+            )?;
         }
         writeln!(out, "    }}\n    Statements {{")?;
         for (id, schedule) in self.stmt_ids().zip(self.named_schedules()) {

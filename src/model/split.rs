@@ -18,7 +18,8 @@ impl Scop {
             for (index, mut nodes) in groups.into_iter().enumerate() {
                 // The read of a value from before the region stands just before that value.
                 let shown = stmt.accesses().filter(|(_, access)| self.arrays[access.array].kind == ArrayKind::ReadOnly);
-                nodes.extend(shown.map(|(id, _)| id).filter(|id| nodes.contains(&NodeId(id.0 + 1))).collect::<Vec<_>>());
+                nodes
+                    .extend(shown.map(|(id, _)| id).filter(|id| nodes.contains(&NodeId(id.0 + 1))).collect::<Vec<_>>());
                 nodes.sort();
                 let mut part = stmt.clone();
                 part.keep(&nodes);
@@ -41,7 +42,8 @@ impl Scop {
         };
         let conflict = |a: NodeId, b: NodeId| {
             let (first, second) = (&stmt.body[a], &stmt.body[b]);
-            first.access().zip(second.access()).is_some_and(|(x, y)| x.array == y.array) && (first.is_write() || second.is_write())
+            first.access().zip(second.access()).is_some_and(|(x, y)| x.array == y.array)
+                && (first.is_write() || second.is_write())
         };
         let are_tied = |early: &[NodeId], late: &[NodeId]| {
             early.iter().any(|&a| late.iter().any(|&b| if a == b { is_work(a) } else { b < a && conflict(a, b) }))
@@ -49,7 +51,9 @@ impl Scop {
         let mut groups: Vec<Vec<NodeId>> = stmt.writes().into_iter().map(|write| stmt.slice([write])).collect();
         loop {
             let mut pairs = (0..groups.len()).flat_map(|late| (0..late).map(move |early| (early, late)));
-            let Some((early, late)) = pairs.find(|&(early, late)| are_tied(&groups[early], &groups[late])) else { return groups };
+            let Some((early, late)) = pairs.find(|&(early, late)| are_tied(&groups[early], &groups[late])) else {
+                return groups;
+            };
             groups[late] = stmt.slice([&groups[early][..], &groups[late]].concat());
             groups.remove(early);
         }

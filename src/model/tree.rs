@@ -1,7 +1,7 @@
 //! Schedule trees: the order in which the new code runs the instances.
 
 use super::{AccessRef, NodeId, Scop, StmtId};
-use crate::isl::{Aff, Map, MultiAff, Set};
+use crate::isl::{Aff, Dim, Map, MultiAff, PwAff, Set};
 
 #[derive(Clone)]
 pub enum Tree {
@@ -83,6 +83,40 @@ impl Part {
         let space = self.domain.space();
         let rows = MultiAff::from_functions(&space, &space.params().add_unnamed_tuple(self.rows.len()), &self.rows);
         rows.to_map().intersect_domain(&self.domain)
+    }
+}
+
+/// The instances of a part, as points `[row..., coordinate...]`.
+pub struct Instances {
+    pub points: Set,
+    pub rows: usize,
+}
+
+impl Part {
+    pub fn instances_by_rows(&self) -> Instances {
+        Instances { points: self.placement().reverse().wrap().flatten().coalesce(), rows: self.rows.len() }
+    }
+}
+
+impl Instances {
+    /// The points `[row..., the given coordinates...]`.
+    pub fn project(&self, coordinates: &[usize]) -> Set {
+        let space = self.points.space();
+        let kept: Vec<Aff> = (0..self.rows)
+            .chain(coordinates.iter().map(|dim| self.rows + dim))
+            .map(|dim| Aff::var(&space, dim))
+            .collect();
+        self.points
+            .apply(&MultiAff::from_functions(&space, &space.params().add_unnamed_tuple(kept.len()), &kept).to_map())
+            .coalesce()
+    }
+
+    /// The least and greatest value of a coordinate, as functions of the rows and the `given` ones.
+    pub fn range_of(&self, given: &[usize], dim: usize) -> [PwAff; 2] {
+        let points = self.project(&[given, &[dim]].concat());
+        let outer = points.rank() - 1;
+        let values = points.identity().project_out(Dim::In, outer, 1).project_out(Dim::Out, 0, outer);
+        [values.lexmin(), values.lexmax()].map(|bound| bound.functions().remove(0))
     }
 }
 

@@ -1,0 +1,283 @@
+//! From a schedule tree to loops with explicit bounds. All work with isl ends here, so that
+//! code generation cannot run out of budget.
+
+mod expr;
+mod guard;
+mod print;
+mod product;
+
+pub use expr::{Expr, Term};
+pub use guard::{Gate, Guard, Interval, Step};
+pub use product::Kernel;
+
+use crate::isl::{Aff, AstNode, AstOp, ExprView, MultiAff, NodeView, Schedule, Set, UnionSet};
+use crate::llvm::TypeKind;
+use crate::model::{AccessRef, ArrayId, ArrayKind, NodeId, Op, Scop, StmtId, Style, Tree};
+use expr::var_names;
+
+pub enum Ast {
+    Block(Vec<Ast>),
+    For(Box<Loop>),
+    If(Expr, Box<[Ast; 2]>),
+    Run(Run),
+    Product(Box<Kernel>),
+}
+
+pub struct Loop {
+    pub depth: usize,
+    pub first: Expr,
+    pub last: Expr,
+    pub step: i64,
+    pub style: Style,
+    pub body: Ast,
+}
+
+/// One instance of a statement, in terms of the loop variables.
+pub struct Run {
+    pub stmt: StmtId,
+    pub coordinates: Vec<Expr>,
+    /// The iteration numbers of the source.
+    pub counters: Vec<Expr>,
+    /// By node: its subscripts, or the functions of its formula.
+    pub functions: Vec<Vec<Expr>>,
+    /// The partial writes, and whether each is made.
+    pub conditions: Vec<(NodeId, Expr)>,
+}
+
+/// The schedule in isl's terms. Its leaves are named by `name`; its marks number `nodes`.
+pub fn isl_schedule<'t>(scop: &Scop, tree: &'t Tree, nodes: &mut Vec<&'t Tree>) -> (Schedule, Vec<Vec<Aff>>) {
+    let params = scop.context.space();
+    nodes.push(tree);
+    let id = nodes.len() - 1;
+    let leaf = |domain: Set, rows: Vec<Aff>, stmt: StmtId| {
+        let named = domain.named(&format!("{}.{id}", scop.stmts[stmt].name));
+        let plain = MultiAff::prefix(&named.space(), &domain.space());
+        (
+            Schedule::from_domain(&UnionSet::empty(&params).add_set(&named)),
+            vec![rows.iter().map(|row| row.pullback(&plain)).collect()],
+        )
+    };
+    match tree {
+        Tree::Leaf(part) => leaf(part.domain.clone(), part.rows.clone(), part.stmt),
+        Tree::Product(part, _) => {
+            let outer = part.placement().range().coalesce();
+            leaf(outer.clone(), (0..outer.rank()).map(|dim| Aff::var(&outer.space(), dim)).collect(), part.stmt)
+        }
+        Tree::Sequence(children) => {
+            let all = children.iter().map(|child| isl_schedule(scop, child, nodes));
+            let joined = all.reduce(|(first, rows), (next, more)| (first.sequence(&next), [rows, more].concat()));
+            joined.unwrap_or_else(|| (Schedule::from_domain(&UnionSet::empty(&params)), Vec::new()))
+        }
+        Tree::Loop(style, body) => {
+            let (inner, mut rows) = isl_schedule(scop, body, nodes);
+            let own: Vec<Aff> = rows.iter_mut().filter_map(Vec::pop).collect();
+            (inner.inside_loop(&params, &own, style.separate, &id.to_string()), rows)
+        }
+    }
+}
+
+/// What is known of the parameters, less the limits of their types, which only slow isl down.
+pub fn small_context(context: &Set) -> Set {
+    let bounds = context.simple_hull().inequalities().into_iter();
+    let is_small = |bound: &Aff| bound.constant().is_some_and(|constant| constant.abs() < 1 << 24);
+    bounds.filter(is_small).fold(Set::universe(&context.space()), |set, bound| set.intersect(&bound.nonneg_set()))
+}
+
+pub fn build(scop: &Scop, tree: &Tree) -> Ast {
+    let mut nodes = Vec::new();
+    let (schedule, _) = isl_schedule(scop, tree, &mut nodes);
+    let Some(depth) = tree.parts().iter().map(|part| part.rows.len()).max() else { return Ast::Block(Vec::new()) };
+    let root = schedule.syntax_tree(&small_context(&scop.valid_context()), &var_names(depth + scop.depth()));
+    Reader { scop, nodes, styles: Vec::new(), magnitudes: vec![0.0; depth + 2 * scop.depth()] }.read(&root)
+}
+
+struct Reader<'a> {
+    scop: &'a Scop,
+    nodes: Vec<&'a Tree>,
+    /// By depth.
+    styles: Vec<Style>,
+    magnitudes: Vec<f64>,
+}
+
+impl Reader<'_> {
+    fn checked(&self, expr: Expr) -> Expr {
+        expr.magnitude(self.scop, &self.magnitudes);
+        expr
+    }
+
+    fn read(&mut self, node: &AstNode) -> Ast {
+        let scop = self.scop;
+        match node.view() {
+            NodeView::Block(children) => Ast::Block(children.iter().map(|child| self.read(child)).collect()),
+            NodeView::If { condition, then, otherwise } => {
+                let otherwise = otherwise.map_or(Ast::Block(Vec::new()), |otherwise| self.read(&otherwise));
+                Ast::If(self.checked(Expr::from_isl(scop, &condition)), Box::new([self.read(&then), otherwise]))
+            }
+            NodeView::Mark(id, inner) => {
+                let Tree::Loop(style, _) = self.nodes[id.parse::<usize>().expect("a mark is a number")] else {
+                    unreachable!("only loops are marked")
+                };
+                self.styles.push(style.clone());
+                let ast = self.read(&inner);
+                self.styles.pop();
+                ast
+            }
+            NodeView::For { iterator, first, condition, step, body } => {
+                let Some(&Term::Var(depth)) = Expr::from_isl(scop, &iterator).terms.keys().next() else {
+                    unreachable!("a loop has a variable")
+                };
+                let ExprView::Op(op @ (AstOp::Le | AstOp::Lt), sides) = condition.view() else {
+                    panic!("a loop has no upper bound")
+                };
+                let (first, last) =
+                    (Expr::from_isl(scop, &first), Expr::from_isl(scop, &sides[1]).plus(-i64::from(op == AstOp::Lt)));
+                self.magnitudes[depth] =
+                    first.magnitude(scop, &self.magnitudes).max(last.magnitude(scop, &self.magnitudes));
+                let step = Expr::from_isl(scop, &step).as_int().expect("a step is constant");
+                let (mut style, body) = (self.styles.get(depth).cloned().unwrap_or_default(), self.read(&body));
+                if style.lanes.is_some() && !body.fits_lanes(scop, depth) {
+                    (style.lanes, style.copies) = (None, None);
+                }
+                Ast::For(Box::new(Loop { depth, first, last, step, style, body }))
+            }
+            NodeView::User(call) => {
+                let ExprView::Op(_, arguments) = call.view() else { unreachable!("a leaf is a call") };
+                let ExprView::Name(name) = arguments[0].view() else { unreachable!("a call has a name") };
+                let coordinates: Vec<Expr> =
+                    arguments[1..].iter().map(|argument| self.checked(Expr::from_isl(scop, argument))).collect();
+                match self.nodes
+                    [name.rsplit('.').next().and_then(|id| id.parse::<usize>().ok()).expect("a leaf has a number")]
+                {
+                    Tree::Leaf(part) => Ast::Run(self.run(part.stmt, coordinates)),
+                    Tree::Product(part, product) => Ast::Product(Box::new(self.kernel(part, product, &coordinates))),
+                    _ => unreachable!("only leaves are called"),
+                }
+            }
+        }
+    }
+
+    fn run(&self, id: StmtId, coordinates: Vec<Expr>) -> Run {
+        let stmt = &self.scop.stmts[id];
+        let at = |function| self.checked(Expr::of_function(self.scop, function, &coordinates));
+        let functions = stmt.body.iter().map(|node| match &node.op {
+            // A formula wraps, so its sum may be of any size.
+            Op::Formula(terms) => terms
+                .iter()
+                .map(|(_, function)| {
+                    let expr = Expr::of_function(self.scop, function, &coordinates);
+                    expr.terms.keys().for_each(|term| _ = self.checked(term.clone().into()));
+                    expr
+                })
+                .collect(),
+            _ => node.access().and_then(|access| access.subscripts.as_ref()).into_iter().flatten().map(at).collect(),
+        });
+        let partial = stmt.accesses().filter_map(|(node, access)| Some((node, access.only.as_ref()?)));
+        Run {
+            stmt: id,
+            counters: stmt
+                .counters
+                .iter()
+                .map(|counter| Expr::of_function(self.scop, &counter.to_pw(), &coordinates))
+                .collect(),
+            functions: functions.collect(),
+            conditions: partial
+                .map(|(node, only)| (node, self.checked(Expr::of_set(self.scop, only, &stmt.domain, &coordinates))))
+                .collect(),
+            coordinates,
+        }
+    }
+}
+
+/// Whether an array has a cell of its own in each lane and copy of the loop at `depth`.
+pub fn is_private(scop: &Scop, array: ArrayId, depth: usize) -> bool {
+    matches!(&scop.arrays[array].kind, ArrayKind::Buffer { folded } if folded.contains(&Some(depth)))
+}
+
+impl Run {
+    /// Whether all lanes of the loop at `depth` can run it at once.
+    fn fits_lanes(&self, scop: &Scop, depth: usize) -> bool {
+        let stmt = &scop.stmts[self.stmt];
+        let fits = |(id, node): (NodeId, &crate::model::Node)| {
+            let functions = &self.functions[id.0];
+            let varies = functions.iter().any(|function| function.uses(depth));
+            let is_number = matches!(node.ty.kind, TypeKind::Float(_) | TypeKind::Int(1 | 8 | 16 | 32 | 64));
+            functions.iter().all(|function| function.slope(depth).is_some())
+                && match &node.op {
+                    Op::Read(access) | Op::Write(access) if !is_private(scop, access.array, depth) => {
+                        let crosses_rows = matches!(scop.arrays[access.array].kind, ArrayKind::Rows { .. })
+                            && functions[0].uses(depth);
+                        access.subscripts.is_some()
+                            && !crosses_rows
+                            && (varies || node.is_read())
+                            && node.ty.kind != TypeKind::Int(1)
+                            && is_number
+                    }
+                    Op::Compute(operation) => operation.vectorizable,
+                    Op::Branch(labels) => {
+                        labels.len() <= 2
+                            && node.inputs.iter().all(|&input| stmt.body[input].ty.kind == TypeKind::Int(1))
+                    }
+                    Op::Label => true,
+                    Op::Fill => is_number && matches!(stmt.body[node.inputs[0]].op, Op::Invariant(_)),
+                    _ => is_number,
+                }
+        };
+        self.conditions.is_empty() && !stmt.has_inner_loop() && stmt.nodes().all(fits)
+    }
+}
+
+impl Ast {
+    pub fn children(&self) -> &[Ast] {
+        match self {
+            Ast::Block(children) => children,
+            Ast::For(inner) => std::slice::from_ref(&inner.body),
+            Ast::If(_, branches) => &branches[..],
+            Ast::Run(_) | Ast::Product(_) => &[],
+        }
+    }
+
+    /// This node and all below it.
+    pub fn descendants(&self) -> Vec<&Ast> {
+        std::iter::once(self).chain(self.children().iter().flat_map(Ast::descendants)).collect()
+    }
+
+    fn fits_lanes(&self, scop: &Scop, depth: usize) -> bool {
+        self.descendants().into_iter().all(|node| match node {
+            Ast::Block(_) => true,
+            Ast::For(inner) => !inner.first.uses(depth) && !inner.last.uses(depth) && inner.style.lanes.is_none(),
+            Ast::If(condition, _) => !condition.uses(depth),
+            Ast::Run(run) => run.fits_lanes(scop, depth),
+            Ast::Product(_) => false,
+        })
+    }
+}
+
+impl Loop {
+    /// The loops of a nest without guards or triangular bounds, and the held writes that it makes.
+    pub fn held_nest(&self) -> Option<(Vec<&Loop>, Vec<(&Run, NodeId)>)> {
+        let mut loops = vec![self];
+        while let Ast::For(inner) = &loops[loops.len() - 1].body {
+            let is_plain = !inner.style.is_jammed() && !inner.style.threads;
+            (is_plain && loops.iter().all(|outer| !inner.first.uses(outer.depth) && !inner.last.uses(outer.depth)))
+                .then_some(())?;
+            loops.push(inner);
+        }
+        let mut held = Vec::new();
+        for node in loops[loops.len() - 1].body.descendants() {
+            match node {
+                Ast::Block(_) => {}
+                Ast::Run(run) => {
+                    let is_fixed = |node: NodeId| {
+                        run.functions[node.0]
+                            .iter()
+                            .all(|function| loops.iter().all(|around| !function.uses(around.depth)))
+                    };
+                    let own = self.style.held.iter().filter(|at: &&AccessRef| at.stmt == run.stmt && is_fixed(at.node));
+                    held.extend(own.map(|at| (run, at.node)));
+                }
+                _ => return None,
+            }
+        }
+        (!held.is_empty()).then_some((loops, held))
+    }
+}

@@ -1,0 +1,380 @@
+//! The run-time check. It is straight-line code on a flag, but for the loads that the flag guards.
+//! Arithmetic that could overflow clears the flag if it does.
+
+use super::control::Finish;
+use super::memory::Buffer;
+use super::{Emitter, Plan};
+use crate::ast::{Expr, Gate, Interval, Step};
+use crate::llvm::{Block, Opcode, Predicate, Value};
+use crate::model::{ArrayId, ArrayKind, Invariant, InvariantId, ParamId, ParamValue, Poly};
+use std::collections::HashMap;
+
+/// Whether there are any values, and the first and last in each dimension.
+#[derive(Clone)]
+struct Extent {
+    any: Value,
+    bounds: Vec<[Value; 2]>,
+}
+
+struct Checker<'e, 'a> {
+    e: &'e mut Emitter<'a>,
+    ok: Value,
+    boxes: HashMap<ArrayId, Extent>,
+    /// By preload: whether it ran, and the bytes that it read.
+    cells: Vec<(Value, [Value; 2])>,
+    verified: Vec<bool>,
+}
+
+impl Emitter<'_> {
+    /// Returns the first block after the test of the sizes, and the storage that must be freed.
+    pub(super) fn check(&mut self, plan: &Plan, fallback: Block) -> (Block, Option<Value>) {
+        let gate = &plan.guard.gate;
+        let is_early =
+            gate.extents.iter().flat_map(|(extent, _)| extent.params()).all(|id| self.try_param(id).is_some());
+        if is_early {
+            self.gate(gate, fallback);
+        }
+        self.invariants.fill(None);
+        self.params.fill(None);
+        self.frame = self.block("polly.start");
+        self.b.jump(self.frame);
+        self.b.move_to(self.frame);
+        let mut checker = Checker {
+            ok: self.b.truth(true),
+            boxes: HashMap::new(),
+            cells: Vec::new(),
+            verified: vec![false; self.params.len()],
+            e: self,
+        };
+        checker.materialize();
+        for step in &plan.guard.steps {
+            checker.step(step);
+            if !is_early && matches!(step, Step::Preload(index, _) if index + 1 == plan.scop.preloads.len()) {
+                checker.e.gate(gate, fallback);
+            }
+        }
+        let storage = checker.allocate(plan, fallback);
+        (self.frame, storage)
+    }
+
+    fn gate(&mut self, gate: &Gate<Expr>, fallback: Block) {
+        let mut work = self.b.int(1);
+        for (extent, least) in &gate.extents {
+            let extent = self.value(extent);
+            self.continue_if(self.b.at_most(self.b.int(*least), extent), "polly.size_check", fallback);
+            work = self.b.min(self.b.mul(work, extent), self.b.int(gate.work));
+        }
+        if !gate.extents.is_empty() {
+            self.continue_if(self.b.at_most(self.b.int(gate.work), work), "polly.size_check", fallback);
+        }
+    }
+}
+
+impl<'a> Checker<'_, 'a> {
+    fn require(&mut self, condition: Value) {
+        self.ok = self.e.b.and(self.ok, condition);
+    }
+
+    fn require_if(&mut self, premise: Value, condition: Value) {
+        self.require(self.e.b.or(self.e.b.not(premise), condition));
+    }
+
+    /// `sadd` or `smul`, which must not overflow if the result `matters`.
+    fn exact(&mut self, operation: &str, matters: Value, left: Value, right: Value) -> Value {
+        let b = &self.e.b;
+        let neutral = Some(i64::from(operation == "smul"));
+        if left.as_int() == neutral || right.as_int() == neutral {
+            return if left.as_int() == neutral { right } else { left };
+        }
+        let pair = b.function.struct_type(&[self.e.index_type(), b.function.int_type(1)]);
+        let result = b.intrinsic(&format!("llvm.{operation}.with.overflow"), pair, &[left, right]);
+        let (value, fits) = (b.field(result, 0), b.not(b.field(result, 1)));
+        self.require_if(matters, fits);
+        value
+    }
+
+    fn polynomial(&mut self, matters: Value, poly: &Poly<ParamId>) -> Value {
+        poly.terms().fold(self.e.b.int(0), |sum, (monomial, coefficient)| {
+            let start = self.e.b.int(i64::try_from(coefficient).expect("a stride fits with overflow"));
+            let term =
+                monomial.into_iter().fold(start, |product, id| self.exact("smul", matters, self.e.param(id), product));
+            self.exact("sadd", matters, sum, term)
+        })
+    }
+
+    /// Computes all that the loads so far allow, and checks what the model assumes of it.
+    fn materialize(&mut self) {
+        let scop = self.e.scop;
+        (0..scop.invariants.len()).for_each(|id| _ = self.e.try_invariant(InvariantId(id)));
+        let modelled = scop.context.space().param_names();
+        for (index, param) in scop.params.iter().enumerate() {
+            let Some(value) =
+                self.e.try_param(ParamId(index)).filter(|_| !std::mem::replace(&mut self.verified[index], true))
+            else {
+                continue;
+            };
+            match &param.value {
+                ParamValue::Product(factors) => {
+                    _ = self.polynomial(self.e.b.truth(true), &Poly::from_iter([(factors.clone(), 1)]))
+                }
+                &ParamValue::Quotient(dividend, divisor) => {
+                    self.require(self.e.b.compare(
+                        Predicate::LLVMIntEQ,
+                        self.e.b.mul(value, self.e.b.int(divisor)),
+                        self.e.param(dividend),
+                    ));
+                }
+                _ => {}
+            }
+            if param.bits == crate::limits::PARAMETER_BITS && modelled.contains(&param.name) {
+                let (b, below) =
+                    (&self.e.b, if matches!(param.value, ParamValue::Unsigned(_)) { 0 } else { 1 << param.bits });
+                self.require(b.compare(
+                    Predicate::LLVMIntULT,
+                    b.add(value, b.int(below)),
+                    b.int(below + (1 << param.bits)),
+                ));
+            }
+        }
+    }
+
+    fn extent(&self, interval: &Interval) -> Extent {
+        Extent {
+            any: self.e.test(&interval.when),
+            bounds: interval.bounds.iter().map(|pair| pair.each_ref().map(|bound| self.e.value(bound))).collect(),
+        }
+    }
+
+    /// The least and greatest value of `start + sum(factor * value)` over a box.
+    fn corners(&mut self, start: Value, factors: &[Poly<ParamId>], any: Value, bounds: &[[Value; 2]]) -> [Value; 2] {
+        factors.iter().zip(bounds).fold([start; 2], |[low, high], (factor, ends)| {
+            let is_positive = factor.as_constant().is_some_and(|constant| constant > 0);
+            let factor = self.polynomial(any, factor);
+            let [a, b] = ends.map(|end| if end.is_null() { end } else { self.exact("smul", any, factor, end) });
+            let [a, b] = if is_positive { [a, b] } else { [self.e.b.min(a, b), self.e.b.max(a, b)] };
+            [self.exact("sadd", any, low, a), self.exact("sadd", any, high, b)]
+        })
+    }
+
+    fn number(&self, pointer: Value) -> Value {
+        self.e.b.freeze(self.e.b.resize(pointer, self.e.index_type(), false))
+    }
+
+    /// Runs `each` on the first and last byte of an array's box, or of each of its rows.
+    fn for_bytes(
+        &mut self,
+        array: ArrayId,
+        each: &mut dyn FnMut(&mut Checker<'_, 'a>, Value, [Value; 2], Option<Value>),
+    ) {
+        let (scop, pointer) = (self.e.scop, self.e.b.function.pointer_type());
+        let Some(Extent { any, bounds }) = self.boxes.get(&array).cloned() else {
+            if matches!(scop.arrays[array].kind, ArrayKind::Errno { .. }) {
+                let name = if self.e.b.function.triple().contains("apple") { "__error" } else { "__errno_location" };
+                let cell = self.number(self.e.b.call(name, pointer, &[], None));
+                each(self, self.e.b.truth(true), [cell, self.e.b.add(cell, self.e.b.int(3))], None);
+            }
+            return;
+        };
+        let (own, skipped) =
+            (&scop.arrays[array], usize::from(matches!(scop.arrays[array].kind, ArrayKind::Rows { .. })));
+        let [low, high] = self.corners(self.e.b.int(0), &own.strides[skipped..], any, &bounds[skipped..]);
+        let high = self.exact("sadd", any, high, self.e.b.int(own.element.bytes as i64 - 1));
+        let mut visit = |this: &mut Checker<'_, 'a>, base: Value, row| {
+            let base = this.number(base);
+            let bytes = [low, high].map(|offset| this.exact("sadd", any, base, offset));
+            if this.e.b.function.pointer_bits() < 64 {
+                let b = &this.e.b;
+                this.require_if(
+                    any,
+                    b.and(
+                        b.at_most(b.int(0), bytes[0]),
+                        b.at_most(bytes[1], b.int((1 << b.function.pointer_bits()) - 1)),
+                    ),
+                );
+            }
+            each(this, any, bytes, row);
+        };
+        if let ArrayKind::Memory { base } = own.kind {
+            let base = self.e.invariant(base);
+            return visit(self, base, None);
+        }
+        let (ok, boxes, range) = (self.ok, self.boxes.clone(), [bounds[0][0], bounds[0][1], self.e.b.int(1)]);
+        let row = |e: &mut Emitter<'a>, row, carried: &[Value]| {
+            let base = e.row_pointer(array, row);
+            let mut inner = Checker { e, ok: carried[0], boxes, cells: Vec::new(), verified: Vec::new() };
+            visit(&mut inner, base, Some(row));
+            vec![inner.ok]
+        };
+        self.ok = self.e.either(
+            self.e.b.and(ok, any),
+            |e| e.repeat(range, Finish::Free, &[ok], row).split_off(1),
+            |_| vec![ok],
+        )[0];
+    }
+
+    fn require_apart(&mut self, both: Value, first: [Value; 2], second: [Value; 2]) {
+        let b = &self.e.b;
+        self.require_if(both, b.not(b.and(b.at_most(first[0], second[1]), b.at_most(second[0], first[1]))));
+    }
+
+    fn step(&mut self, step: &Step) {
+        match step {
+            Step::Preload(index, context) => self.preload(*index, context),
+            Step::Avoid(condition) => self.require(self.e.b.not(self.e.test(condition))),
+            Step::Touches(array, interval) => {
+                let (b, new) = (&self.e.b, self.extent(interval));
+                let widened = self.boxes.get(array).map_or(new.clone(), |old| {
+                    let pick = |old_end, new_end, both| b.select(old.any, b.select(new.any, both, old_end), new_end);
+                    let widen = |(a, c): (&[Value; 2], &[Value; 2])| {
+                        [pick(a[0], c[0], b.min(a[0], c[0])), pick(a[1], c[1], b.max(a[1], c[1]))]
+                    };
+                    Extent {
+                        any: b.or(old.any, new.any),
+                        bounds: old.bounds.iter().zip(&new.bounds).map(widen).collect(),
+                    }
+                });
+                self.boxes.insert(*array, widened);
+            }
+            Step::InRange { factors, interval, least, most } => {
+                let Extent { any, bounds } = self.extent(interval);
+                let [low, high] = self.corners(self.e.b.int(0), factors, any, &bounds);
+                let b = &self.e.b;
+                self.require_if(any, b.and(b.at_most(b.int(*least), low), b.at_most(high, b.int(*most))));
+            }
+            &Step::Spares(array, index) => {
+                let (ran, cell) = self.cells[index];
+                self.for_bytes(array, &mut |this, any, bytes, _| {
+                    this.require_apart(this.e.b.and(any, ran), bytes, cell)
+                });
+            }
+            &Step::Apart(first, second) => self.apart(first, second),
+            &Step::Injective(array) => self.injective(array),
+        }
+    }
+
+    /// An array is apart from itself if its rows are.
+    fn apart(&mut self, first: ArrayId, second: ArrayId) {
+        self.for_bytes(first, &mut |this, any, bytes, row| {
+            this.for_bytes(second, &mut |this, other_any, other, other_row| {
+                let b = &this.e.b;
+                let differ = row
+                    .zip(other_row)
+                    .filter(|_| first == second)
+                    .map_or(b.truth(true), |(a, c)| b.compare(Predicate::LLVMIntNE, a, c));
+                this.require_apart(b.and(differ, b.and(any, other_any)), bytes, other);
+            });
+        });
+    }
+
+    /// Each stride that is used must exceed all that the strides up to its size can add.
+    fn injective(&mut self, array: ArrayId) {
+        let own = &self.e.scop.arrays[array];
+        let Some(Extent { any, bounds }) = self.boxes.get(&array).cloned() else { return };
+        let has_rows = matches!(own.kind, ArrayKind::Rows { .. });
+        let mut dims = Vec::new();
+        for (stride, [low, high]) in own.strides.iter().zip(bounds).skip(has_rows.into()) {
+            let stride = self.polynomial(any, stride);
+            let (size, span) = (self.exact("smul", any, stride, self.e.b.int(-1)), self.e.b.sub(high, low));
+            let size = self.e.b.max(stride, size);
+            dims.push((size, span, self.exact("smul", any, size, span)));
+        }
+        for (index, &(size, span, _)) in dims.iter().enumerate() {
+            let mut reach = self.e.b.int(own.element.bytes as i64);
+            for (_, &(other_size, _, other_reach)) in dims.iter().enumerate().filter(|&(other, _)| other != index) {
+                let b = &self.e.b;
+                reach = self.exact("sadd", any, reach, b.select(b.at_most(other_size, size), other_reach, b.int(0)));
+            }
+            let b = &self.e.b;
+            self.require_if(b.and(any, b.at_most(b.int(1), span)), b.at_most(reach, size));
+        }
+        if has_rows {
+            self.apart(array, array);
+        }
+    }
+
+    fn preload(&mut self, index: usize, context: &Expr) {
+        let preload = &self.e.scop.preloads[index];
+        let Invariant::Load(load, address) = self.e.scop.invariants[preload.load] else {
+            unreachable!("a preload is a load")
+        };
+        let (load, address) = (self.e.links.values[load.0], self.e.invariant(address));
+        let runs = self.e.b.and(self.ok, self.e.test(context));
+        let read = |e: &mut Emitter| {
+            vec![e.b.load(load.ty(), address, load.alignment(), None).named(&format!("{}.load", load.name()))]
+        };
+        let value = self.e.either(runs, read, |_| vec![load.ty().zero()])[0]
+            .named(&format!("polly.preload.{}.merge", load.name()));
+        let slot = self.e.stack_slot(load.ty(), &format!("{}.preload.s2a", load.name()));
+        self.e.b.store(value, slot, 0, None);
+        self.e.invariants[preload.load.0] = Some(value);
+        let first = self.number(address);
+        self.cells.push((runs, [first, self.e.b.add(first, self.e.b.int(preload.bytes as i64 - 1))]));
+        self.materialize();
+    }
+
+    /// Ends the check with one allocation for all buffers and packed operands.
+    fn allocate(&mut self, plan: &Plan, fallback: Block) -> Option<Value> {
+        const ALIGNMENT: i64 = 64;
+        let always = self.e.b.truth(true);
+        let mut total = self.e.b.int(0);
+        let mut reserve = |this: &mut Self, bytes: Value| {
+            let (start, padded) = (total, this.exact("sadd", always, bytes, this.e.b.int(ALIGNMENT - 1)));
+            total =
+                this.exact("sadd", always, total, this.e.b.binary(Opcode::LLVMAnd, padded, this.e.b.int(-ALIGNMENT)));
+            start
+        };
+        let mut buffers = Vec::new();
+        for (array, interval) in &plan.guard.buffers {
+            let (own, Extent { any, bounds }) = (&plan.scop.arrays[*array], self.extent(interval));
+            let ArrayKind::Buffer { folded } = &own.kind else { continue };
+            let (mut size, mut dims) = (self.e.b.int(own.element.bytes as i64), Vec::new());
+            for (&[low, high], _) in bounds.iter().zip(folded).rev().filter(|(_, folded)| folded.is_none()) {
+                dims.insert(0, (low, size));
+                size = self.exact("smul", any, size, self.e.b.add(self.e.b.sub(high, low), self.e.b.int(1)));
+            }
+            let size = self.e.b.select(any, size, self.e.b.int(0));
+            buffers.push((*array, reserve(self, size), dims));
+        }
+        let shares = self.e.count_threads(&plan.ast);
+        let packs = (self.e.threads.pack_bytes > 0).then(|| {
+            let bytes = self.e.b.mul(shares, self.e.b.int(self.e.threads.pack_bytes));
+            reserve(self, bytes)
+        });
+        let total = self.exact("sadd", always, total, self.e.b.int(ALIGNMENT));
+        let function = self.e.b.function;
+        self.require(self.e.b.at_most(total, self.e.b.int(i64::MAX >> (64 - function.pointer_bits()))));
+        self.e.continue_if(self.ok, "polly.checked", fallback);
+        if buffers.is_empty() && packs.is_none() {
+            return None;
+        }
+        // A failed allocation sets errno, which the original would have left alone.
+        let b = &self.e.b;
+        let errno =
+            function.triple().contains("linux").then(|| b.call("__errno_location", function.pointer_type(), &[], None));
+        let saved = errno.map(|cell| (b.load(function.int_type(32), cell, 0, None), cell));
+        let storage = b.call(
+            "malloc",
+            function.pointer_type(),
+            &[b.resize(total, function.int_type(function.pointer_bits()), false)],
+            None,
+        );
+        saved.into_iter().for_each(|(value, cell)| _ = b.store(value, cell, 0, None));
+        self.e.continue_if(
+            b.compare(Predicate::LLVMIntNE, storage, function.pointer_type().zero()),
+            "polly.allocated",
+            fallback,
+        );
+        let b = &self.e.b;
+        let start =
+            b.offset(storage, b.binary(Opcode::LLVMAnd, b.sub(b.int(0), self.number(storage)), b.int(ALIGNMENT - 1)));
+        for (array, offset, dims) in buffers {
+            let origin = dims.iter().fold(offset, |offset, &(low, stride)| b.sub(offset, b.mul(low, stride)));
+            self.e.buffers.insert(
+                array,
+                Buffer { base: b.offset(start, origin), strides: dims.into_iter().map(|(_, stride)| stride).collect() },
+            );
+        }
+        self.e.packs = packs.map(|offset| b.offset(start, offset));
+        Some(storage)
+    }
+}

@@ -1,0 +1,212 @@
+//! Where cells live, and loads and stores of one of them or of one in each lane.
+
+use super::{Emitter, Offsets};
+use crate::ast::{Expr, is_private};
+use crate::llvm::{Opcode, Type, TypeKind, Value};
+use crate::model::{Access, ArrayId, ArrayKind, Node};
+
+pub struct Buffer {
+    /// The address of the cell whose subscripts are 0.
+    pub base: Value,
+    /// For each dimension that is not folded.
+    pub strides: Vec<Value>,
+}
+
+/// Where an access goes.
+#[derive(Clone, Copy)]
+pub enum Place {
+    /// A stack slot of this type.
+    Slot(Value, Type),
+    /// One address for all lanes, or a vector of them.
+    Cells(Value),
+    /// The lowest address of neighbours, and whether the lanes go down from the highest.
+    Run(Value, bool),
+}
+
+pub fn is_vector(value: Value) -> bool {
+    matches!(value.ty().kind(), TypeKind::Vector(_))
+}
+
+impl Emitter<'_> {
+    pub(super) fn stack_slot(&mut self, ty: Type, name: &str) -> Value {
+        let at_frame = crate::llvm::Builder::new(self.b.function);
+        at_frame.move_to_start(self.frame);
+        at_frame.alloca(ty, name)
+    }
+
+    /// The slot of a scalar, or of a folded buffer in one copy of the loops that it is folded into.
+    pub(super) fn scalar_slot(&mut self, array: ArrayId, offsets: &Offsets) -> (Value, Type) {
+        let own = &self.scop.arrays[array];
+        let lanes = self.lanes.filter(|lanes| is_private(self.scop, array, lanes.depth)).map(|lanes| lanes.count);
+        let mut copy: Offsets = offsets
+            .iter()
+            .enumerate()
+            .map(|(depth, &offset)| if is_private(self.scop, array, depth) { offset } else { 0 })
+            .collect();
+        copy.truncate(copy.iter().rposition(|&offset| offset != 0).map_or(0, |last| last + 1));
+        let (key, ty) =
+            ((array, copy, lanes), lanes.map_or(self.ty(own.element), |lanes| self.ty(own.element).vector(lanes)));
+        if !self.slots.contains_key(&key) {
+            let name = match own.kind {
+                ArrayKind::Scalar { value, phi, .. } => {
+                    self.links.values[value.0].name() + if phi { ".phiops" } else { ".s2a" }
+                }
+                _ => format!("{}.s2a", own.name),
+            };
+            let slot = self.stack_slot(ty, &name);
+            self.slots.insert(key.clone(), slot);
+        }
+        (self.slots[&key], ty)
+    }
+
+    pub(super) fn row_pointer(&mut self, array: ArrayId, row: Value) -> Value {
+        let own = &self.scop.arrays[array];
+        let ArrayKind::Rows { table, offset } = own.kind else { unreachable!("only a table has rows") };
+        let (table, b) = (self.invariant(table), &self.b);
+        let address = b.offset(table, b.add(b.mul(row, self.polynomial(&own.strides[0])), b.int(offset)));
+        let load = b.load(b.function.pointer_type(), address, 1, None);
+        self.scopes.get(&ArrayId(usize::MAX)).into_iter().for_each(|&scopes| self.annotate(load, scopes));
+        load
+    }
+
+    /// The address of a cell, and the bytes from one lane's cell to the next.
+    pub(super) fn address(&mut self, array: ArrayId, subscripts: &[Expr]) -> (Value, Value) {
+        let own = &self.scop.arrays[array];
+        let strides = |skipped: usize| {
+            own.strides.iter().map(|stride| self.polynomial(stride)).zip(subscripts).skip(skipped).collect::<Vec<_>>()
+        };
+        let (dims, base) = match &own.kind {
+            &ArrayKind::Memory { base } => (strides(0), self.invariant(base)),
+            ArrayKind::Rows { .. } => (strides(1), self.row_pointer(array, self.value(&subscripts[0]))),
+            ArrayKind::Buffer { folded } => {
+                let kept = subscripts
+                    .iter()
+                    .zip(folded)
+                    .filter(|(_, folded)| folded.is_none())
+                    .map(|(subscript, _)| subscript);
+                (self.buffers[&array].strides.iter().copied().zip(kept).collect(), self.buffers[&array].base)
+            }
+            _ => unreachable!("a scalar has a slot"),
+        };
+        // One step for each dimension, and the constant last, so that neighbours share the rest.
+        let b = &self.b;
+        let (mut address, mut constant, mut slope) = (base, b.int(0), b.int(0));
+        for (index, &(stride, subscript)) in dims.iter().enumerate() {
+            let own_constant =
+                if index + 1 == dims.len() || stride.as_int().is_some() { subscript.constant } else { 0 };
+            address = b.offset(address, b.mul(self.value(&subscript.plus(-own_constant)), stride));
+            constant = b.add(constant, b.mul(b.int(own_constant), stride));
+            let steps = self
+                .lanes
+                .map_or(0, |lanes| lanes.step * subscript.slope(lanes.depth).expect("lanes are evenly spaced"));
+            slope = b.add(slope, b.mul(b.int(steps), stride));
+        }
+        (b.offset(address, constant), slope)
+    }
+
+    /// `subscripts` are shifted by `offsets` already.
+    pub(super) fn place(&mut self, node: &Node, subscripts: &[Expr], offsets: &Offsets) -> Place {
+        let array = node.access().expect("it is an access").array;
+        if !self.scop.arrays[array].is_memory() && !self.buffers.contains_key(&array) {
+            let (slot, ty) = self.scalar_slot(array, offsets);
+            return Place::Slot(slot, ty);
+        }
+        if let Some(&slot) = self.held.get(&(array, subscripts.to_vec())) {
+            return Place::Slot(slot, self.lane_type(self.ty(node.ty)));
+        }
+        let ((address, slope), b, bytes) = (self.address(array, subscripts), &self.b, node.ty.bytes as i64);
+        match (self.lanes, slope.as_int()) {
+            (None, _) | (_, Some(0)) => Place::Cells(address),
+            (_, Some(slope)) if slope == bytes => Place::Run(address, false),
+            (Some(lanes), Some(slope)) if slope == -bytes => {
+                Place::Run(b.offset(address, b.int(slope * i64::from(lanes.count - 1))), true)
+            }
+            (Some(lanes), _) => Place::Cells(b.offset(address, self.ramp(slope, lanes.count))),
+        }
+    }
+
+    /// `[0, step, 2 * step, ...]`
+    pub(super) fn ramp(&self, step: Value, lanes: u32) -> Value {
+        self.b.binary(Opcode::LLVMMul, self.b.int_vector(step.ty(), 0..lanes.into()), self.b.splat(step, lanes))
+    }
+
+    pub(super) fn lane_type(&self, ty: Type) -> Type {
+        self.lanes.map_or(ty, |lanes| ty.vector(lanes.count))
+    }
+
+    /// In vector code, a value that is the same in all lanes as a vector.
+    pub(super) fn spread(&self, value: Value) -> Value {
+        self.lanes.filter(|_| !is_vector(value)).map_or(value, |lanes| self.b.splat(value, lanes.count))
+    }
+
+    fn alignment(&self, node: &Node, access: &Access) -> u32 {
+        if self.scop.arrays[access.array].is_memory() {
+            access.alignment.clamp(1, 1 << node.ty.bytes.trailing_zeros().min(6))
+        } else {
+            1
+        }
+    }
+
+    /// `guard` holds the lanes that take a branch inside the statement.
+    pub(super) fn read(&self, node: &Node, place: Place, guard: Option<Value>) -> Value {
+        let (b, ty, access) = (&self.b, self.ty(node.ty), node.access().expect("it is an access"));
+        let (mask, alignment) = (guard.or(self.lanes.and_then(|lanes| lanes.mask)), self.alignment(node, access));
+        let load = match place {
+            Place::Slot(slot, ty) => return b.load(ty, slot, 0, None).named(&format!("{}.reload", slot.name())),
+            Place::Cells(address) if guard.is_none() && !is_vector(address) => b.load(ty, address, alignment, None),
+            Place::Cells(address) => b.load(self.lane_type(ty), self.spread(address), alignment, mask),
+            Place::Run(address, down) => b.load(
+                self.lane_type(ty),
+                address,
+                alignment,
+                mask.map(|mask| if down { b.reverse(mask) } else { mask }),
+            ),
+        };
+        self.scopes.get(&access.array).into_iter().for_each(|&scopes| self.annotate(load, scopes));
+        if matches!(place, Place::Run(_, true)) { b.reverse(load) } else { load }
+    }
+
+    pub(super) fn write(&self, node: &Node, place: Place, value: Value, guard: Option<Value>) {
+        let (b, access) = (&self.b, node.access().expect("it is an access"));
+        let (mask, alignment) = (guard.or(self.lanes.and_then(|lanes| lanes.mask)), self.alignment(node, access));
+        let store = match place {
+            Place::Slot(slot, _) => {
+                b.store(self.spread(value), slot, 0, None);
+                return;
+            }
+            Place::Run(address, true) => {
+                b.store(b.reverse(self.spread(value)), address, alignment, mask.map(|mask| b.reverse(mask)))
+            }
+            Place::Run(address, false) => b.store(self.spread(value), address, alignment, mask),
+            Place::Cells(address) => b.store(self.spread(value), self.spread(address), alignment, mask),
+        };
+        self.scopes.get(&access.array).into_iter().for_each(|&scopes| self.annotate(store, scopes));
+    }
+
+    fn annotate(&self, access: Value, [own, others]: [crate::llvm::Metadata; 2]) {
+        self.b.attach(access, "alias.scope", own);
+        self.b.attach(access, "noalias", others);
+    }
+
+    /// Tells LLVM that arrays do not overlap. The tables of rows, which nothing writes, share a scope.
+    pub(super) fn declare_scopes(&mut self) {
+        let (b, scop) = (&self.b, self.scop);
+        let has_rows = scop.arrays.iter().any(|array| matches!(array.kind, ArrayKind::Rows { .. }));
+        let is_stored = |array: &ArrayId| {
+            (scop.arrays[*array].is_memory() || self.buffers.contains_key(array))
+                && !scop.accesses_to(*array).is_empty()
+        };
+        let arrays: Vec<ArrayId> =
+            scop.array_ids().filter(is_stored).chain(has_rows.then_some(ArrayId(usize::MAX))).collect();
+        let domain = b.alias_domain();
+        let name = |array: &ArrayId| {
+            format!("polly.alias.scope.{}", scop.arrays.get(array.0).map_or("rows", |array| &array.name))
+        };
+        let scopes: Vec<_> = arrays.iter().map(|array| b.alias_scope(domain, &name(array))).collect();
+        for (index, &array) in arrays.iter().enumerate() {
+            let own = b.metadata_list(&scopes[index..=index]);
+            b.intrinsic("llvm.experimental.noalias.scope.decl", b.function.void_type(), &[b.metadata_value(own)]);
+            self.scopes.insert(array, [own, b.metadata_list(&[&scopes[..index], &scopes[index + 1..]].concat())]);
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! What the cost model knows of the machine.
+
+use crate::llvm::Host;
+use crate::options::Options;
+
+#[derive(Clone, Copy)]
+pub struct Target {
+    /// 0 if there are no vector registers.
+    pub vector_bytes: u64,
+    pub registers: u64,
+    /// Loads and stores can leave lanes out.
+    pub masks: bool,
+    pub l1_bytes: u64,
+    pub l2_bytes: u64,
+}
+
+impl Target {
+    pub fn of(host: Host, options: &Options) -> Target {
+        let (preferred, registers) = host.vector_registers();
+        let is_x86 = host.function.triple().starts_with("x86_64");
+        // LLVM prefers 256 bits on Intel's AVX-512, for the sake of code that is mostly scalar.
+        let is_capped = host.function.string_attribute("prefer-vector-width").is_some();
+        let native = if is_x86 && registers == 32 && !is_capped { 512 } else { u64::from(preferred) };
+        let bits = options.vector_bits.map_or(native, |bits| bits.clamp(64, 1024).next_power_of_two());
+        Target {
+            vector_bytes: bits / 8,
+            registers: registers.max(8).into(),
+            masks: is_x86 && native >= 256,
+            l1_bytes: options.l1_cache.unwrap_or(32 << 10),
+            l2_bytes: options.l2_cache.unwrap_or(if native == 512 { 1 << 20 } else { 512 << 10 }),
+        }
+    }
+}
