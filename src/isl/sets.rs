@@ -73,6 +73,7 @@ object! { Set "isl_set" {
     take align_params(model: &Space) -> Set;
     take drop_unused_params() -> Set;
     take simple_hull() -> BasicSet;
+    take affine_hull() -> BasicSet;
     take add_dims(kind: Dim, count: usize) -> Set;
     take project_out(kind: Dim, first: usize, count: usize) -> Set;
     take eliminate(kind: Dim, first: usize, count: usize) -> Set;
@@ -100,6 +101,7 @@ object! { Map "isl_map" {
     keep is_subset(other: &Map) -> bool;
     keep is_equal(other: &Map) -> bool;
     keep is_disjoint(other: &Map) -> bool;
+    keep is_plainly_equal = "map_plain_is_equal"(other: &Map) -> bool;
     keep is_single_valued() -> bool;
     keep is_injective() -> bool;
     keep disjunct_count = "map_n_basic_map"() -> usize;

@@ -1,27 +1,201 @@
-//! Picks the order.
+//! Picks the order, and judges whether it is worth having.
+//!
+//! The search is a recursion over the dependence graph, led by the strides of the heaviest
+//! statement (see [`nest`]). Each transformation that it applies records a [`Gain`]. A region
+//! without one on its deepest statements is left alone, and the sizes from which the best one
+//! pays become part of the run-time check.
+
+mod blocking;
+mod graph;
+mod jam;
+mod nest;
+mod product;
+mod rows;
+mod storage;
+mod strides;
+mod tiling;
 
 use crate::ast::Gate;
 use crate::decline::Decline;
-use crate::isl::PwAff;
-use crate::model::{Scop, Tree};
+use crate::isl::{Aff, PwAff};
+use crate::model::{ArrayKind, Op, Scop, StmtId, Tree};
 use crate::options::Options;
 use crate::target::Target;
+use graph::Graph;
 
 pub struct Schedule {
     pub tree: Tree,
     pub gate: Gate<PwAff>,
+    /// What was done, for the remark.
+    pub steps: Vec<String>,
+}
+
+struct Gain {
+    stmt: StmtId,
+    what: String,
+    /// It pays once these coordinates have such extents, and their product reaches `work`.
+    least: Vec<(usize, i64)>,
+    work: i64,
+}
+
+struct Scheduler<'a> {
+    scop: &'a Scop,
+    target: Target,
+    options: &'a Options,
+    gains: Vec<Gain>,
+    /// Steps that LLVM would have taken too.
+    notes: Vec<&'static str>,
+    is_tiled: bool,
+}
+
+fn tune(name: &str, default: i64) -> i64 {
+    std::env::var(name).ok().and_then(|text| text.parse().ok()).unwrap_or(default)
 }
 
 impl Schedule {
+    pub fn of_tree(tree: Tree, step: &str) -> Schedule {
+        Schedule { tree, gate: Gate { extents: Vec::new(), work: 0 }, steps: vec![step.to_owned()] }
+    }
+
     pub fn original(scop: &Scop) -> Schedule {
-        Schedule { tree: Tree::original(scop), gate: Gate { extents: Vec::new(), work: 0 } }
+        Schedule::of_tree(Tree::original(scop), "regenerated in the original order")
     }
 
     pub fn summary(&self) -> String {
-        "regenerated in the original order".to_owned()
+        self.steps.join("; ")
     }
 }
 
-pub fn schedule(scop: &mut Scop, _: Target, options: &Options) -> Result<Schedule, Decline> {
-    if options.force { Ok(Schedule::original(scop)) } else { Err(Decline::Unprofitable("no better order was found")) }
+impl Scheduler<'_> {
+    fn tiled(&mut self, build: impl FnOnce(&mut Self) -> Tree) -> Tree {
+        let outer = std::mem::replace(&mut self.is_tiled, true);
+        let tree = build(self);
+        self.is_tiled = outer;
+        tree
+    }
+
+    /// `errno` belongs to a thread, and printed lines have an order.
+    fn may_use_threads(&self) -> bool {
+        self.options.parallel
+            && !self.options.prints()
+            && !self.scop.arrays.iter().any(|array| matches!(array.kind, ArrayKind::Errno { .. }))
+    }
+
+    fn wants_threads(&self, graph: &Graph, rows: &[Aff]) -> bool {
+        let is_heavy =
+            graph.free.iter().any(|free| free.len() >= 2) || (self.options.force && graph.parts[0].rows.is_empty());
+        self.may_use_threads() && !self.is_tiled && is_heavy && graph.is_parallel(rows)
+    }
+}
+
+/// Leaves threads to the outermost loops that can have them, and returns the deepest statement on threads.
+fn settle_threads(scop: &Scop, tree: &mut Tree, is_allowed: bool) -> Option<StmtId> {
+    let (has_threads, is_jammed) = match tree {
+        Tree::Loop(style, _) => {
+            style.threads &= is_allowed;
+            (style.threads, style.is_jammed())
+        }
+        Tree::Product(_, product) => {
+            product.threads &= is_allowed;
+            (product.threads, false)
+        }
+        _ => (false, false),
+    };
+    let own: Vec<StmtId> = tree.parts().iter().filter(|_| has_threads).map(|part| part.stmt).collect();
+    let inner = tree
+        .children_mut()
+        .iter_mut()
+        .filter_map(|child| settle_threads(scop, child, is_allowed && !has_threads && !is_jammed));
+    inner.chain(own).max_by_key(|&stmt| scop.stmts[stmt].depth())
+}
+
+/// The flags of a sum that may be reordered do not hold for other partial sums.
+fn loosen_reductions(scop: &mut Scop) {
+    for stmt in &mut scop.stmts {
+        for id in stmt.slice(stmt.reductions().into_iter().map(|(_, write, _)| write)) {
+            if let Op::Compute(operation) = &mut stmt.body[id].op {
+                operation.moved |= operation.reducer.is_some();
+            }
+        }
+    }
+}
+
+pub fn schedule(scop: &mut Scop, target: Target, options: &Options) -> Result<Schedule, Decline> {
+    loosen_reductions(scop);
+    let mut scheduler = Scheduler { scop, target, options, gains: Vec::new(), notes: Vec::new(), is_tiled: false };
+    let mut tree = scheduler.schedule(&Graph::of(scop));
+    let Scheduler { mut gains, notes, .. } = scheduler;
+    if let Some(stmt) = settle_threads(scop, &mut tree, true) {
+        let least = (0..scop.stmts[stmt].depth()).map(|dim| (dim, 1)).collect();
+        gains.push(Gain { stmt, what: "ran on threads".to_owned(), least, work: 1 << 16 });
+    }
+    let gate = if options.force { Gate { extents: Vec::new(), work: 0 } } else { gate(scop, &gains)? };
+    storage::fold_buffers(scop, &tree);
+    if !options.prints() {
+        storage::hold_results(scop, &mut tree, &[]);
+    }
+    if !options.force {
+        weigh_checks(scop)?;
+    }
+    let mut steps: Vec<String> = Vec::new();
+    for step in gains.into_iter().map(|gain| gain.what).chain(notes.into_iter().map(str::to_owned)) {
+        steps.extend((!steps.contains(&step)).then_some(step));
+    }
+    if steps.is_empty() {
+        steps.push("regenerated with no change worth naming".to_owned());
+    }
+    Ok(Schedule { tree, gate, steps })
+}
+
+/// The sizes from which the first gain on the heaviest work pays.
+fn gate(scop: &Scop, gains: &[Gain]) -> Result<Gate<PwAff>, Decline> {
+    let is_heaviest = |gain: &&Gain| {
+        let own = &scop.stmts[gain.stmt];
+        own.depth() >= 2 && scop.stmts.iter().all(|other| other.common_depth(own) == 0 || other.depth() <= own.depth())
+    };
+    let mut candidates: Vec<&Gain> = gains.iter().filter(is_heaviest).collect();
+    candidates.sort_by_key(|gain| (std::cmp::Reverse(scop.stmts[gain.stmt].depth()), gain.what.starts_with("fused")));
+    let sizes = |gain: &&Gain| {
+        let domain = &scop.stmts[gain.stmt].domain;
+        let extent = |dim| domain.dim_max(dim).sub(&domain.dim_min(dim)).add_constant(1).coalesce();
+        let extents: Vec<(PwAff, i64)> = gain.least.iter().map(|&(dim, least)| (extent(dim), least)).collect();
+        let most = |extent: &PwAff| {
+            let values = extent.to_map().range();
+            values.max_val(&Aff::var(&values.space(), 0)).unwrap_or(i64::MAX)
+        };
+        let can_pass = extents.iter().all(|(extent, least)| most(extent) >= *least)
+            && extents.iter().fold(1, |all: i64, (extent, _)| all.saturating_mul(most(extent))) >= gain.work;
+        can_pass.then_some(Gate { extents, work: gain.work })
+    };
+    let reason = if candidates.is_empty() {
+        "its loops are in a good order already, or no better one keeps the results"
+    } else {
+        "its loops are too short to gain"
+    };
+    candidates.iter().find_map(sizes).ok_or(Decline::Unprofitable(reason))
+}
+
+/// Declines where the check or the buffers would cost as much as the nest.
+fn weigh_checks(scop: &Scop) -> Result<(), Decline> {
+    let kept = |array: &crate::model::Array| {
+        if let ArrayKind::Buffer { folded } = &array.kind {
+            folded.iter().filter(|depth| depth.is_none()).count()
+        } else {
+            0
+        }
+    };
+    let used =
+        || scop.array_ids().filter(|&array| !scop.accesses_to(array).is_empty()).map(|array| &scop.arrays[array]);
+    let has_rows = |array: crate::model::ArrayId| matches!(scop.arrays[array].kind, ArrayKind::Rows { .. });
+    let compares_rows =
+        scop.checks.iter().any(|check| matches!(*check, crate::model::Check::Injective(array) if has_rows(array)));
+    match () {
+        () if compares_rows && scop.depth() < 3 => {
+            Err(Decline::Unprofitable("showing that its rows are apart would cost as much as the loops"))
+        }
+        () if used().any(|array| kept(array) >= scop.depth()) => {
+            Err(Decline::Unprofitable("a better order would need a temporary for every iteration"))
+        }
+        () => Ok(()),
+    }
 }
