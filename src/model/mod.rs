@@ -5,6 +5,7 @@
 //! [`Check`]s have passed.
 
 mod body;
+mod parse;
 mod poly;
 mod print;
 mod split;
