@@ -10,6 +10,7 @@ pub mod extract;
 mod fault;
 pub mod isl;
 pub mod jscop;
+pub mod legality;
 pub mod limits;
 pub mod llvm;
 pub mod model;

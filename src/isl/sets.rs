@@ -1,6 +1,6 @@
 //! Spaces, sets and relations.
 
-use super::ffi::{Ctx, Dim, call, object, textual};
+use super::ffi::{Ctx, Dim, Null, call, object, textual};
 use super::functions::{Aff, MultiAff, PwAff, PwMultiAff};
 
 object! { Space "isl_space" {
@@ -85,6 +85,8 @@ object! { Set "isl_set" {
     take preimage = "set_preimage_multi_aff"(function: &MultiAff) -> Set;
     take identity() -> Map;
     take flatten() -> Set;
+    take to_pairs = "set_unwrap"() -> Map;
+    keep stride = "set_get_stride"(position: usize) -> Option<i64>;
     take dim_min(position: usize) -> PwAff;
     take dim_max(position: usize) -> PwAff;
     take to_union = "union_set_from_set"() -> UnionSet;
@@ -94,6 +96,7 @@ object! { Map "isl_map" {
     new universe(space: &Space) -> Map;
     new empty(space: &Space) -> Map;
     new from_domain(domain: &Set) -> Map;
+    new identity(space: &Space) -> Map;
     new from_domain_and_range(domain: &Set, range: &Set) -> Map;
     keep space = "map_get_space"() -> Space;
     keep dim(kind: Dim) -> usize;
@@ -103,6 +106,7 @@ object! { Map "isl_map" {
     keep is_disjoint(other: &Map) -> bool;
     keep is_plainly_equal = "map_plain_is_equal"(other: &Map) -> bool;
     keep is_single_valued() -> bool;
+    keep is_plainly_equal = "map_plain_is_equal"(other: &Map) -> bool;
     keep is_injective() -> bool;
     keep disjunct_count = "map_n_basic_map"() -> usize;
     take domain() -> Set;
@@ -252,6 +256,11 @@ impl Map {
 }
 
 impl UnionMap {
+    /// All chains of one or more steps, and perhaps other pairs too.
+    pub fn transitive_closure(&self) -> UnionMap {
+        call!("isl_union_map_transitive_closure", true, (self => &UnionMap, Null => Null) -> UnionMap)
+    }
+
     pub fn maps(&self) -> Vec<Map> {
         let list = self.get_map_list();
         (0..list.size()).map(|index| list.get_at(index)).collect()

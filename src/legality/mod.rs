@@ -1,0 +1,70 @@
+//! The check of every result against the model as extracted. It shares only `model` and `isl`
+//! with the transformations.
+//!
+//! It has two halves. Run in the order of its source, the result computes the original's values
+//! ([`values`]); and the tree runs the result to the same effect as that order does ([`order`],
+//! [`storage`], [`product`]).
+
+mod equality;
+mod flow;
+mod order;
+mod pairs;
+mod places;
+mod product;
+mod storage;
+#[cfg(test)]
+mod tests;
+mod values;
+
+use crate::isl::{Map, Set};
+use crate::model::{Scop, Tree};
+
+/// The error says what is broken, in a user's terms.
+type Verdict = Result<(), String>;
+
+/// Checks that `tree` runs `result` to the effect of `original`. Imported accesses are the user's
+/// own promise, so with them only the order is checked.
+pub fn check(original: &Scop, result: &Scop, tree: &Tree, imported_accesses: bool) -> Verdict {
+    let is_wide_enough =
+        original.context.is_plainly_equal(&result.context) || original.valid_context().is_subset(&result.context);
+    require(is_wide_enough, || "the context leaves out parameters for which the new code runs".to_owned())?;
+    let context = Context(result.context.clone());
+    for stmt in &result.stmts {
+        let is_ordered = pairs::name_every_coordinate(&stmt.counters, &stmt.domain)
+            || context.is_function(&pairs::graph(&stmt.domain, &stmt.counters).reverse());
+        require(is_ordered, || format!("two instances of {} stand for the same iteration", stmt.name))?;
+    }
+    if !imported_accesses {
+        values::check(original, result, &context)?;
+    }
+    let places = places::find(result, tree, &context)?;
+    places.iter().try_for_each(|place| product::check(result, place, &context))?;
+    order::check(result, &places, &context)?;
+    storage::check(result, &places, &context)
+}
+
+fn require(holds: bool, fault: impl FnOnce() -> String) -> Verdict {
+    if holds { Ok(()) } else { Err(fault()) }
+}
+
+/// The parameters for which all must hold. Their bounds are large numbers that slow isl down and
+/// seldom matter, so each test is first tried without them.
+struct Context(Set);
+
+impl Context {
+    fn excludes(&self, set: &Set) -> bool {
+        set.is_empty() || set.intersect_params(&self.0).is_empty()
+    }
+
+    fn is_subset(&self, part: &Set, whole: &Set) -> bool {
+        part.is_plainly_equal(whole) || self.excludes(&part.subtract(whole))
+    }
+
+    fn is_equal(&self, one: &Set, other: &Set) -> bool {
+        self.is_subset(one, other) && self.is_subset(other, one)
+    }
+
+    fn is_function(&self, map: &Map) -> bool {
+        map.is_single_valued() || map.intersect_params(&self.0).is_single_valued()
+    }
+}
