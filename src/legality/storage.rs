@@ -93,15 +93,17 @@ impl<'a> Storage<'a> {
         let is_local = self.context.is_function(&cells.reverse()) || self.flows_stay_within(&sites, deepest + 1);
         require(is_local, || fault("a value in it outlives its iteration"))?;
 
-        // Each lane, copy and thread has its own room only for a buffer that takes no other.
-        if folded.contains(&None) {
+        // A buffer that takes no other room has a slot for each thread, and for each lane and copy
+        // of the loops that it is folded into.
+        let is_shared = |&depth: &usize| match (first.loops[depth], folded.contains(&None)) {
+            (style, true) => style.is_jammed() || style.threads,
+            (style, false) => style.is_jammed() && !folded.contains(&Some(depth)),
+        };
+        for depth in (0..=deepest).filter(is_shared) {
             let room = only_dims(false);
-            for depth in (0..=deepest).filter(|&depth| first.loops[depth].is_jammed() || first.loops[depth].threads) {
-                let sharing = (0..depth)
-                    .fold(room.then(&room.reverse()), |pairs, outer| pairs.equate(Dim::In, outer, Dim::Out, outer));
-                let is_private = self.context.excludes(&sharing.order_lt(Dim::In, depth, Dim::Out, depth).wrap());
-                require(is_private, || fault("iterations that run together would share it"))?;
-            }
+            let tie = |pairs: Map, outer| pairs.equate(Dim::In, outer, Dim::Out, outer);
+            let sharing = (0..depth).fold(room.then(&room.reverse()), tie).order_lt(Dim::In, depth, Dim::Out, depth);
+            require(self.context.excludes(&sharing.wrap()), || fault("iterations that run together would share it"))?;
         }
         Ok(())
     }

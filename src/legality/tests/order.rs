@@ -191,6 +191,10 @@ fn iterations_that_run_together_do_not_share_the_room_of_a_buffer() {
     let styled = |styles: &[Style]| verdict(&scop, &nest(styles, leaf(&scop, 0, "i; j")));
     assert_eq!(styled(&[plain(), lanes(4)]), Ok(()));
     assert_caught(styled(&[threads(), plain()]), "iterations that run together would share it");
+
+    let scop = Scop::parse(&text.replace("t[0, *]", "t[1]").replace("t[i, j]", "t[j]")).unwrap();
+    let jammed = nest(&[copies(2), plain()], leaf(&scop, 0, "i; j"));
+    assert_caught(verdict(&scop, &jammed), "iterations that run together would share it");
 }
 
 /// Runs `result = operation(result, left, right)` as a product over `i`, `j` and the sum `k`.
