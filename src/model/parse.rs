@@ -348,3 +348,45 @@ impl Parser {
         own.node
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const HEAD: &str = "params n, m : n > 0\n array A[n, m]\n scalar s\n S[i] at 0 0 : 0 <= i < n\n";
+
+    #[test]
+    fn the_example_of_the_header_is_a_model() {
+        let example = include_str!("parse.rs").split("```").nth(1).unwrap().trim_start_matches("text");
+        let scop = Scop::parse(&example.replace("//!", "")).unwrap();
+        assert_eq!(scop.size_texts(&scop.arrays[0]), ["*", "m"]);
+        assert_eq!(scop.arrays[2].kind, ArrayKind::Buffer { folded: vec![None, Some(1)] });
+        let writes: Vec<&Access> =
+            scop.stmts[0].writes().iter().flat_map(|&id| scop.stmts[0].body[id].access()).collect();
+        let shapes: Vec<_> =
+            writes.iter().map(|write| (write.only.is_some(), write.certain, write.subscripts.is_some())).collect();
+        assert_eq!(shapes, [(false, true, true), (true, true, true), (false, false, false)]);
+        assert_eq!(scop.stmts[0].reductions().len(), 1);
+    }
+
+    #[test]
+    fn a_rewrite_claims_by_name_and_by_text() {
+        let (_, result) = Scop::parse_rewrite(
+            &format!("{HEAD} let x = s\n A[i, 0] = x"),
+            "S.b[i] at 0 0\n let y = 1\n let x = A[0, 0] via [i - 1]\n A[i, 0] = x",
+        )
+        .unwrap();
+        let claims: Vec<_> =
+            result.stmts[0].body[1..].iter().map(|node| (node.claim.node.node.0, node.claim.via.is_some())).collect();
+        assert_eq!(claims, [(0, true), (1, false)]);
+    }
+
+    #[test]
+    fn an_error_has_its_line() {
+        let error = |line: &str| Scop::parse(&format!("{HEAD}{line}")).err().unwrap();
+        assert_eq!(error("s = A[i]"), "line 5: 'A' takes 2 subscripts");
+        assert_eq!(error("s = t"), "line 5: 't' is not declared");
+        assert_eq!(error("T[i] at 1"), "line 5: 'T' needs 2 positions");
+        assert!(error("s = A[i, j]").starts_with("line 5: isl cannot read"));
+    }
+}
