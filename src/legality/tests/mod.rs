@@ -1,3 +1,4 @@
+mod interpreted;
 mod order;
 mod values;
 
