@@ -12,7 +12,7 @@ use crate::model::Scop;
 use crate::options::Options;
 use crate::schedule::{self, Schedule};
 use crate::target::Target;
-use crate::{fault, isl, simplify};
+use crate::{fault, isl, legality, simplify};
 
 /// Runs one stage on a budget of its own.
 fn stage<T>(options: &Options, name: &str, work: impl FnOnce() -> T) -> T {
@@ -33,6 +33,7 @@ pub fn transform(original: &Scop, target: Target, options: &Options) -> Result<(
     stage(options, "simplify", || simplify::simplify(&mut scop));
     log::debug!("simplified:\n{scop}");
     let schedule = stage(options, "schedule", || schedule::schedule(&mut scop, target, options))?;
+    stage(options, "legality", || legality::check(original, &scop, &schedule.tree, false)).map_err(Decline::Bug)?;
     Ok((scop, schedule))
 }
 

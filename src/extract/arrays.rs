@@ -204,7 +204,7 @@ impl Extractor<'_, '_> {
             // `a[i][n - 1 - j]` comes out as `a[i + 1][-1 - j]`: borrow the row back.
             for dim in (1..strides.len()).rev() {
                 let (size, rest) = strides[dim - 1].divide(&strides[dim]);
-                let may_be_negative = rest.is_zero() && subscripts[dim].coefficient(&[]) < 0;
+                let may_be_negative = rest.is_zero() && subscripts[dim].terms().any(|(_, slope)| slope < 0);
                 if may_be_negative
                     && !domain.is_empty()
                     && domain.is_disjoint(&self.function(&subscripts[dim], &place).nonneg_set())

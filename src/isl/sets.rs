@@ -104,7 +104,6 @@ object! { Map "isl_map" {
     keep is_subset(other: &Map) -> bool;
     keep is_equal(other: &Map) -> bool;
     keep is_disjoint(other: &Map) -> bool;
-    keep is_plainly_equal = "map_plain_is_equal"(other: &Map) -> bool;
     keep is_single_valued() -> bool;
     keep is_plainly_equal = "map_plain_is_equal"(other: &Map) -> bool;
     keep is_injective() -> bool;

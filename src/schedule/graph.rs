@@ -2,7 +2,7 @@
 
 use crate::deps::{self, least_distance};
 use crate::isl::{Aff, Map, Set};
-use crate::model::{AccessRef, ArrayKind, Part, Scop, StmtId};
+use crate::model::{AccessRef, ArrayKind, Part, Scop, Stmt, StmtId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
@@ -26,14 +26,15 @@ pub struct Graph {
     pub parts: Vec<Part>,
     /// For each part, the coordinates that its rows and its domain leave open.
     pub free: Vec<Vec<usize>>,
+    /// For each part, the equalities of its domain.
+    fixed: Vec<Vec<Aff>>,
     pub edges: Vec<Edge>,
 }
 
 /// The coordinates that are not determined by those before them, by Gaussian elimination.
-fn free_dims(part: &Part) -> Vec<usize> {
-    let equalities = part.domain.affine_hull().inequalities();
+fn free_dims(part: &Part, fixed: &[Aff]) -> Vec<usize> {
     let mut equations: Vec<Vec<i64>> =
-        equalities.iter().chain(&part.rows).filter_map(|row| Some(row.linear()?.dims)).collect();
+        fixed.iter().chain(&part.rows).filter_map(|row| Some(row.linear()?.dims)).collect();
     let mut free = Vec::new();
     for dim in (0..part.domain.rank()).rev() {
         let Some(pivot) = equations.iter().position(|equation| equation[dim] != 0) else {
@@ -47,6 +48,10 @@ fn free_dims(part: &Part) -> Vec<usize> {
         }
     }
     free
+}
+
+fn equalities(domain: &Set) -> Vec<Aff> {
+    domain.affine_hull().inequalities()
 }
 
 impl Edge {
@@ -129,7 +134,14 @@ impl Graph {
             }
         }
         let parts: Vec<Part> = scop.stmt_ids().map(|stmt| Part::whole(scop, stmt)).collect();
-        Graph { free: parts.iter().map(free_dims).collect(), parts, edges }
+        // A copy out of a buffer runs in one iteration, but goes with the loops that fill the buffer.
+        let is_copy_out = |stmt: &Stmt| stmt.body.len() == 2 && stmt.body[0].access().is_some_and(|read| matches!(scop.arrays[read.array].kind, ArrayKind::Buffer { .. }) && scop.arrays[read.array].rank() == stmt.depth());
+        let fixed = scop.stmts.iter().map(|stmt| if is_copy_out(stmt) { Vec::new() } else { equalities(&stmt.domain) }).collect();
+        Graph::new(parts, fixed, edges)
+    }
+
+    fn new(parts: Vec<Part>, fixed: Vec<Vec<Aff>>, edges: Vec<Edge>) -> Graph {
+        Graph { free: parts.iter().zip(&fixed).map(|(part, fixed)| free_dims(part, fixed)).collect(), parts, fixed, edges }
     }
 
     pub fn indices(&self) -> std::ops::Range<usize> {
@@ -176,6 +188,7 @@ impl Graph {
         Graph {
             parts: members.iter().map(|&part| self.parts[part].clone()).collect(),
             free: members.iter().map(|&part| self.free[part].clone()).collect(),
+            fixed: members.iter().map(|&part| self.fixed[part].clone()).collect(),
             edges: self
                 .edges
                 .iter()
@@ -188,11 +201,7 @@ impl Graph {
     pub fn inside(&self, rows: &[Aff]) -> Graph {
         let parts: Vec<Part> = self.parts.iter().zip(rows).map(|(part, row)| part.with_row(row)).collect();
         let edges = self.edges.iter().map(|edge| Edge { pairs: edge.within(rows, Some(0), Some(0)), ..*edge });
-        Graph {
-            free: parts.iter().map(free_dims).collect(),
-            parts,
-            edges: edges.filter(|edge| !edge.pairs.is_empty()).collect(),
-        }
+        Graph::new(parts, self.fixed.clone(), edges.filter(|edge| !edge.pairs.is_empty()).collect())
     }
 
     /// Moves the instances of a part that lie in `chosen` to a new, last part.
@@ -200,8 +209,8 @@ impl Graph {
         let whole = self.parts[part].clone();
         self.parts[part].domain = whole.domain.subtract(chosen).coalesce();
         self.parts.push(Part { domain: whole.domain.intersect(chosen).coalesce(), ..whole });
-        self.free[part] = free_dims(&self.parts[part]);
-        self.free.push(free_dims(&self.parts[self.parts.len() - 1]));
+        self.fixed[part] = equalities(&self.parts[part].domain);
+        self.fixed.push(equalities(&self.parts[self.parts.len() - 1].domain));
         let halves = |end: usize| if end == part { vec![part, self.parts.len() - 1] } else { vec![end] };
         let mut edges = Vec::new();
         for edge in &self.edges {
@@ -217,7 +226,7 @@ impl Graph {
                 edges.extend((!is_cut || !pairs.is_empty()).then_some(Edge { from, to, pairs, kind: edge.kind }));
             }
         }
-        self.edges = edges;
+        *self = Graph::new(self.parts.clone(), self.fixed.clone(), edges);
     }
 
     pub fn allows(&self, rows: &[Aff]) -> bool {

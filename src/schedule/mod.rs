@@ -160,8 +160,8 @@ fn gate(scop: &Scop, gains: &[Gain]) -> Result<Gate<PwAff>, Decline> {
         let extent = |dim| domain.dim_max(dim).sub(&domain.dim_min(dim)).add_constant(1).coalesce();
         let extents: Vec<(PwAff, i64)> = gain.least.iter().map(|&(dim, least)| (extent(dim), least)).collect();
         let most = |extent: &PwAff| {
-            let values = extent.to_map().range();
-            values.max_val(&Aff::var(&values.space(), 0)).unwrap_or(i64::MAX)
+            let constant = |piece: Aff| piece.linear().filter(|own| own.params.iter().all(|&slope| slope == 0));
+            extent.pieces().into_iter().map(|piece| constant(piece).map_or(i64::MAX, |own| own.constant)).max().unwrap_or(0)
         };
         let can_pass = extents.iter().all(|(extent, least)| most(extent) >= *least)
             && extents.iter().fold(1, |all: i64, (extent, _)| all.saturating_mul(most(extent))) >= gain.work;
