@@ -2,7 +2,8 @@
 //!
 //! The proof is an induction over that order, with the claims as its hypothesis: each node has the
 //! value that it claims if those before it have. A computation must repeat the claimed one on equal
-//! inputs, and a read must see a write of an equal value. No claim is trusted.
+//! inputs, and a read must see a write of an equal value. No claim is trusted. A read that claims a
+//! write, as those of a copy-out do, adds nothing to the hypothesis: its value is what it sees.
 //!
 //! An array whose writes are all as they were holds the same values at the same times, so reads of
 //! it that stayed in place need no dataflow. Only such reads are allowed where dataflow is not exact.
@@ -11,7 +12,7 @@ use super::equality::{Equality, Value};
 use super::flow::{Flows, Source, guard, writes_to};
 use super::{Context, Verdict, pairs, require};
 use crate::isl::{Dim, Map, MultiAff, PwAff, Set};
-use crate::model::{AccessRef, ArrayId, ArrayKind, Node, NodeId, Op, Operation, Scop, Stmt, StmtId};
+use crate::model::{AccessRef, ArrayId, Node, NodeId, Op, Operation, Scop, Stmt, StmtId};
 
 struct Proof<'a> {
     original: &'a Scop,
@@ -48,7 +49,8 @@ fn check_declarations(original: &Scop, result: &Scop) -> Verdict {
         require(is_kept, || format!("the declaration of {} has changed", array.name))?;
     }
     result.arrays[original.arrays.len()..].iter().try_for_each(|array| {
-        require(matches!(array.kind, ArrayKind::Buffer { .. }), || format!("the new array {} is no buffer", array.name))
+        let is_own = array.is_ordered() && !array.lives_on();
+        require(is_own, || format!("the new array {} is no temporary", array.name))
     })
 }
 
@@ -78,19 +80,45 @@ impl Proof<'_> {
         self.result.node(at).claim.via.as_ref().map_or_else(|| iterations.clone(), |via| iterations.then(via))
     }
 
-    /// The value of the original that a node has by the hypothesis, and `{ instance -> its instance }`.
-    fn value(&self, at: AccessRef) -> (Value, Map) {
+    fn is_unclaimed_read(&self, at: AccessRef) -> bool {
+        self.result.node(at).is_read() && self.original.node(self.claimed(at)).is_write()
+    }
+
+    /// Whether, for all `x -> y` in `pairs`, `expected` at `x` is what the node has at `y` by the hypothesis.
+    fn has_value(&self, at: AccessRef, expected: Value, pairs: &Map, followed: &[AccessRef]) -> bool {
         match Value::of(self.result, at) {
-            Value::Node(at) => (Value::of(self.original, self.claimed(at)), self.claimed_instances(at)),
-            invariant => (invariant, self.counters[at.stmt.0].1.clone()),
+            Value::Node(read) if self.is_unclaimed_read(read) => {
+                !followed.contains(&read) && self.sees_value(read, expected, pairs, &[followed, &[read]].concat())
+            }
+            Value::Node(at) => {
+                let claimed = Value::of(self.original, self.claimed(at));
+                self.equality.holds(expected, claimed, &pairs.then(&self.claimed_instances(at)))
+            }
+            invariant => self.equality.holds(expected, invariant, pairs),
         }
     }
 
-    /// The same for a source in the result's dataflow, from the instances of its sink.
-    fn value_of_source(&self, source: &Source, array: ArrayId) -> (Value, Map) {
-        let Some(write) = source.write else { return (Value::Initial(array), source.instances.clone()) };
-        let (value, instances) = self.value(write);
-        (value, source.instances.then(&instances))
+    /// The same for a read, by what it sees.
+    fn sees_value(&self, read: AccessRef, expected: Value, pairs: &Map, followed: &[AccessRef]) -> bool {
+        let array = self.result.access(read).array;
+        let gives = |source: &Source| self.gives_value(source, array, expected, pairs, followed);
+        self.flows.can_trace(read) && self.flows.sources(read).iter().all(gives)
+    }
+
+    /// The same for the sinks of a source in the result's dataflow.
+    fn gives_value(
+        &self,
+        source: &Source,
+        array: ArrayId,
+        expected: Value,
+        pairs: &Map,
+        followed: &[AccessRef],
+    ) -> bool {
+        let pairs = pairs.then(&source.instances);
+        match source.write {
+            Some(write) => self.has_value(write, expected, &pairs, followed),
+            None => self.equality.holds(expected, Value::Initial(array), &pairs),
+        }
     }
 
     /// Each instance claims one that the original runs, so nothing new can trap.
@@ -98,22 +126,21 @@ impl Proof<'_> {
         let stmt = &self.result.stmts[id];
         let mut checked: Vec<&Node> = Vec::new();
         for (node, own) in stmt.nodes().filter(|(_, own)| !matches!(own.op, Op::Write(_) | Op::Invariant(_))) {
-            let target = self
-                .original
-                .stmts
-                .get(own.claim.node.stmt.0)
-                .filter(|target| own.claim.node.node.0 < target.body.len());
+            let at = AccessRef { stmt: id, node };
             let is_like = |other: &&Node| {
                 other.claim.node.stmt == own.claim.node.stmt && is_same_via(&other.claim.via, &own.claim.via)
             };
-            let exists = |target: &Stmt| {
-                let instances = self.claimed_instances(AccessRef { stmt: id, node });
-                instances.dim(Dim::Out) == target.domain.rank()
+            let exists = || {
+                let (instances, target) =
+                    (self.claimed_instances(at), &self.original.stmts[own.claim.node.stmt].domain);
+                instances.dim(Dim::Out) == target.rank()
                     && (own.claim.via.is_none() || self.context.is_subset(&stmt.domain, &instances.domain()))
-                    && self.context.is_subset(&instances.range(), &target.domain)
+                    && self.context.is_subset(&instances.range(), target)
             };
-            let is_sound = target.is_some_and(|target| checked.iter().any(is_like) || exists(target));
-            require(is_sound, || format!("{} runs in an iteration that the source does not have", stmt.name))?;
+            if self.is_unclaimed_read(at) || checked.iter().any(is_like) {
+                continue;
+            }
+            require(exists(), || format!("{} runs in an iteration that the source does not have", stmt.name))?;
             checked.push(own);
         }
         Ok(())
@@ -137,7 +164,18 @@ impl Proof<'_> {
         let claimed = self.claimed(at);
         let own = guard(&self.result.stmts[at.stmt], at.node).map(|node| self.claimed(AccessRef { node, ..at }));
         let theirs = guard(&self.original.stmts[claimed.stmt], claimed.node).map(|node| AccessRef { node, ..claimed });
-        own == theirs && (own.is_none() || self.result.node(at).claim.via.is_none())
+        match &self.result.node(at).op {
+            _ if self.result.node(at).claim.via.is_none() => own == theirs,
+            // What is safe anywhere may be copied out of its block, to another statement.
+            Op::Compute(operation) if operation.speculatable => own.is_none(),
+            Op::Read(access)
+                if access.certain && self.original.node(claimed).access().is_some_and(|read| read.certain) =>
+            {
+                own.is_none()
+            }
+            Op::Formula(_) => own.is_none(),
+            _ => own.is_none() && theirs.is_none(),
+        }
     }
 
     /// Whether a write stands where control must pass.
@@ -153,6 +191,7 @@ impl Proof<'_> {
         require(is_early, || format!("{name} uses a value before it is computed"))?;
         match &node.op {
             Op::Invariant(_) => Ok(()),
+            Op::Read(_) if self.is_unclaimed_read(at) => Ok(()),
             Op::Write(access) => {
                 let fault = || format!("{name} writes a different value to {}", self.result.arrays[access.array].name);
                 let is_sound = match kept[access.array.0] {
@@ -218,10 +257,7 @@ impl Proof<'_> {
                 }
                 invariant => invariant == expected,
             };
-            let is_equal = || {
-                let (value, instances) = self.value(own);
-                self.equality.holds(expected, value, &instances.apply_domain(&self.claimed_instances(at)))
-            };
+            let is_equal = || self.has_value(own, expected, &self.claimed_instances(at).reverse(), &[]);
             input.ty == self.original.node(theirs).ty && (is_plain || is_equal())
         };
         let inputs = &self.original.node(claimed).inputs;
@@ -283,12 +319,7 @@ impl Proof<'_> {
     }
 
     fn sees_claimed_value(&self, at: AccessRef) -> bool {
-        let (expected, claimed) = self.value(at);
-        let is_expected = |source: &Source| {
-            let (value, instances) = self.value_of_source(source, self.result.access(at).array);
-            self.equality.holds(expected, value, &instances.apply_domain(&claimed))
-        };
-        self.flows.can_trace(at) && self.flows.sources(at).iter().all(is_expected)
+        self.sees_value(at, Value::of(self.original, self.claimed(at)), &self.claimed_instances(at).reverse(), &[])
     }
 
     fn check_last_values(&self, array: ArrayId) -> Verdict {
@@ -299,13 +330,10 @@ impl Proof<'_> {
         let cells = before.written_cells(array);
         let stays_inside = self.context.is_subset(&self.flows.written_cells(array), &cells);
         require(stays_inside, || format!("the new code writes cells of {name} that the source does not"))?;
-        let found: Vec<_> =
-            self.flows.last_values(array, &cells).iter().map(|source| self.value_of_source(source, array)).collect();
+        let found = self.flows.last_values(array, &cells);
         let is_left = |source: &Source| {
             let expected = source.write.map_or(Value::Initial(array), |write| Value::of(self.original, write));
-            found.iter().all(|(value, instances)| {
-                self.equality.holds(expected, *value, &instances.apply_domain(&source.instances))
-            })
+            found.iter().all(|own| self.gives_value(own, array, expected, &source.instances.reverse(), &[]))
         };
         require(before.last_values(array, &cells).iter().all(is_left), || format!("{name} ends with different values"))
     }
