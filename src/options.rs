@@ -72,7 +72,7 @@ options! {
     "allow-error-blocks" error_blocks: bool = true,
     "allow-dereference-of-all-function-parameters" dereference_parameters: bool = false,
     "analyze-read-only-scalars" read_only_scalars: bool = true,
-    /// Unless it is set, they are detected in code from flang.
+    /// Only to warn of `false`: descriptors need nothing but load hoisting.
     "detect-fortran-arrays" fortran_arrays: Option<bool> = None,
     "ignore-aliasing" ignore_aliasing: bool = false,
     "ignore-inbounds" ignore_inbounds: bool = false,

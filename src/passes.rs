@@ -8,7 +8,7 @@ use crate::llvm::{Cache, Host, flags};
 use crate::model::Scop;
 use crate::options::Options;
 use crate::target::Target;
-use crate::{ast, codegen, deps, isl, pipeline, settings};
+use crate::{ast, codegen, deps, exchange, isl, pipeline, settings};
 use std::rc::Rc;
 
 const CANONICALIZATION: &str = "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,reassociate,loop(loop-rotate),instcombine<no-verify-fixpoint>,loop(indvars)";
@@ -28,6 +28,10 @@ enum Job {
     PrintDependences,
     PrintSchedule,
     PrintAst,
+    Export,
+    Draw {
+        with_code: bool,
+    },
 }
 
 const JOBS: &[(&str, Job)] = &[
@@ -40,6 +44,9 @@ const JOBS: &[(&str, Job)] = &[
     ("print<polly-dependences>", Job::PrintDependences),
     ("print<polly-schedule>", Job::PrintSchedule),
     ("print<polly-ast>", Job::PrintAst),
+    ("polly-export-jscop", Job::Export),
+    ("dot-scops", Job::Draw { with_code: true }),
+    ("dot-scops-only", Job::Draw { with_code: false }),
 ];
 
 pub struct Pass {
@@ -110,6 +117,8 @@ impl Pass {
         match self.job {
             Job::RequireDetection => {}
             Job::RequireScops => _ = scop_info(host, options),
+            Job::Export => exchange::export(host, &detection.cfg, options),
+            Job::Draw { with_code } => exchange::draw(host, &detection.cfg, options, with_code),
             Job::PrintDetection => {
                 println!("Detected Scops in Function {}", host.function.name());
                 for [entry, exit] in detection.scops.iter().map(border) {
@@ -122,11 +131,9 @@ impl Pass {
             _ => {
                 for (shape, model) in scop_info(host, options).iter() {
                     println!("    Function: {}\n    Region: {}", host.function.name(), border(shape).join("---"));
-                    match model
-                        .as_ref()
-                        .map_err(|rejection| rejection.decline.clone())
-                        .and_then(|scop| contain(|| self.describe(host, scop)))
-                    {
+                    match model.as_ref().map_err(|rejection| rejection.decline.clone()).and_then(|scop| {
+                        contain(|| self.describe(&Search::new(host, &detection.cfg, options), shape, scop))
+                    }) {
                         Ok(text) => print!("{text}"),
                         Err(decline) => println!("    Invalid Scop! {decline}"),
                     }
@@ -135,15 +142,23 @@ impl Pass {
         }
     }
 
-    fn describe(&self, host: Host, scop: &Scop) -> Result<String, Decline> {
+    fn describe(&self, search: &Search, shape: &Shape, scop: &Scop) -> Result<String, Decline> {
         isl::budget(self.options.max_operations);
         let options = Options { force: true, ..self.options.clone() };
-        let transformed = || pipeline::transform(scop, Target::of(host, &options), &options);
+        let import = options.import_jscop.as_ref().map(|directory| exchange::import(search, shape, scop, directory));
+        let import = import.transpose().map_err(|rejection| rejection.decline)?;
+        let scop = import.as_ref().map_or(scop, |import| &import.scop);
+        let transformed = || match &import {
+            Some(import) => Ok((scop.clone(), import.tree.clone())),
+            None => pipeline::transform(scop, Target::of(search.host, &options), &options)
+                .map(|(scop, schedule)| (scop, schedule.tree)),
+        };
         Ok(match self.job {
             Job::PrintDependences => deps::describe(scop),
-            Job::PrintSchedule => transformed()
-                .map(|(scop, schedule)| ast::isl_schedule(&scop, &schedule.tree, &mut Vec::new()).0.to_yaml())?,
-            Job::PrintAst => transformed().map(|(scop, schedule)| ast::build(&scop, &schedule.tree).text(&scop, 4))?,
+            Job::PrintSchedule => {
+                transformed().map(|(scop, tree)| ast::isl_schedule(&scop, &tree, &mut Vec::new()).0.to_yaml())?
+            }
+            Job::PrintAst => transformed().map(|(scop, tree)| ast::build(&scop, &tree).text(&scop, 4))?,
             _ => scop.to_string(),
         })
     }

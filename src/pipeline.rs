@@ -7,12 +7,13 @@ use crate::detect::cfg::{Cfg, LoopId};
 use crate::detect::shape::Shape;
 use crate::detect::{Rejection, Search};
 use crate::extract::{Links, extract};
+use crate::jscop::Import;
 use crate::llvm::{Host, Value};
 use crate::model::Scop;
 use crate::options::Options;
 use crate::schedule::{self, Schedule};
 use crate::target::Target;
-use crate::{fault, isl, legality, simplify};
+use crate::{exchange, fault, isl, legality, simplify};
 
 /// Runs one stage on a budget of its own.
 fn stage<T>(options: &Options, name: &str, work: impl FnOnce() -> T) -> T {
@@ -30,6 +31,9 @@ pub fn transform(original: &Scop, target: Target, options: &Options) -> Result<(
     if !options.optimize {
         return Ok((scop, Schedule::original(original)));
     }
+    if options.unprofitable_scalar_accesses && !options.force && original.loops_free_of_scalars() < 2 {
+        return Err(Decline::Unprofitable("its statements write scalars, and unprofitable-scalar-accs is set"));
+    }
     stage(options, "simplify", || simplify::simplify(&mut scop));
     log::debug!("simplified:\n{scop}");
     let schedule = stage(options, "schedule", || schedule::schedule(&mut scop, target, options))?;
@@ -43,13 +47,23 @@ fn plan(
     original: &Scop,
     links: Links,
     target: Target,
-) -> Result<(Plan, String), Decline> {
+) -> Result<(Plan, String), Rejection> {
     let options = search.options;
-    let (scop, schedule) = transform(original, target, options)?;
+    let (scop, schedule, summary) = match &options.import_jscop {
+        Some(directory) => {
+            let Import { path, scop, tree } = exchange::import(search, shape, original, directory)?;
+            (scop, Schedule { tree, ..Schedule::original(original) }, format!("as {} says", path.display()))
+        }
+        None => {
+            let (scop, schedule) = transform(original, target, options)?;
+            let summary = schedule.summary();
+            (scop, schedule, summary)
+        }
+    };
     let ast = stage(options, "ast", || ast::build(&scop, &schedule.tree));
     let guard = stage(options, "guard", || Guard::build(&scop, &original.context, &schedule.gate));
     log::debug!("{:?}:\n{}", shape.entry, ast.text(&scop, 2));
-    Ok((Plan { scop, links, guard, ast }, schedule.summary()))
+    Ok((Plan { scop, links, guard, ast }, summary))
 }
 
 /// What speaks against a region before it is modelled.
@@ -81,9 +95,6 @@ fn report(host: Host, cfg: &Cfg, nest: LoopId, rejection: &Rejection) {
     log::info!("{}: {message}", host.function.name());
     let at: Option<Value> = rejection.at.filter(|at| at.loop_property(codegen::PROCESSED).is_none());
     host.remark(false, name, at.unwrap_or(cfg.latch_branch(nest)), true, &message);
-    if let Decline::Unsupported(crate::decline::Obstacle::Import(message)) = &rejection.decline {
-        host.error(message);
-    }
 }
 
 /// Returns whether the function has changed.
@@ -111,9 +122,9 @@ pub fn optimize(host: Host, options: &Options, outline: bool) -> bool {
                         plans.push((shape.clone(), plan));
                         return Ok(());
                     }
-                    Err(decline @ Decline::Unprofitable(_)) => decline,
-                    Err(decline) if options.import_jscop.is_some() => decline,
-                    Err(decline) => return Err(decline.into()),
+                    Err(Rejection { decline: decline @ Decline::Unprofitable(_), .. }) => decline,
+                    Err(Rejection { decline, at: None }) if options.import_jscop.is_some() => decline,
+                    Err(rejection) => return Err(rejection),
                 }
             }
         };

@@ -12,6 +12,9 @@ const POLLY_FLAGS: &[(&str, FlagType, &str)] = {
         ("polly-process-unprofitable", ExternalBool, "force"),
         ("polly-parallel", Bool, "parallel"),
         ("polly-tile-sizes", Ints, "tile-sizes"),
+        ("polly-target-1st-cache-level-size", Int, "l1-cache"),
+        ("polly-target-2nd-cache-level-size", Int, "l2-cache"),
+        ("polly-target-vector-register-bitwidth", Int, "vector-bits"),
         ("polly-only-func", Strings, "only-func"),
         ("polly-ignore-func", Strings, "ignore-func"),
         ("polly-invariant-load-hoisting", ExternalBool, "invariant-load-hoisting"),
@@ -39,6 +42,8 @@ const POLLY_FLAGS: &[(&str, FlagType, &str)] = {
 
 /// Asks for what is always done here.
 const NAMES_FLAG: &str = "polly-use-llvm-names";
+/// Imports from the directory that another flag gives.
+const IMPORT_FLAG: &str = "polly-import";
 const OWN_FLAG: &str = "polly-rs";
 const GRANULARITIES: [&str; 3] = ["bb", "scalar-indep", "store"];
 
@@ -48,6 +53,7 @@ pub fn declare_flags() {
     DECLARED.call_once(|| {
         flags::declare(OWN_FLAG, FlagType::String);
         flags::declare(NAMES_FLAG, FlagType::ExternalBool);
+        flags::declare(IMPORT_FLAG, FlagType::Bool);
         POLLY_FLAGS.iter().for_each(|&(name, kind, _)| flags::declare(name, kind));
     });
 }
@@ -66,9 +72,9 @@ fn read() -> Result<Options, String> {
     let mut given = flags::given();
     given.sort();
     let is_given = |flag: &str| given.iter().any(|name| name == flag);
-    for name in
-        given.iter().filter(|name| name.starts_with("polly-") && ![OWN_FLAG, NAMES_FLAG].contains(&name.as_str()))
-    {
+    let is_set = |flag: &str, kind| is_given(flag) && flags::values(flag, kind) == ["true"];
+    let is_pollys = |name: &&String| name.starts_with("polly-") || name.contains("-polly-");
+    for name in given.iter().filter(is_pollys).filter(|name| ![OWN_FLAG, IMPORT_FLAG].contains(&name.as_str())) {
         match POLLY_FLAGS.iter().find(|(flag, ..)| flag == name) {
             Some(&(_, kind, option)) => {
                 let text = flags::values(name, kind).join(",");
@@ -78,6 +84,7 @@ fn read() -> Result<Options, String> {
             }
             // With -polly the flag is meant for the host's own Polly.
             None if is_given("polly") => {}
+            None if name == NAMES_FLAG && is_set(NAMES_FLAG, FlagType::ExternalBool) => {}
             None => {
                 eprintln!("polly-rs: warning: -{name} asks for a feature of Polly that polly-rs lacks; it is ignored")
             }
@@ -87,6 +94,14 @@ fn read() -> Result<Options, String> {
         options
             .apply(&flags::values(OWN_FLAG, FlagType::String).concat())
             .map_err(|message| format!("-{OWN_FLAG}: {message}"))?;
+    }
+    if is_set(IMPORT_FLAG, FlagType::Bool) && options.import_jscop.is_none() {
+        options.import_jscop = Some(options.jscop_dir.clone().unwrap_or_else(|| ".".to_owned()));
+    }
+    if options.fortran_arrays == Some(false) {
+        eprintln!(
+            "polly-rs: warning: detect-fortran-arrays cannot be turned off, since descriptors are hoisted like other loads"
+        );
     }
     log::debug!("{options:?}");
     let mut patterns = options.only_functions.iter().chain(&options.ignored_functions);

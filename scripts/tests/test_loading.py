@@ -14,6 +14,7 @@ SAMPLE_VALUES = {
     "ExternalBool": ["true", "false"],
     "String": ["some-text"],
     "Strings": ["first,second"],
+    "Int": ["4096"],
     "Ints": ["3,17,5"],
     "Enum": ["bb", "scalar-indep", "store"],
 }

@@ -42,6 +42,18 @@ pub fn is_dense(ty: Type, bytes: u64) -> bool {
     matches!(ty.kind(), TypeKind::Float(_) | TypeKind::Pointer(_)) || ty.kind() == TypeKind::Int(8 * bytes as u32)
 }
 
+/// `[i, j]` becomes `[i - 1, j + size]` where `j < 0`, and `[i + 1, j - size]` where `j >= size`.
+fn fold_into_row(subscripts: &mut [PwAff], size: &PwAff) {
+    let [row, column] = subscripts else { unreachable!("a row and a column") };
+    let below = column.neg().add_constant(-1).nonneg_set();
+    let above = column.sub(size).nonneg_set().subtract(&below);
+    let carry = |step: &PwAff| {
+        let inside = step.scale(0).subtract_domain(&below.union(&above));
+        inside.union_add(&step.neg().intersect_domain(&below)).union_add(&step.intersect_domain(&above))
+    };
+    (*row, *column) = (row.add(&carry(&PwAff::constant(&row.domain_space(), 1))), column.sub(&carry(size)));
+}
+
 impl Extractor<'_, '_> {
     pub(super) fn build_arrays(&mut self) -> Result<(), Rejection> {
         for block in self.region.symbols.live_blocks() {
@@ -219,7 +231,15 @@ impl Extractor<'_, '_> {
                     function
                 }
             };
-            row.iter().chain(&subscripts).map(|subscript| simplest(self.function(subscript, &place))).collect()
+            let mut functions: Vec<PwAff> =
+                subscripts.iter().map(|subscript| self.function(subscript, &place)).collect();
+            for dim in (1..strides.len()).rev().filter(|_| self.options.fold_accesses) {
+                let (size, rest) = strides[dim - 1].divide(&strides[dim]);
+                if rest.is_zero() && is_affine(&size) {
+                    fold_into_row(&mut functions[dim - 1..=dim], &self.function(&size, &place));
+                }
+            }
+            row.iter().map(|row| self.function(row, &place)).chain(functions).map(simplest).collect()
         });
         let access = &mut self.uses[index].access;
         (access.subscripts, access.cells) = (functions, bytes.map_or(1, |bytes| bytes / element));

@@ -14,6 +14,7 @@ object! { Space "isl_space" {
     take to = "space_map_from_domain_and_range"(range: &Space) -> Space;
     keep dim(kind: Dim) -> usize;
     keep dim_name = "space_get_dim_id"(kind: Dim, position: usize) -> String;
+    keep is_params() -> bool;
     keep has_name = "space_has_tuple_id"(kind: Dim) -> bool;
     keep name = "space_get_tuple_id"(kind: Dim) -> String;
 }}
@@ -104,8 +105,8 @@ object! { Map "isl_map" {
     keep is_subset(other: &Map) -> bool;
     keep is_equal(other: &Map) -> bool;
     keep is_disjoint(other: &Map) -> bool;
-    keep is_single_valued() -> bool;
     keep is_plainly_equal = "map_plain_is_equal"(other: &Map) -> bool;
+    keep is_single_valued() -> bool;
     keep is_injective() -> bool;
     keep disjunct_count = "map_n_basic_map"() -> usize;
     take domain() -> Set;

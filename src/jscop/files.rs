@@ -19,7 +19,7 @@ const FUNCTION_BYTES: usize = 170;
 const STEM_BYTES: usize = 224;
 
 /// A name as a part of one file's name, at most `bytes` long.
-pub fn file_name_part(name: &str, bytes: usize) -> String {
+fn file_name_part(name: &str, bytes: usize) -> String {
     let escape = |letter: char| match letter {
         '/' | '\0'..='\x1f' => format!("%{:02X}", u32::from(letter)),
         _ => letter.to_string(),
@@ -33,13 +33,17 @@ pub fn file_name_part(name: &str, bytes: usize) -> String {
     format!("{}{suffix}", &escaped[..end])
 }
 
+pub fn function_in_file_name(function: &str) -> String {
+    file_name_part(function, FUNCTION_BYTES)
+}
+
 impl Place {
     pub fn region_name(&self) -> String {
         format!("{}---{}", self.entry, self.exit)
     }
 
     fn prefix(&self) -> String {
-        file_name_part(&self.function, FUNCTION_BYTES) + "___"
+        function_in_file_name(&self.function) + "___"
     }
 
     pub fn file_name(&self) -> String {
@@ -48,21 +52,39 @@ impl Place {
     }
 }
 
+fn dotted(postfix: Option<&str>) -> String {
+    postfix.map_or(String::new(), |postfix| format!(".{postfix}"))
+}
+
+/// The files of the function, each after the name of its region, in order.
+fn listing(place: &Place, directory: &Path, postfix: Option<&str>) -> Result<Vec<(String, PathBuf)>, String> {
+    let entries = std::fs::read_dir(directory).map_err(|error| format!("{}: {error}", directory.display()))?;
+    let (prefix, suffix) = (place.prefix(), format!(".jscop{}", dotted(postfix)));
+    let of_function = |entry: std::fs::DirEntry| {
+        let region = entry.file_name().to_str()?.strip_prefix(&prefix)?.strip_suffix(&suffix)?.to_owned();
+        region.starts_with('%').then(|| (region, entry.path()))
+    };
+    let mut files: Vec<_> = entries.flatten().filter_map(of_function).collect();
+    files.sort();
+    Ok(files)
+}
+
+/// The blocks at which the function's files end, unless the region has a file of its own name.
+pub fn other_exits(place: &Place, directory: &Path, postfix: Option<&str>) -> Vec<String> {
+    let files = listing(place, directory, postfix).unwrap_or_default();
+    let has_own = files.iter().any(|(region, _)| *region == place.region_name());
+    files.iter().filter(|_| !has_own).filter_map(|(region, _)| Some(region.rsplit_once("---")?.1.to_owned())).collect()
+}
+
 /// The file with the region's name, or else the one file of its function that holds one of its
 /// statements, since Polly draws other borders.
 pub fn find(scop: &Scop, place: &Place, directory: &Path, postfix: Option<&str>) -> Result<PathBuf, String> {
-    let postfix = postfix.map_or(String::new(), |postfix| format!(".{postfix}"));
-    let expected = directory.join(place.file_name() + &postfix);
+    let expected = directory.join(place.file_name() + &dotted(postfix));
     if expected.exists() {
         return Ok(expected);
     }
-    let listing = std::fs::read_dir(directory).map_err(|error| format!("{}: {error}", directory.display()))?;
-    let (prefix, suffix) = (place.prefix() + "%", format!(".jscop{postfix}"));
-    let names = listing.flatten().filter_map(|entry| entry.file_name().into_string().ok());
-    let of_function = names.filter(|name| name.starts_with(&prefix) && name.ends_with(&suffix));
-    let mut files: Vec<_> =
-        of_function.map(|name| directory.join(name)).map(|path| (Document::read(&path), path)).collect();
-    files.sort_by(|a, b| a.1.cmp(&b.1));
+    let files: Vec<_> =
+        listing(place, directory, postfix)?.into_iter().map(|(_, path)| (Document::read(&path), path)).collect();
     let is_own = |document: &Document| {
         let mut names = document.statements.iter().map(|entry| &entry.name);
         names.any(|name| scop.stmts.iter().any(|stmt| stmt.name == *name))

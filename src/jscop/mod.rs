@@ -15,7 +15,7 @@ mod order;
 mod redirect;
 mod statements;
 
-pub use files::Place;
+pub use files::{Place, function_in_file_name, other_exits};
 pub use format::Document;
 
 use crate::decline::{Decline, Obstacle, contain};
@@ -32,7 +32,7 @@ pub fn export(scop: &Scop, place: &Place, directory: &Path) -> Result<PathBuf, S
     }
 }
 
-/// The model and the order that the region's file asks for. Legality is for the caller to judge.
+/// The model and the order that the region's file asks for. The order keeps every dependence.
 pub struct Import {
     pub path: PathBuf,
     pub scop: Scop,
@@ -54,7 +54,7 @@ pub fn import(scop: &Scop, place: &Place, directory: &Path, postfix: Option<&str
     }
 }
 
-pub fn refusal(path: &Path, cause: &str) -> Decline {
+fn refusal(path: &Path, cause: &str) -> Decline {
     Obstacle::Import(format!("{}: {cause}", path.display())).into()
 }
 
@@ -69,5 +69,8 @@ pub fn apply(document: &Document, scop: &Scop, other_blocks: &[String]) -> Resul
         return Err(format!("a new array lives only in the region, but statement {} lies outside it", outside.name));
     }
     changed.context = notation.context.clone();
-    Ok((changed, order::tree(&notation, &matching)?))
+    let tree = order::tree(&notation, &matching)?;
+    crate::legality::check(&changed, &changed, &tree, true)
+        .map_err(|fault| format!("the schedule breaks a dependence: {fault}"))?;
+    Ok((changed, tree))
 }

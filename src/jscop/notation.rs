@@ -34,7 +34,7 @@ impl<'a> Notation<'a> {
     pub fn new(document: &'a Document, scop: &'a Scop) -> Result<Self, String> {
         let mut notation = Notation { document, scop, context: scop.context.clone(), valid: scop.valid_context() };
         let promise = notation.set(&document.context, "the context")?;
-        if promise.rank() > 0 || promise.space().has_name(Dim::Out) {
+        if promise.rank() > 0 {
             return Err(format!("the context may only constrain parameters: {}", document.context));
         }
         notation.context = notation.context.intersect(&promise.params()).coalesce();

@@ -44,7 +44,8 @@ fn only_passes_scalars(notation: &Notation, entry: &StatementEntry) -> bool {
 fn pair<'a>(notation: &Notation, entry: &'a StatementEntry, stmts: Vec<StmtId>) -> Result<Pair<'a>, String> {
     let (scop, what) = (notation.scop, format!("the domain of {}", entry.name));
     let domain = notation.set(&entry.domain, &what)?;
-    if !domain.space().has_name(Dim::Out) || domain.space().name(Dim::Out) != entry.name {
+    let space = domain.space();
+    if space.is_params() || !space.has_name(Dim::Out) || space.name(Dim::Out) != entry.name {
         return Err(format!("{what} is that of another statement: {}", entry.domain));
     }
     let rank = domain.rank();

@@ -20,6 +20,7 @@ pub enum FlagType {
     ExternalBool,
     String,
     Strings,
+    Int,
     Ints,
     /// The statement granularity, read as the number of its choice.
     Enum,

@@ -61,7 +61,7 @@ template <unsigned Kind> bool addInvalidation(FunctionPassManager &Passes) {
 }
 
 // How a flag stores its value. The host's own Polly fixes that for the flags that it has.
-enum class FlagType : unsigned { Bool, ExternalBool, String, Strings, Ints, Enum };
+enum class FlagType : unsigned { Bool, ExternalBool, String, Strings, Int, Ints, Enum };
 
 template <typename Flag> Flag &as(cl::Option *Option) { return *static_cast<Flag *>(Option); }
 
@@ -151,6 +151,9 @@ void prs_declare_flag(Text Spelling, FlagType Type) {
   case FlagType::Strings:
     new cl::list<std::string>(Name, About, cl::Hidden, cl::CommaSeparated);
     break;
+  case FlagType::Int:
+    new cl::opt<int>(Name, About, cl::Hidden);
+    break;
   case FlagType::Ints:
     new cl::list<int>(Name, About, cl::Hidden, cl::CommaSeparated);
     break;
@@ -181,6 +184,8 @@ void prs_visit_flag_values(Text Name, FlagType Type, void *User, TextSink Sink) 
     return Emit(as<cl::opt<bool, true>>(Option) ? "true" : "false");
   case FlagType::String:
     return Emit(as<cl::opt<std::string>>(Option));
+  case FlagType::Int:
+    return Emit(std::to_string(as<cl::opt<int>>(Option)));
   case FlagType::Enum:
     return Emit(std::to_string(static_cast<int>(as<cl::opt<AnyEnum>>(Option).getValue())));
   case FlagType::Strings:

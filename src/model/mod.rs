@@ -231,6 +231,14 @@ impl Scop {
         self.stmts.iter().map(Stmt::depth).max().unwrap_or(0)
     }
 
+    /// The loops around each statement that writes no scalar, added up.
+    pub fn loops_free_of_scalars(&self) -> usize {
+        let writes_scalar = |stmt: &Stmt| {
+            stmt.accesses().any(|(node, access)| stmt.body[node].is_write() && !self.arrays[access.array].is_memory())
+        };
+        self.stmts.iter().filter(|stmt| !writes_scalar(stmt)).map(Stmt::depth).sum()
+    }
+
     /// `{ instance -> [position, counter, ..., position, 0, ..., statement, node] }`: when a node
     /// runs in the order of the source.
     pub fn time(&self, at: AccessRef) -> MultiAff {
