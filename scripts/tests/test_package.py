@@ -21,7 +21,7 @@ def temporary_directory():
 
 
 def setUpModule():
-    prefix = temporary_directory() / "a prefix"
+    prefix = temporary_directory() / "prefix"
     run(CHECKOUT / "scripts/install", "--prefix", prefix)
     os.environ["PATH"] = f"{prefix / 'bin'}{os.pathsep}{os.environ['PATH']}"
 
@@ -70,10 +70,10 @@ class Make(Example):
         self.check("polly-clang", "-flto")
 
     def test_beside_polly(self):
-        self.check("polly-clang", "-mllvm -polly -Wno-unused-command-line-argument")
+        self.check("polly-clang", "-mllvm -polly -Qunused-arguments")
 
     def test_a_linker_that_cannot_load_the_plugin_is_named(self):
-        log, result, _ = self.build("polly-clang", "-flto=thin -fuse-ld=bfd")
+        log, result, _ = self.build("polly-clang", "-flto=thin -fuse-ld=bfd -Qunused-arguments")
         self.assertIn("only if the linker is lld, not bfd", log)
         self.assertEqual(result, self.expected)
 

@@ -10,6 +10,8 @@
 #include "llvm/Passes/PassPlugin.h"
 #endif
 
+#include <dlfcn.h>
+
 #include "bridge.h"
 
 using namespace llvm;
@@ -19,7 +21,6 @@ void *polly_rs_parse_pass(Text Name);
 void *polly_rs_default_pass();
 bool polly_rs_run_pass(void *Pass, Function *, FunctionAnalysisManager *);
 void polly_rs_drop(void *Object);
-void LLVMGetVersion(unsigned *Major, unsigned *Minor, unsigned *Patch) __attribute__((weak));
 }
 
 namespace {
@@ -74,8 +75,9 @@ unsigned prs_built_for_version() { return LLVM_VERSION_MAJOR; }
 
 unsigned prs_host_version() {
   unsigned Major = 0, Minor, Patch;
-  if (LLVMGetVersion)
-    LLVMGetVersion(&Major, &Minor, &Patch);
+  // A weak reference would not do: inkwell has a strong one, which the linker prefers.
+  if (void *GetVersion = dlsym(RTLD_DEFAULT, "LLVMGetVersion"))
+    reinterpret_cast<void (*)(unsigned *, unsigned *, unsigned *)>(GetVersion)(&Major, &Minor, &Patch);
   return Major;
 }
 
