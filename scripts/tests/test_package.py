@@ -131,9 +131,9 @@ class Cargo(Example):
 
     @staticmethod
     def build(project, **environment):
-        flags = "-Ctarget-cpu=native -Cremark=polly-rs"
+        environment = {"RUSTFLAGS": "-Ctarget-cpu=native -Cremark=polly-rs"} | PROOF | environment
         words = ["cargo", "build", "--release", "--target-dir", "target"]
-        log = run(*words, cwd=project, RUSTFLAGS=flags, **environment, **PROOF)
+        log = run(*words, cwd=project, **environment)
         return log, checksum(project / "target/release/product")
 
     def check(self, project, **environment):
@@ -146,8 +146,23 @@ class Cargo(Example):
         self.build(project)
         self.check(project)
 
+    def check_without_remarks(self, **environment):
+        """Only a program with new code in it has a fallback to turn into a trap."""
+        environment |= {"RUSTC_WRAPPER": "polly-rustc", "RUSTFLAGS": "-Ctarget-cpu=native"}
+        traps = []
+        for options in ("", "trap-fallback"):
+            project = copy_of("cargo")
+            result = self.build(project, POLLY_RS_OPTIONS=options, **environment)[1]
+            self.assertEqual(result, self.expected)
+            code = run(LLVM_BIN / "llvm-objdump", "-d", project / "target/release/product")
+            traps.append(len(re.findall(r"\t(?:ud2|brk)\b", code)))
+        self.assertGreater(traps[1], traps[0])
+
+    def test_default_profile(self):
+        self.check_without_remarks()
+
     def test_thin_lto(self):
-        self.check(copy_of("cargo"), CARGO_PROFILE_RELEASE_LTO="thin")
+        self.check_without_remarks(CARGO_PROFILE_RELEASE_LTO="thin")
 
     def test_full_lto(self):
         self.check(copy_of("cargo"), CARGO_PROFILE_RELEASE_LTO="fat")
