@@ -161,6 +161,7 @@ impl Emitter<'_> {
         let outer_lanes = self.lanes;
         self.lanes = lanes.or(outer_lanes);
         self.uses_vectors |= lanes.is_some();
+        self.interleaves_scalars |= copies.len() > 1 && self.lanes.is_none() && !inner.body.has_loop();
         self.set_var(inner.depth, var);
         self.node(&inner.body, &copies);
         self.lanes = outer_lanes;

@@ -71,6 +71,8 @@ struct Emitter<'a> {
     packs: Option<Value>,
     threads: threads::Threads,
     uses_vectors: bool,
+    /// Scalar code has been interleaved on purpose. LLVM would turn it into slow gathers.
+    interleaves_scalars: bool,
 }
 
 impl Emitter<'_> {
@@ -120,6 +122,7 @@ pub fn generate(
         packs: None,
         threads: threads::Threads::default(),
         uses_vectors: false,
+        interleaves_scalars: false,
     };
     let built = contain(|| {
         let fallback = emitter.block("polly.fallback");

@@ -10,8 +10,8 @@ use crate::model::Tree;
 const SUM_BLOCK: i64 = 48;
 const ROW_BLOCK: i64 = 16;
 
-/// The instances that would be in the domain wherever in its block `dim` lay.
-fn bulk(graph: &Graph, part: usize, row: &Aff, size: i64) -> Option<Set> {
+/// For each slanted bound, the instances that would keep it wherever in its block `row` lay.
+fn bulk(graph: &Graph, part: usize, row: &Aff, size: i64) -> Option<Vec<Set>> {
     let (domain, dim) = (&graph.parts[part].domain, rows::walked(graph, part, row)?);
     let (sign, start) = (row.linear()?.dims[dim], row.floor_div(size).scale(size.into()));
     let at_worst = |bound: Aff| {
@@ -22,13 +22,14 @@ fn bulk(graph: &Graph, part: usize, row: &Aff, size: i64) -> Option<Set> {
             bound.add(&start.plus(if slope > 0 { 0 } else { size - 1 }).sub(row).scale(slope.into())).nonneg_set()
         })
     };
-    let bulk = domain
-        .simple_hull()
-        .inequalities()
-        .into_iter()
-        .filter_map(at_worst)
-        .reduce(|all, more| all.intersect(&more))?;
-    (!domain.is_disjoint(&bulk) && !domain.is_subset(&bulk)).then_some(bulk)
+    let (mut rest, mut cuts) = (domain.clone(), Vec::new());
+    for cut in domain.simple_hull().inequalities().into_iter().filter_map(at_worst) {
+        if !rest.is_subset(&cut) {
+            rest = rest.intersect(&cut);
+            cuts.push(cut);
+        }
+    }
+    (!cuts.is_empty() && !rest.is_empty()).then_some(cuts)
 }
 
 impl Scheduler<'_> {
@@ -54,11 +55,13 @@ impl Scheduler<'_> {
         bulk(graph, lead, &rows::forwards(stmt, dim), size)?;
         let rows = rows::align(scop, graph, lead, dim)?;
         let mut inside = graph.inside(&rows.iter().map(|row| row.floor_div(size)).collect::<Vec<_>>());
+        let mut bulks = Vec::new();
         for part in graph.indices().filter(|&part| part == lead || shape(part).is_some()) {
-            bulk(graph, part, &rows[part], size).into_iter().for_each(|bulk| inside.split(part, &bulk));
+            let cuts = bulk(graph, part, &rows[part], size);
+            bulks.extend(cuts.map(|cuts| cuts.iter().fold(part, |rest, cut| inside.split(rest, cut))));
         }
         let components = inside.components();
-        (graph.parts.len()..inside.parts.len()).all(|bulk| components.contains(&vec![bulk])).then_some(())?;
+        bulks.into_iter().all(|bulk| components.contains(&vec![bulk])).then_some(())?;
         let gains = self.gains.len();
         let body = self.tiled(|this| {
             Tree::sequence(

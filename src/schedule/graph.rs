@@ -135,13 +135,28 @@ impl Graph {
         }
         let parts: Vec<Part> = scop.stmt_ids().map(|stmt| Part::whole(scop, stmt)).collect();
         // A copy out of a buffer runs in one iteration, but goes with the loops that fill the buffer.
-        let is_copy_out = |stmt: &Stmt| stmt.body.len() == 2 && stmt.body[0].access().is_some_and(|read| matches!(scop.arrays[read.array].kind, ArrayKind::Buffer { .. }) && scop.arrays[read.array].rank() == stmt.depth());
-        let fixed = scop.stmts.iter().map(|stmt| if is_copy_out(stmt) { Vec::new() } else { equalities(&stmt.domain) }).collect();
+        let is_copy_out = |stmt: &Stmt| {
+            stmt.body.len() == 2
+                && stmt.body[0].access().is_some_and(|read| {
+                    matches!(scop.arrays[read.array].kind, ArrayKind::Buffer { .. })
+                        && scop.arrays[read.array].rank() == stmt.depth()
+                })
+        };
+        let fixed = scop
+            .stmts
+            .iter()
+            .map(|stmt| if is_copy_out(stmt) { Vec::new() } else { equalities(&stmt.domain) })
+            .collect();
         Graph::new(parts, fixed, edges)
     }
 
     fn new(parts: Vec<Part>, fixed: Vec<Vec<Aff>>, edges: Vec<Edge>) -> Graph {
-        Graph { free: parts.iter().zip(&fixed).map(|(part, fixed)| free_dims(part, fixed)).collect(), parts, fixed, edges }
+        Graph {
+            free: parts.iter().zip(&fixed).map(|(part, fixed)| free_dims(part, fixed)).collect(),
+            parts,
+            fixed,
+            edges,
+        }
     }
 
     pub fn indices(&self) -> std::ops::Range<usize> {
@@ -204,8 +219,8 @@ impl Graph {
         Graph::new(parts, self.fixed.clone(), edges.filter(|edge| !edge.pairs.is_empty()).collect())
     }
 
-    /// Moves the instances of a part that lie in `chosen` to a new, last part.
-    pub fn split(&mut self, part: usize, chosen: &Set) {
+    /// Moves the instances of a part that lie in `chosen` to a new part, which is returned.
+    pub fn split(&mut self, part: usize, chosen: &Set) -> usize {
         let whole = self.parts[part].clone();
         self.parts[part].domain = whole.domain.subtract(chosen).coalesce();
         self.parts.push(Part { domain: whole.domain.intersect(chosen).coalesce(), ..whole });
@@ -227,6 +242,7 @@ impl Graph {
             }
         }
         *self = Graph::new(self.parts.clone(), self.fixed.clone(), edges);
+        self.parts.len() - 1
     }
 
     pub fn allows(&self, rows: &[Aff]) -> bool {

@@ -162,7 +162,9 @@ impl Scheduler<'_> {
         if copies < 2 || !(has_chain || has_sum) {
             return Tree::Loop(style, Box::new(body));
         }
+        let feeds_itself = graph.parts.len() == 1 && !graph.is_parallel(rows);
         let what = match can_jam(graph, rows, &body, false) {
+            true if has_chain && feeds_itself && skew(graph, rows, &mut body) => "ran rows as a wavefront",
             true if has_chain => "interleaved dependence chains",
             true => "unrolled and jammed a sum",
             false if has_chain && skew(graph, rows, &mut body) => "ran rows as a wavefront",
@@ -196,9 +198,9 @@ fn skew(graph: &Graph, rows: &[Aff], body: &mut Tree) -> bool {
         tree
     };
     // One step more than the dependences need leaves the copies of an iteration independent.
-    let Some(factor) = (1..=STEEPEST_SKEW).find(|&factor| can_jam(graph, rows, &leaning(factor), false)) else {
+    let Some(factor) = (0..=STEEPEST_SKEW).find(|&factor| can_jam(graph, rows, &leaning(factor), false)) else {
         return false;
     };
-    *body = leaning(factor + 1);
-    can_jam(graph, rows, body, false)
+    let steeper = leaning(factor + 1);
+    can_jam(graph, rows, &steeper, false).then(|| *body = steeper).is_some()
 }

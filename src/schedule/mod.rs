@@ -161,7 +161,12 @@ fn gate(scop: &Scop, gains: &[Gain]) -> Result<Gate<PwAff>, Decline> {
         let extents: Vec<(PwAff, i64)> = gain.least.iter().map(|&(dim, least)| (extent(dim), least)).collect();
         let most = |extent: &PwAff| {
             let constant = |piece: Aff| piece.linear().filter(|own| own.params.iter().all(|&slope| slope == 0));
-            extent.pieces().into_iter().map(|piece| constant(piece).map_or(i64::MAX, |own| own.constant)).max().unwrap_or(0)
+            extent
+                .pieces()
+                .into_iter()
+                .map(|piece| constant(piece).map_or(i64::MAX, |own| own.constant))
+                .max()
+                .unwrap_or(0)
         };
         let can_pass = extents.iter().all(|(extent, least)| most(extent) >= *least)
             && extents.iter().fold(1, |all: i64, (extent, _)| all.saturating_mul(most(extent))) >= gain.work;

@@ -4,7 +4,7 @@ use super::graph::Graph;
 use super::strides::{self, Stride};
 use super::{Gain, Scheduler, rows};
 use crate::isl::{Aff, Dim, Schedule, UnionMap, UnionSet};
-use crate::model::Tree;
+use crate::model::{Style, Tree};
 
 /// The most that a wave may lag for each time step.
 const STEEPEST_SKEW: i128 = 4;
@@ -97,7 +97,27 @@ impl Scheduler<'_> {
             least,
             work: cells,
         });
-        Some(self.band(graph, &band.map(|rows| vec![rows[0].floor_div(CROSSING_TILE)])))
+        // Stores run along their rows, a few rows at once, so that each line that is read is used up.
+        let is_written_down = stmt.writes().iter().any(|&write| {
+            stmt.body[write].access().is_some_and(|access| strides::stride(scop, access, inner) == Stride::Long)
+        });
+        let [across, along] = if is_written_down { [&band[1][0], &band[0][0]] } else { [&band[0][0], &band[1][0]] };
+        let rows = [
+            across.floor_div(super::tune("TA", CROSSING_TILE)),
+            along.floor_div(super::tune("TB", CROSSING_TILE)),
+            across.clone(),
+            along.clone(),
+        ];
+        let part = rows.iter().fold(graph.parts[0].clone(), |part, row| part.with_row(row));
+        let styled = |style, body| Tree::Loop(style, Box::new(body));
+        let tile = styled(
+            Style { copies: Some(super::tune("TC", 4) as u32), ..Style::default() },
+            Tree::plain_loop(Tree::Leaf(part)),
+        );
+        Some(styled(
+            Style { threads: self.wants_threads(graph, &rows[..1]), ..Style::default() },
+            Tree::plain_loop(tile),
+        ))
     }
 
     /// Tiles of the sizes that the user gave, on the band that isl finds.
