@@ -39,7 +39,7 @@ config.environment["CPATH"] = str(suite / "support")
 
 features = {
     f"llvm{version}": True,
-    "polly": "polly-custom" in opt_says("--print-passes"),
+    "polly": "--polly-print-scops" in opt_says("--help-hidden"),
     "flang": (llvm_bin / "flang").exists(),
     "graphviz": shutil.which("dot") is not None,
     "x86": "x86_64" in opt_says("--version").split("Default target: ")[1],

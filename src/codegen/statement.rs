@@ -21,7 +21,10 @@ impl<'a> Emitter<'a> {
 
     pub(super) fn statement(&mut self, run: &Run, offsets: &Offsets) {
         let stmt = &self.scop.stmts[run.stmt];
-        let block = self.block(&format!("polly.stmt.{}", stmt.name.trim_start_matches("Stmt").trim_start_matches('_')));
+        let stem = stmt.name.trim_start_matches("Stmt").trim_start_matches('_');
+        let mut originals = self.links.border.blocks.iter().map(|block| block.name());
+        let original = originals.find(|name| name.replace('.', "_") == stem);
+        let block = self.block(&format!("polly.stmt.{}", original.as_deref().unwrap_or(stem)));
         self.b.jump(block);
         self.b.move_to(block);
         let mut values: Values = vec![None; stmt.body.len()];

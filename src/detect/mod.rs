@@ -55,7 +55,7 @@ pub struct Search<'a> {
 pub type Attempt<'a> = dyn FnMut(&Search, &Shape) -> Result<(), Rejection> + 'a;
 
 /// What rules out a whole function.
-fn function_obstacle(function: Function) -> Option<Obstacle> {
+fn function_obstacle(function: Function, cfg: &Cfg) -> Option<Obstacle> {
     let sanitizers = ["sanitize_address", "sanitize_hwaddress", "sanitize_memory", "sanitize_thread", "sanitize_type"];
     let is_variable = |slot: Value| {
         let is_plain_use = |user: Value| {
@@ -68,7 +68,8 @@ fn function_obstacle(function: Function) -> Option<Obstacle> {
             && slot.users().all(|user| is_plain_use(user) || is_marker(user))
             && slot.users().filter(|&user| is_plain_use(user)).count() > 2
     };
-    let has_phi = || function.blocks().any(|block| block.phis().next().is_some());
+    // Unoptimized code has PHIs for `?:` and `&&`, but none for counters.
+    let has_phi = || cfg.ids().any(|id| cfg.loop_at(id).is_some() && cfg.blocks[id].block.phis().next().is_some());
     match () {
         () if function.has_attribute("optnone") => Some(Obstacle::OptNone),
         () if sanitizers.iter().any(|name| function.has_attribute(name)) => Some(Obstacle::Instrumented),
@@ -86,7 +87,7 @@ impl<'a> Search<'a> {
 
     pub fn run(&mut self, attempt: &mut Attempt) {
         let cfg = self.cfg;
-        if let Some(obstacle) = function_obstacle(self.host.function) {
+        if let Some(obstacle) = function_obstacle(self.host.function, cfg) {
             let nests = cfg.ids().filter_map(|id| cfg.loop_at(id)).filter(|&nest| cfg.parent(nest).is_none());
             self.rejected = nests.map(|nest| (nest, Decline::from(obstacle.clone()).into())).collect();
             return;

@@ -102,9 +102,9 @@ impl Document {
         self.arrays.iter().find(|entry| entry.name == name)
     }
 
-    /// Whether a name is one that Polly made up by counting, such as `MemRef3`. Ours count differently.
+    /// Whether a name is one that Polly made up by counting, such as `MemRef3` or `p_0`. Ours count differently.
     pub fn is_meaningless(&self, name: &str) -> bool {
-        let rest = name.strip_prefix("MemRef").or_else(|| name.strip_prefix("Stmt"));
+        let rest = ["MemRef", "Stmt", "p_"].iter().find_map(|prefix| name.strip_prefix(prefix));
         self.is_foreign() && rest.is_some_and(|rest| rest.starts_with(|letter: char| letter.is_ascii_digit()))
     }
 }

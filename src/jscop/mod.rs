@@ -19,7 +19,7 @@ pub use files::{Place, function_in_file_name, other_exits};
 pub use format::Document;
 
 use crate::decline::{Decline, Obstacle, contain};
-use crate::model::{Scop, Tree};
+use crate::model::{Check, Scop, Tree};
 use notation::Notation;
 use std::path::{Path, PathBuf};
 
@@ -69,6 +69,10 @@ pub fn apply(document: &Document, scop: &Scop, other_blocks: &[String]) -> Resul
         return Err(format!("a new array lives only in the region, but statement {} lies outside it", outside.name));
     }
     changed.context = notation.context.clone();
+    // Polly may read a parameter as signed where we do not, so its context is not the user's word.
+    if document.is_foreign() && !scop.context.is_subset(&changed.context) {
+        changed.checks.push(Check::Avoid(scop.context.subtract(&changed.context).coalesce()));
+    }
     let tree = order::tree(&notation, &matching)?;
     crate::legality::check(&changed, &changed, &tree, true)
         .map_err(|fault| format!("the schedule breaks a dependence: {fault}"))?;

@@ -33,7 +33,12 @@ fn parse<T>(text: &str, what: &str, parser: fn(&str) -> Option<T>) -> Result<T, 
 impl<'a> Notation<'a> {
     pub fn new(document: &'a Document, scop: &'a Scop) -> Result<Self, String> {
         let mut notation = Notation { document, scop, context: scop.context.clone(), valid: scop.valid_context() };
-        let promise = notation.set(&document.context, "the context")?;
+        let mut promise = notation.set(&document.context, "the context")?;
+        for (position, name) in promise.space().param_names().iter().enumerate() {
+            if document.is_meaningless(name) {
+                promise = promise.eliminate(Dim::Param, position, 1);
+            }
+        }
         if promise.rank() > 0 {
             return Err(format!("the context may only constrain parameters: {}", document.context));
         }

@@ -87,6 +87,10 @@ fn redirect(notation: &Notation, scop: &mut Scop, at: AccessRef, change: &Change
     let (old, ty, is_write) = (scop.access(at).clone(), scop.node(at).ty, scop.node(at).is_write());
     let domain = scop.stmts[at.stmt].domain.intersect_params(&notation.valid);
     let target = change.target.map_or_else(|| new_array(notation, scop, &change.given.array, ty), Ok)?;
+    let params = change.given.relation.drop_unused_params().space().param_names();
+    if let Some(name) = params.iter().find(|name| notation.document.is_meaningless(name)) {
+        return Err(format!("matches no access of the code, and Polly's {name} need not be ours"));
+    }
     let (source, array) = (&scop.arrays[old.array], &scop.arrays[target]);
     match (&source.kind, &array.kind) {
         _ if change.given.relation.dim(Dim::In) != domain.rank() => {

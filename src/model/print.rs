@@ -107,7 +107,9 @@ impl Array {
 impl Display for Scop {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         writeln!(out, "    Max Loop Depth:  {}\n    Invariant Accesses: {{", self.depth())?;
-        for preload in &self.preloads {
+        let mut preloads: Vec<_> = self.preloads.iter().collect();
+        preloads.sort_by_key(|preload| preload.load);
+        for preload in preloads {
             let relation = preload.relation.named(Dim::In, &preload.statement).named(Dim::Out, &preload.array);
             writeln!(
                 out,
