@@ -241,10 +241,6 @@ impl Ast {
         std::iter::once(self).chain(self.children().iter().flat_map(Ast::descendants)).collect()
     }
 
-    pub fn has_loop(&self) -> bool {
-        self.descendants().into_iter().any(|node| matches!(node, Ast::For(_) | Ast::Product(_)))
-    }
-
     fn fits_lanes(&self, scop: &Scop, depth: usize) -> bool {
         self.descendants().into_iter().all(|node| match node {
             Ast::Block(_) => true,

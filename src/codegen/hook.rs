@@ -163,7 +163,7 @@ impl Emitter<'_> {
         made.set_string_attribute(OUTLINED, "");
         made.remove_attribute("alwaysinline");
         made.add_attribute("noinline");
-        if self.interleaves_scalars && std::env::var("SLP").is_err() {
+        if self.gathers_pay == Some(false) {
             made.add_attribute("noimplicitfloat");
         }
         self.allow_wide_vectors(made);

@@ -5,6 +5,7 @@ use super::control::Finish;
 use super::{Emitter, Lanes, Offsets};
 use crate::ast::{Ast, Expr, Loop};
 use crate::llvm::{Predicate, Value};
+use crate::model::Node;
 
 fn agree(expr: &Expr, copies: &[Offsets]) -> bool {
     copies.iter().all(|copy| expr.shifted(copy) == expr.shifted(&copies[0]))
@@ -14,7 +15,13 @@ impl Emitter<'_> {
     pub(super) fn node(&mut self, ast: &Ast, copies: &[Offsets]) {
         match ast {
             Ast::Block(children) => children.iter().for_each(|child| self.node(child, copies)),
-            Ast::Run(run) => copies.iter().for_each(|copy| self.statement(run, copy)),
+            Ast::Run(run) => {
+                if copies.len() > 1 && self.lanes.is_none() {
+                    let is_slow = self.body(run).iter().filter_map(Node::operation).any(|operation| operation.slow);
+                    self.gathers_pay = Some(is_slow || self.gathers_pay == Some(true));
+                }
+                copies.iter().for_each(|copy| self.statement(run, copy));
+            }
             Ast::Product(kernel) => {
                 assert!(copies.len() == 1 && self.lanes.is_none(), "a product is not jammed");
                 self.product(kernel);
@@ -161,7 +168,6 @@ impl Emitter<'_> {
         let outer_lanes = self.lanes;
         self.lanes = lanes.or(outer_lanes);
         self.uses_vectors |= lanes.is_some();
-        self.interleaves_scalars |= copies.len() > 1 && self.lanes.is_none() && !inner.body.has_loop();
         self.set_var(inner.depth, var);
         self.node(&inner.body, &copies);
         self.lanes = outer_lanes;

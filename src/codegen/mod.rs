@@ -71,8 +71,8 @@ struct Emitter<'a> {
     packs: Option<Value>,
     threads: threads::Threads,
     uses_vectors: bool,
-    /// Scalar code has been interleaved on purpose. LLVM would turn it into slow gathers.
-    interleaves_scalars: bool,
+    /// Once scalar code has been interleaved: whether it is slow enough to gain when LLVM gathers it into vectors.
+    gathers_pay: Option<bool>,
 }
 
 impl Emitter<'_> {
@@ -122,7 +122,7 @@ pub fn generate(
         packs: None,
         threads: threads::Threads::default(),
         uses_vectors: false,
-        interleaves_scalars: false,
+        gathers_pay: None,
     };
     let built = contain(|| {
         let fallback = emitter.block("polly.fallback");

@@ -156,8 +156,8 @@ impl Scheduler<'_> {
                 && rows::walked(graph, part, &rows[part]).is_some_and(|dim| strides::is_sum(scop, own, dim))
                 && own.writes().into_iter().all(is_updated)
         };
-        let has_sum = has_lanes && is_light && graph.indices().any(adds_to_memory);
-        let wanted = super::tune("CH", if has_chain { CHAINS } else { TERMS }.into()) as u32;
+        let has_sum = has_lanes && is_light && !graph.is_parallel(rows) && graph.indices().any(adds_to_memory);
+        let wanted = if has_chain { CHAINS } else { TERMS };
         let copies = (1 << (LARGEST_BODY / size).max(1).ilog2()).min(wanted);
         if copies < 2 || !(has_chain || has_sum) {
             return Tree::Loop(style, Box::new(body));

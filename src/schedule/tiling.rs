@@ -8,7 +8,14 @@ use crate::model::{Style, Tree};
 
 /// The most that a wave may lag for each time step.
 const STEEPEST_SKEW: i128 = 4;
-const CROSSING_TILE: i64 = 32;
+/// Time steps in one tile of a two-dimensional grid; a grid of planes gets half, in strips of rows.
+const TIME_STEPS: i64 = 16;
+const PLANE_ROWS: i64 = 24;
+/// Across and along the rows that are written, and how many of them are written together.
+const CROSSING_TILE: [i64; 2] = [16, 256];
+const CROSSING_ROWS: u32 = 8;
+/// For the loops of a band for which the user gave no size.
+const DEFAULT_TILE: i64 = 32;
 
 impl Scheduler<'_> {
     /// Loops over the given rows, outermost first, around the best order for what they leave.
@@ -55,10 +62,10 @@ impl Scheduler<'_> {
         let waves: Vec<Vec<Aff>> =
             (0..rank - 1).map(|axis| (1..=STEEPEST_SKEW).find_map(|skew| wave(axis, skew))).collect::<Option<_>>()?;
         let tiles = |rows: &[Aff], size| rows.iter().map(|row| row.floor_div(size)).collect::<Vec<_>>();
-        let depth = super::tune("TT", if rank == 2 { 8 } else { 4 });
+        let depth = if rank == 2 { TIME_STEPS } else { TIME_STEPS / 2 };
         let band = [
             vec![tiles(&steps, depth)],
-            waves[1..].iter().map(|rows| tiles(rows, super::tune("TJ", 24))).collect(),
+            waves[1..].iter().map(|rows| tiles(rows, PLANE_ROWS)).collect(),
             vec![waves[0].clone()],
         ]
         .concat();
@@ -90,10 +97,10 @@ impl Scheduler<'_> {
             && band.iter().all(|rows| graph.is_parallel(rows)))
         .then_some(())?;
         let cells = (self.target.l2_bytes / 4 / strides::lane_bytes(stmt)) as i64;
-        let least = vec![(outer, CROSSING_TILE), (inner, CROSSING_TILE)];
+        let least = vec![(outer, 64), (inner, 64)];
         self.gains.push(Gain {
             stmt: graph.stmt(lead),
-            what: format!("tiled crossing walks ({CROSSING_TILE} x {CROSSING_TILE})"),
+            what: format!("tiled crossing walks ({} x {})", CROSSING_TILE[0], CROSSING_TILE[1]),
             least,
             work: cells,
         });
@@ -102,18 +109,12 @@ impl Scheduler<'_> {
             stmt.body[write].access().is_some_and(|access| strides::stride(scop, access, inner) == Stride::Long)
         });
         let [across, along] = if is_written_down { [&band[1][0], &band[0][0]] } else { [&band[0][0], &band[1][0]] };
-        let rows = [
-            across.floor_div(super::tune("TA", CROSSING_TILE)),
-            along.floor_div(super::tune("TB", CROSSING_TILE)),
-            across.clone(),
-            along.clone(),
-        ];
+        let rows =
+            [across.floor_div(CROSSING_TILE[0]), along.floor_div(CROSSING_TILE[1]), across.clone(), along.clone()];
         let part = rows.iter().fold(graph.parts[0].clone(), |part, row| part.with_row(row));
         let styled = |style, body| Tree::Loop(style, Box::new(body));
-        let tile = styled(
-            Style { copies: Some(super::tune("TC", 4) as u32), ..Style::default() },
-            Tree::plain_loop(Tree::Leaf(part)),
-        );
+        let tile =
+            styled(Style { copies: Some(CROSSING_ROWS), ..Style::default() }, Tree::plain_loop(Tree::Leaf(part)));
         Some(styled(
             Style { threads: self.wants_threads(graph, &rows[..1]), ..Style::default() },
             Tree::plain_loop(tile),
@@ -137,7 +138,7 @@ impl Scheduler<'_> {
             rows.iter().map(|row| row.affine_on(&graph.parts[part].domain)).collect::<Option<Vec<Aff>>>()
         };
         let by_part: Vec<Vec<Aff>> = graph.indices().map(own).collect::<Option<_>>()?;
-        let size = |level: usize| sizes.get(level).map_or(CROSSING_TILE, |&size| size as i64);
+        let size = |level: usize| sizes.get(level).map_or(DEFAULT_TILE, |&size| size as i64);
         let band: Vec<Vec<Aff>> = (0..by_part[0].len())
             .map(|level| by_part.iter().map(|rows| rows[level].floor_div(size(level))).collect())
             .collect();
