@@ -1,10 +1,15 @@
 //! Which write put the value into a cell, in the order of the source.
+//!
+//! The writes that come before a read are taken in rounds, nearest first: those of the same
+//! iteration, then those of earlier iterations of the innermost loop, and so on outward. Most reads
+//! are settled in the first rounds, and no set has more dimensions than two statements have.
 
 use super::Context;
-use crate::isl::{Aff, Dim, Map, Set, UnionMap, last_sources};
+use super::pairs::{SourceOrder, tuple};
+use crate::isl::{Map, Set};
 use crate::model::{Access, AccessRef, ArrayId, NodeId, Op, Scop, Stmt};
 use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 
 pub struct Source {
@@ -13,6 +18,9 @@ pub struct Source {
     /// `{ sink -> instance of the write }`, or `{ sink -> cell }` without one.
     pub instances: Map,
 }
+
+/// Writes with `{ sink -> instance }`, by their [`SourceOrder::nearness`].
+type Rounds = BTreeMap<(usize, usize), Vec<(AccessRef, Map)>>;
 
 /// The dataflow of one model, worked out on demand.
 pub struct Flows<'a> {
@@ -67,36 +75,73 @@ impl<'a> Flows<'a> {
 
     /// What the instances of a read see.
     pub fn sources(&self, read: AccessRef) -> Rc<[Source]> {
-        let trace =
-            || self.trace(self.scop.access(read).array, &self.relation(read), &self.scop.time(read).to_map()).into();
-        self.known.borrow_mut().entry(read).or_insert_with(trace).clone()
+        self.known.borrow_mut().entry(read).or_insert_with(|| self.trace(read).into()).clone()
+    }
+
+    fn trace(&self, read: AccessRef) -> Vec<Source> {
+        let (cells, mut rounds) = (self.relation(read), Rounds::new());
+        for write in writes_to(self.scop, self.scop.access(read).array) {
+            let order = SourceOrder::new(&self.scop.stmts[write.stmt], &self.scop.stmts[read.stmt]);
+            let same_cell = self.relation(write).then(&cells.reverse()).wrap();
+            for (depth, pairs) in order.forward(&same_cell, write, read) {
+                let round = rounds.entry(order.nearness(&self.scop.stmts[write.stmt], depth)).or_default();
+                round.push((write, pairs.to_pairs().reverse()));
+            }
+        }
+        self.settle(&cells, rounds)
     }
 
     /// What these cells hold after the region.
     pub fn last_values(&self, array: ArrayId, cells: &Set) -> Vec<Source> {
-        let end = self.scop.stmts.iter().map(|stmt| stmt.positions[0] + 1).max().unwrap_or(0);
-        let time = vec![Aff::zero(&cells.space()).plus(end as i64); 2 * self.scop.depth() + 3];
-        self.trace(array, &cells.identity(), &super::pairs::tuple(cells, &time).to_map())
+        let mut rounds = Rounds::new();
+        for write in writes_to(self.scop, array) {
+            let round = rounds.entry((0, self.scop.stmts[write.stmt].positions[0])).or_default();
+            round.push((write, self.relation(write).reverse()));
+        }
+        self.settle(&cells.identity(), rounds)
     }
 
-    fn trace(&self, array: ArrayId, sink: &Map, sink_time: &Map) -> Vec<Source> {
-        let writes = writes_to(self.scop, array);
-        let none = UnionMap::empty(&self.scop.context.space());
-        let (mut written, mut times) = (none.clone(), sink_time.named(Dim::In, "sink").to_union());
-        for (index, &write) in writes.iter().enumerate() {
-            written = written.add_map(&self.relation(write).named(Dim::In, &index.to_string()));
-            times = times.add_map(&self.scop.time(write).to_map().named(Dim::In, &index.to_string()));
+    /// `cells` is `{ sink -> cell }`.
+    fn settle(&self, cells: &Map, rounds: Rounds) -> Vec<Source> {
+        let (mut open, mut found) = (cells.domain(), Vec::new());
+        for round in rounds.into_values().rev() {
+            let candidates = round.iter().map(|(write, instances)| (*write, instances.intersect_domain(&open)));
+            let candidates = candidates.filter(|(_, instances)| !instances.is_empty());
+            let last: Vec<_> = candidates.map(|(write, instances)| (write, self.last_of(write, &instances))).collect();
+            for (write, instances) in &last {
+                let others = last.iter().filter(|(other, _)| other != write);
+                let hidden =
+                    others.map(|(other, theirs)| self.sinks_where_earlier((*write, instances), (*other, theirs)));
+                let visible = hidden.fold(instances.clone(), |rest, hidden| rest.subtract_domain(&hidden));
+                found.extend(
+                    (!visible.is_empty()).then(|| Source { write: Some(*write), instances: visible.coalesce() }),
+                );
+                open = open.subtract(&instances.domain());
+            }
+            if open.is_empty() {
+                return found;
+            }
         }
-        let (mut found, mut unwritten) = (Vec::new(), sink.clone());
-        for flow in last_sources(&sink.named(Dim::In, "sink").to_union(), &written, &none, &none, &times).maps() {
-            let index: usize = flow.space().name(Dim::In).parse().expect("writes are named by their index");
-            let instances = flow.unnamed(Dim::In).unnamed(Dim::Out).reverse().coalesce();
-            unwritten = unwritten.subtract_domain(&instances.domain());
-            found.push(Source { write: Some(writes[index]), instances });
-        }
-        found.push(Source { write: None, instances: unwritten });
-        found.retain(|source| !source.instances.is_empty());
-        found.sort_by_key(|source| source.write);
+        found.push(Source { write: None, instances: cells.intersect_domain(&open) });
         found
+    }
+
+    /// Keeps, for each sink, the last of its instances of a write.
+    fn last_of(&self, write: AccessRef, instances: &Map) -> Map {
+        let stmt = &self.scop.stmts[write.stmt];
+        let counters = tuple(&stmt.domain, &stmt.counters).to_map();
+        if stmt.depth() == stmt.domain.rank() && counters.is_plainly_equal(&Map::identity(&counters.space())) {
+            return instances.lexmax();
+        }
+        instances.then(&counters).lexmax().then(&counters.reverse()).intersect_range(&stmt.domain)
+    }
+
+    /// The sinks whose instance of one write runs before their instance of another.
+    fn sinks_where_earlier(&self, (write, own): (AccessRef, &Map), (other, theirs): (AccessRef, &Map)) -> Set {
+        let order = SourceOrder::new(&self.scop.stmts[write.stmt], &self.scop.stmts[other.stmt]);
+        let all = Map::universe(&own.space().range().to(&theirs.space().range())).wrap();
+        let sinks = |(_, before): (usize, Set)| own.then(&before.to_pairs()).intersect(theirs).domain();
+        let none = Set::empty(&own.space().domain());
+        order.forward(&all, write, other).into_iter().map(sinks).fold(none, |all, more| all.union(&more))
     }
 }

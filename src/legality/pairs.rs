@@ -84,6 +84,16 @@ impl SourceOrder {
         self.positions.then(from.cmp(&to)).is_lt()
     }
 
+    /// A key that is the greater the later `first` runs, among all that a depth orders before one
+    /// instance: the entry of the time in which the two differ, and its value if that is constant.
+    pub fn nearness(&self, first: &Stmt, depth: usize) -> (usize, usize) {
+        match self.positions {
+            _ if depth < self.distances.len() => (2 * depth + 1, 0),
+            Ordering::Equal => (usize::MAX, 0),
+            _ => (2 * depth, first.positions.get(depth).copied().unwrap_or(0)),
+        }
+    }
+
     /// The pairs in which `from` runs first, by the depth of the loop that orders them. The depth
     /// past the last loop stands for the order within one iteration.
     pub fn forward(&self, pairs: &Set, from: AccessRef, to: AccessRef) -> Vec<(usize, Set)> {
