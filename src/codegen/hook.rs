@@ -111,10 +111,11 @@ impl Emitter<'_> {
             self.adopt(call.called_function());
             let b = Builder::new(function);
             b.move_before(call);
+            let size = b.load(function.int_type(32), team.size, 0, None);
             b.call(
                 "GOMP_parallel",
                 function.void_type(),
-                &[call.called_function().as_value(), call.operand(0), team.size, team.size.ty().zero()],
+                &[call.called_function().as_value(), call.operand(0), size, size.ty().zero()],
                 None,
             );
             call.erase();

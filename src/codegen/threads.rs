@@ -14,6 +14,7 @@ const CHUNKS_PER_THREAD: i64 = 8;
 pub struct Team {
     pub entry: Block,
     pub exit: Block,
+    /// The slot that holds how many threads to start. A plain value would be deleted as unused.
     pub size: Value,
 }
 
@@ -106,7 +107,9 @@ impl Emitter<'_> {
         let chunk = b.mul(b.add(groups, b.int(1)), b.int(group));
         b.store(first, next, 0, None);
         b.store(b.int(0), seats, 0, None);
-        let size = b.resize(size, b.function.int_type(32), true);
+        let count = b.resize(size, b.function.int_type(32), true);
+        let size = self.stack_slot(count.ty(), "polly.par.size");
+        self.b.store(count, size, 0, None);
 
         let [entry, take, exit] =
             ["polly.par.setup", "polly.par.next_chunk", "polly.par.exit"].map(|name| self.block(name));
