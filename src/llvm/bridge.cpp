@@ -101,6 +101,12 @@ void prs_remark(Function *F, bool Passed, Text Name, Instruction *At, bool AtLoo
         Location = Start;
         break;
       }
+  // A loop inlined from a standard library is reported at the user's call.
+  auto InLibrary = [](StringRef File) {
+    return File.contains("library/core/src/") || File.contains("library/alloc/src/") || File.contains("include/c++/");
+  };
+  while (Location && Location.getInlinedAt() && InLibrary(Location->getFilename()))
+    Location = Location.getInlinedAt();
   OptimizationRemarkEmitter Emitter(F, nullptr);
   if (Passed)
     Emitter.emit(OptimizationRemark("polly-rs", Name, Location, At->getParent()) << StringRef(Message));
