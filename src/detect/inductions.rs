@@ -97,6 +97,9 @@ impl Symbols<'_> {
 
     /// The value that a flag has whenever the back edge from `latch` is taken.
     fn implied(&self, flag: Value, latch: BlockId) -> Option<bool> {
+        if flag.is(Opcode::LLVMXor) && flag.operand(1).as_int() == Some(-1) {
+            return self.implied(flag.operand(0), latch).map(|value| !value);
+        }
         let header = self.cfg.blocks[latch].innermost?.0;
         let mut facts = vec![(self.cfg.terminator(latch).condition()?, self.cfg.blocks[latch].successors[0] == header)];
         self.cfg.terminator(latch).is(Opcode::LLVMBr).then_some(())?;

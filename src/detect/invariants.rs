@@ -30,6 +30,8 @@ pub struct Symbols<'a> {
     pub(super) pinned: Option<Vec<Value>>,
     /// Blocks of earlier regions. New code there keeps only the values that escape.
     pub(super) claimed: &'a [bool],
+    /// Whether arrays behind Fortran's descriptors are assumed to have unit stride.
+    pub(super) has_descriptors: bool,
     pub values: Vec<Value>,
     pub invariants: Vec<Invariant>,
     pub params: Vec<ParamValue>,
@@ -63,6 +65,7 @@ impl<'a> Symbols<'a> {
             errors: BTreeSet::new(),
             uncounted: BTreeSet::new(),
             pinned: None,
+            has_descriptors: false,
             values: Vec::new(),
             invariants: Vec::new(),
             params: Vec::new(),

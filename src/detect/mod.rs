@@ -3,6 +3,7 @@
 
 pub mod cfg;
 pub mod conditions;
+mod descriptors;
 mod inductions;
 pub mod instructions;
 pub mod invariants;

@@ -94,6 +94,8 @@ impl<'a> Region<'a> {
         loop {
             let mut symbols = Symbols::new(search.host, cfg, shape, &search.claimed);
             (symbols.errors, symbols.uncounted) = (errors.clone(), uncounted.clone());
+            symbols.has_descriptors =
+                options.fortran_arrays.unwrap_or_else(|| search.host.function.was_compiled_by("flang"));
             symbols.pinned = options.hoist_loads.then(|| pinned.to_vec());
             let mut region = Region { symbols, opaque: Vec::new() };
             region.check_branches(search)?;

@@ -5,6 +5,7 @@
 
 use super::cfg::LoopId;
 use super::conditions::Condition;
+use super::descriptors;
 use super::invariants::{Symbols, intern};
 use crate::limits;
 use crate::llvm::{Opcode, TypeKind, Value};
@@ -164,7 +165,14 @@ impl Symbols<'_> {
                 ..Symbolic::exact(Sum::constant(0), bits, Vec::new())
             });
         }
-        Some(Symbolic::exact(self.param_sum(ParamValue::Signed(invariant)), bits, Vec::new()))
+        let param = self.param_sum(ParamValue::Signed(invariant));
+        Some(match self.has_descriptors.then(|| descriptors::unit_stride(self.host.function, origin)).flatten() {
+            Some(bytes) => {
+                let is_unit = Need { sum: param, least: Some(bytes), most: Some(bytes) };
+                Symbolic::exact(Sum::constant(bytes), bits, vec![is_unit])
+            }
+            None => Symbolic::exact(param, bits, Vec::new()),
+        })
     }
 
     pub(super) fn param_sum(&mut self, value: ParamValue) -> Sum {

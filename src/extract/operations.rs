@@ -4,7 +4,11 @@ use crate::llvm::{Opcode, TypeKind, Value};
 use crate::model::{Operation, Reducer};
 
 /// Intrinsics that work lane by lane on operands of their result's type.
-const LANEWISE: [&str; 22] = [
+const LANEWISE: [&str; 26] = [
+    "minnum",
+    "maxnum",
+    "minimumnum",
+    "maximumnum",
     "fmuladd",
     "fma",
     "fabs",

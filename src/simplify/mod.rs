@@ -4,6 +4,7 @@
 mod dead;
 mod escapes;
 mod forward;
+mod merge;
 mod rebase;
 mod temporaries;
 mod webs;
@@ -14,8 +15,10 @@ use crate::options::Granularity;
 
 pub fn simplify(scop: &mut Scop) {
     restrict_to_context(scop);
+    merge::merge_blocks(scop);
     escapes::copy_out(scop);
     dead::drop_unused_scalars(scop);
+    scop.split_statements(Granularity::IndependentStores);
     forward::forward(scop);
     let targets = webs::map_onto_arrays(scop);
     dead::drop_dead_writes(scop, &targets);
