@@ -59,6 +59,11 @@ pub fn reads_and_writes(scop: &Scop, array: ArrayId) -> (Vec<AccessRef>, Vec<Acc
     scop.accesses_to(array).into_iter().partition(|&at| scop.node(at).is_read())
 }
 
+/// Whether each cell has one known last writer at any time. Values move only into and out of such arrays.
+pub fn has_exact_flow(scop: &Scop, array: ArrayId) -> bool {
+    reads_and_writes(scop, array).1.into_iter().all(|write| scop.access(write).is_exact())
+}
+
 /// The writes whose values the given reads of one array may see.
 pub fn sources(scop: &Scop, reads: &[AccessRef]) -> Vec<Flow> {
     let writes = reads.first().map_or_else(Vec::new, |&read| reads_and_writes(scop, scop.access(read).array).1);

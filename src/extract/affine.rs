@@ -1,6 +1,6 @@
 //! Polynomials and conditions as isl's functions and sets, and what must hold for them to be exact.
 
-use super::Extractor;
+use super::{Extractor, delinearize};
 use crate::detect::cfg::{BlockId, LoopId};
 use crate::detect::conditions::Condition;
 use crate::detect::symbolic::{Atom, Need, Piece, Sum, is_affine};
@@ -165,6 +165,16 @@ impl Extractor<'_, '_> {
         groups.into_iter().map(term).collect()
     }
 
+    /// Like [`Self::terms`], with a pitch such as `n + m - 1` kept whole, so that the corners of an index are tight.
+    pub(super) fn terms_by_stride(&mut self, sum: &Sum, place: &[LoopId]) -> Terms {
+        let strides = delinearize::strides(&[sum], 1, None);
+        let subscripts = delinearize::subscripts(sum, &strides);
+        if strides.iter().all(|stride| stride.term_count() == 1) || !subscripts.iter().all(is_affine) {
+            return self.terms(sum, place);
+        }
+        strides.iter().zip(&subscripts).map(|(stride, own)| (in_params(stride), self.function(own, place))).collect()
+    }
+
     /// Rules out the parameters for which a block runs at one of these points.
     pub(super) fn avoid(&mut self, block: BlockId, points: &Set, wraps: bool) {
         let params = self.domains[&block].intersect(points).params();
@@ -200,6 +210,11 @@ impl Extractor<'_, '_> {
 
 pub fn params_of(monomial: &[Atom]) -> Vec<ParamId> {
     monomial.iter().filter_map(|atom| if let Atom::Param(id) = atom { Some(*id) } else { None }).collect()
+}
+
+/// A sum in which nothing varies.
+pub fn in_params(sum: &Sum) -> Poly<ParamId> {
+    sum.terms().map(|(monomial, coefficient)| (params_of(&monomial), coefficient)).collect()
 }
 
 /// `{ [x..., c] -> [x..., d] : c < d }`

@@ -1,6 +1,6 @@
 //! The arrays of a region, and the subscripts of each use of one.
 
-use super::affine::params_of;
+use super::affine::in_params;
 use super::{Extractor, delinearize};
 use crate::decline::{Decline, Obstacle};
 use crate::detect::Rejection;
@@ -124,6 +124,8 @@ impl Extractor<'_, '_> {
         let certain = !is_conditional && ty.is_none_or(|ty| is_dense(ty, ty.bytes(function)));
         let alignment = if ty.is_some() { instruction.alignment() } else { 1 };
         let domain = self.finite_domain(block);
+        let is_dead = !matches!(purpose, Purpose::Preload(_)) && domain.is_empty();
+        let offset = if is_dead { Some(Sum::constant(0)) } else { offset };
         let new = |array, purpose, ty, offset, row| {
             let access = Access { subscripts: None, certain, alignment, ..Access::scalar(array) };
             Use {
@@ -165,7 +167,13 @@ impl Extractor<'_, '_> {
             let width =
                 used.ty.map_or_else(|| gcd(8, length(&mut self.region.symbols)), |ty| ty.bytes(function).into());
             let size = &mut sizes[used.access.array.0];
-            *size = gcd(gcd(*size, width), used.offset.as_ref().map_or(0, Sum::content));
+            *size = gcd(*size, width);
+        }
+        // A pitch in bytes may be any number, so only what lies within a row counts.
+        for (id, size) in sizes.iter_mut().enumerate() {
+            let own = self.uses.iter().filter(|used| used.access.array.0 == id);
+            let offsets: Vec<&Sum> = own.filter_map(|used| used.offset.as_ref()).collect();
+            *size = delinearize::within_rows(&offsets).1.iter().map(Sum::content).fold(*size, gcd);
         }
         // Both sides of a copy count alike.
         let bulk: Vec<&Use> = self.uses.iter().filter(|used| used.ty.is_none()).collect();
@@ -199,8 +207,7 @@ impl Extractor<'_, '_> {
                 break;
             }
         }
-        let of_params = |stride: &Sum| stride.terms().map(|(monomial, bytes)| (params_of(&monomial), bytes)).collect();
-        self.arrays[id].strides.extend(strides.iter().map(of_params));
+        self.arrays[id].strides.extend(strides.iter().map(in_params));
         strides
     }
 

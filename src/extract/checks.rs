@@ -162,7 +162,7 @@ impl Extractor<'_, '_> {
                 let (low, high) = domain.bounds_of(&function);
                 (factor, Span { low, high })
             };
-            let terms: Vec<_> = self.terms(&need.sum, &self.place(block)).into_iter().map(span).collect();
+            let terms: Vec<_> = self.terms_by_stride(&need.sum, &self.place(block)).into_iter().map(span).collect();
             let mut needs = self.classes_in_spans(terms.iter().map(|(_, span)| span));
             needs.extend(
                 terms

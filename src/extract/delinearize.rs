@@ -70,13 +70,17 @@ fn constant_strides(offsets: &[&Sum], element: i128, declared: &[i128]) -> Vec<i
     strides
 }
 
+/// The strides that are not constant, and what they leave of each offset.
+pub fn within_rows(offsets: &[&Sum]) -> (Vec<Sum>, Vec<Sum>) {
+    let strides = parametric_strides(offsets);
+    let rest = |&offset: &&Sum| strides.iter().fold(offset.clone(), |rest, stride| rest.divide(stride).1);
+    let rests = offsets.iter().map(rest).collect();
+    (strides, rests)
+}
+
 /// The strides in bytes, outermost first; the last is `element`.
 pub fn strides(offsets: &[&Sum], element: i128, declared: Option<&[i128]>) -> Vec<Sum> {
-    let mut strides = parametric_strides(offsets);
-    let rests: Vec<Sum> = offsets
-        .iter()
-        .map(|&offset| strides.iter().fold(offset.clone(), |rest, stride| rest.divide(stride).1))
-        .collect();
+    let (mut strides, rests) = within_rows(offsets);
     let constants = declared.map(|declared| constant_strides(&rests.iter().collect::<Vec<_>>(), element, declared));
     strides.extend(constants.into_iter().flatten().chain([element]).map(Sum::constant));
     strides

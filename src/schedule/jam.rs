@@ -176,7 +176,7 @@ impl Scheduler<'_> {
             }
         }
         style.copies = Some(copies);
-        let inner_length = if has_chain { super::tune("CL", 48) } else { 16 };
+        let inner_length = if has_chain { 48 } else { 16 };
         let least =
             graph.free[lead].iter().map(|&own| (own, if own == dim { copies.into() } else { inner_length })).collect();
         self.gains.push(Gain { stmt: id, what: format!("{what} ({copies} at a time)"), least, work: 0 });

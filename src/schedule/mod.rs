@@ -48,10 +48,6 @@ struct Scheduler<'a> {
     is_tiled: bool,
 }
 
-fn tune(name: &str, default: i64) -> i64 {
-    std::env::var(name).ok().and_then(|text| text.parse().ok()).unwrap_or(default)
-}
-
 impl Schedule {
     pub fn of_tree(tree: Tree, step: &str) -> Schedule {
         Schedule { tree, gate: Gate { extents: Vec::new(), work: 0 }, steps: vec![step.to_owned()] }

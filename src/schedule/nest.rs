@@ -92,7 +92,7 @@ impl Scheduler<'_> {
             .collect();
         let what =
             format!("packed operands for register tiles ({} x {})", found.tile_rows, found.lanes * found.tile_vectors);
-        self.gains.push(Gain { stmt: part.stmt, what, least, work: super::tune("PW", 4096) });
+        self.gains.push(Gain { stmt: part.stmt, what, least, work: 4096 });
         Some(Tree::Product(part.clone(), found))
     }
 

@@ -40,11 +40,12 @@ pub fn forward(scop: &mut Scop) {
 /// Whether nothing writes the cell of `since` before `read` runs. `back` leads from the
 /// instances of `read` to those of `since`.
 fn is_intact(scop: &Scop, since: AccessRef, read: AccessRef, back: &Map) -> bool {
-    let cell = scop.relation(since);
-    deps::reads_and_writes(scop, scop.access(since).array).1.into_iter().all(|write| {
-        let after = back.then(&deps::in_order(scop, since, write, &cell.then(&scop.relation(write).reverse())));
-        after.is_empty() || deps::in_order_by_level(scop, write, read, &after.reverse()).is_empty()
-    })
+    let (cell, array) = (scop.relation(since), scop.access(since).array);
+    deps::has_exact_flow(scop, array)
+        && deps::reads_and_writes(scop, array).1.into_iter().all(|write| {
+            let after = back.then(&deps::in_order(scop, since, write, &cell.then(&scop.relation(write).reverse())));
+            after.is_empty() || deps::in_order_by_level(scop, write, read, &after.reverse()).is_empty()
+        })
 }
 
 fn read_from_array(scop: &mut Scop, read: AccessRef, flows: &[&Flow]) -> bool {

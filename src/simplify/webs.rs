@@ -163,7 +163,7 @@ pub fn map_onto_arrays(scop: &mut Scop) -> Vec<ArrayId> {
                 .accesses_to(access.array)
                 .into_iter()
                 .all(|at| scop.access(at).subscripts.is_some() && scop.access(at).cells == 1);
-            is_plain.then(|| {
+            (is_plain && deps::has_exact_flow(scop, access.array)).then(|| {
                 (web.moved(scop, &Access { subscripts: Some(subscripts), ..access.clone() }, depth), access.array)
             })
         };
