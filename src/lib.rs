@@ -19,6 +19,7 @@ pub mod options;
 mod passes;
 pub mod pipeline;
 mod plugin;
+mod remarks;
 pub mod schedule;
 mod settings;
 pub mod simplify;

@@ -11,6 +11,7 @@ use crate::jscop::Import;
 use crate::llvm::{Host, Value};
 use crate::model::Scop;
 use crate::options::Options;
+use crate::remarks::{self, Remark};
 use crate::schedule::{self, Schedule};
 use crate::target::Target;
 use crate::{exchange, fault, isl, legality, simplify};
@@ -90,13 +91,6 @@ fn objection(search: &Search, shape: &Shape) -> Option<&'static str> {
     }
 }
 
-fn report(host: Host, cfg: &Cfg, nest: LoopId, rejection: &Rejection) {
-    let (name, message) = (rejection.decline.remark_name(), rejection.decline.to_string());
-    log::info!("{}: {message}", host.function.name());
-    let at: Option<Value> = rejection.at.filter(|at| at.loop_property(codegen::PROCESSED).is_none());
-    host.remark(false, name, at.unwrap_or(cfg.latch_branch(nest)), true, &message);
-}
-
 /// Returns whether the function has changed.
 pub fn optimize(host: Host, options: &Options, outline: bool) -> bool {
     let least_depth = if options.force || options.import_jscop.is_some() || host.wants_remarks() { 1 } else { 2 };
@@ -133,10 +127,11 @@ pub fn optimize(host: Host, options: &Options, outline: bool) -> bool {
     });
     let mut declined = [search.rejected, left_alone].concat();
     declined.sort_by_key(|(nest, _)| *nest);
-    declined
-        .iter()
-        .filter(|(nest, _)| !is_processed(*nest))
-        .for_each(|(nest, rejection)| report(host, &cfg, *nest, rejection));
+    let remark = |(nest, Rejection { decline, at })| {
+        let at = at.filter(|at: &Value| at.loop_property(codegen::PROCESSED).is_none());
+        Remark { at: at.unwrap_or(cfg.latch_branch(nest)), outcome: Err(decline) }
+    };
+    let mut remarks: Vec<Remark> = declined.into_iter().filter(|(nest, _)| !is_processed(*nest)).map(remark).collect();
 
     // Backwards: new code may use values of an earlier region, whose uses are merged after that.
     let latches: Vec<Vec<Value>> =
@@ -148,11 +143,9 @@ pub fn optimize(host: Host, options: &Options, outline: bool) -> bool {
     let mut scoped_slots = Vec::new();
     for (((_, (plan, summary)), latches), outcome) in plans.iter().zip(latches).zip(outcomes.iter().rev()) {
         scoped_slots.extend(plan.links.border.scoped_slots.iter().filter(|_| outcome.is_ok()));
-        latches.into_iter().for_each(|latch| match outcome {
-            Ok(()) => host.remark(true, "Optimized", latch, true, &format!("optimized: {summary}")),
-            Err(decline) => host.remark(false, decline.remark_name(), latch, true, &decline.to_string()),
-        });
+        remarks.extend(latches.into_iter().map(|at| Remark { at, outcome: outcome.clone().map(|()| summary.clone()) }));
     }
+    remarks::emit(host, &remarks);
     codegen::drop_lifetime_markers(scoped_slots.into_iter().copied());
     outcomes.iter().any(Result::is_ok)
 }

@@ -93,9 +93,10 @@ bool prs_remarks_wanted(Function *F) {
   return OptimizationRemarkEmitter::allowExtraAnalysis(*F, "polly-rs");
 }
 
-void prs_remark(Function *F, bool Passed, Text Name, Instruction *At, bool AtLoop, Text Message) {
+// The branch of a latch stands for its loop.
+DILocation *prs_source_place(Instruction *At) {
   DebugLoc Location = At->getDebugLoc();
-  if (MDNode *ID = AtLoop ? At->getMetadata(LLVMContext::MD_loop) : nullptr)
+  if (MDNode *ID = At->getMetadata(LLVMContext::MD_loop))
     for (const MDOperand &Operand : drop_begin(ID->operands()))
       if (auto *Start = dyn_cast<DILocation>(Operand)) {
         Location = Start;
@@ -107,6 +108,11 @@ void prs_remark(Function *F, bool Passed, Text Name, Instruction *At, bool AtLoo
   };
   while (Location && Location.getInlinedAt() && InLibrary(Location->getFilename()))
     Location = Location.getInlinedAt();
+  return Location.get();
+}
+
+void prs_remark(Function *F, bool Passed, Text Name, Instruction *At, Text Message) {
+  DebugLoc Location(prs_source_place(At));
   OptimizationRemarkEmitter Emitter(F, nullptr);
   if (Passed)
     Emitter.emit(OptimizationRemark("polly-rs", Name, Location, At->getParent()) << StringRef(Message));

@@ -3,6 +3,7 @@
 use super::{Block, Function, Text, Value, bridge};
 use std::any::Any;
 use std::ffi::c_void;
+use std::ptr::NonNull;
 use std::rc::Rc;
 
 type Analyses = *mut c_void;
@@ -14,7 +15,8 @@ bridge! {
     fn prs_is_library_call(Function, Analyses, Value) -> bool;
     fn prs_vector_registers(Function, Analyses, &mut u32, &mut u32);
     fn prs_remarks_wanted(Function) -> bool;
-    fn prs_remark(Function, bool, Text, Value, bool, Text);
+    fn prs_remark(Function, bool, Text, Value, Text);
+    fn prs_source_place(Value) -> Option<NonNull<c_void>>;
     fn prs_error(Function, Text);
     fn prs_cached(Function, Analyses, Cache) -> *mut c_void;
     fn prs_cache(Function, Analyses, Cache, *mut c_void);
@@ -90,9 +92,14 @@ impl Host {
         unsafe { prs_remarks_wanted(self.function) }
     }
 
-    /// With `at_loop`, `at` is a latch's branch and the remark stands where its loop starts.
-    pub fn remark(self, passed: bool, name: &str, at: Value, at_loop: bool, message: &str) {
-        unsafe { prs_remark(self.function, passed, name.into(), at, at_loop, message.into()) }
+    /// If `at` is a latch's branch, the remark stands where its loop starts.
+    pub fn remark(self, passed: bool, name: &str, at: Value, message: &str) {
+        unsafe { prs_remark(self.function, passed, name.into(), at, message.into()) }
+    }
+
+    /// Tells apart the places where remarks stand, if the source is known.
+    pub fn source_place(self, at: Value) -> Option<NonNull<c_void>> {
+        unsafe { prs_source_place(at) }
     }
 
     /// Makes the compilation fail.
