@@ -1,5 +1,6 @@
 """The lit suite. README.md in this directory explains the substitutions."""
 
+import ctypes.util
 import os
 import shlex
 import shutil
@@ -22,6 +23,12 @@ def opt_says(flag: str) -> str:
     return subprocess.run([llvm_bin / "opt", flag], capture_output=True, text=True).stdout
 
 
+def rustc_says(flag: str) -> str:
+    if shutil.which("rustc") is None:
+        return ""
+    return subprocess.run(["rustc", flag], capture_output=True, text=True).stdout
+
+
 def command(*words: object) -> str:
     return shlex.join(str(word) for word in words)
 
@@ -30,17 +37,23 @@ version = int(opt_says("--version").split("LLVM version ")[1].split(".")[0])
 
 config.name = "polly-rs"
 config.test_format = lit.formats.ShTest(execute_external=True)
-config.suffixes = [".ll", ".c", ".cpp", ".f90", ".test"]
+config.suffixes = [".ll", ".c", ".cpp", ".f90", ".rs", ".test"]
 config.excludes = ["support", "Inputs"]
 config.test_source_root = str(suite)
 config.test_exec_root = str(target / f"lit{version}")
 config.environment["PATH"] = f"{llvm_bin}{os.pathsep}{os.environ['PATH']}"
+for name in os.environ.keys() & {"HOME", "RUSTUP_HOME", "RUSTUP_TOOLCHAIN"}:
+    config.environment[name] = os.environ[name]
 config.environment["CPATH"] = str(suite / "support")
 
+libomp = llvm_bin.parent / "lib/libomp.so"
 features = {
     f"llvm{version}": True,
     "polly": "--polly-print-scops" in opt_says("--help-hidden"),
     "flang": (llvm_bin / "flang").exists(),
+    "libgomp": ctypes.util.find_library("gomp") is not None,
+    "libomp": libomp.exists(),
+    "rustc": f"LLVM version: {version}." in rustc_says("-vV"),
     "graphviz": shutil.which("dot") is not None,
     "x86": "x86_64" in opt_says("--version").split("Default target: ")[1],
 }
@@ -54,6 +67,7 @@ config.substitutions += [
     ("%plugin", command(plugin)),
     ("%opt", command(*opt)),
     ("%clang", command("clang", f"-fplugin={plugin}", f"-fpass-plugin={plugin}")),
+    ("%libomp", command(libomp, f"-Wl,-rpath,{libomp.parent}")),
     ("%to-ssa", command(suite / "support/to-ssa")),
     ("%detect", command(*opt, "-disable-output", "-passes=print<polly-detect>")),
     ("%model", command(*opt, "-disable-output", "-passes=print<polly-function-scops>")),

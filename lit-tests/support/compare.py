@@ -1,7 +1,8 @@
 """Builds a program with and without the plugin, runs both, and fails if they differ.
 
 It also fails if the plugin changes nothing. It prints the plugin's remarks, then for each CASE of
-harness.h whether it ran the `new code` only or took a `fallback`, with what it printed.
+harness.h whether it ran the `new code` only or took a `fallback`, with what it printed. A program
+in Fortran or Rust is run once for each of --cases instead, with that name as its argument.
 """
 
 import argparse
@@ -24,6 +25,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--bare", action="store_true", help="run only polly-codegen, on SSA form")
     parser.add_argument("--options", default="force", help="the plugin's options")
     parser.add_argument("--driver", help="a source file to link that the plugin does not see")
+    parser.add_argument("--cases", help="names, separated by commas")
     parser.add_argument("source")
     arguments, arguments_for_clang = parser.parse_known_args()
     arguments.flags = arguments_for_clang
@@ -33,11 +35,19 @@ def parse_arguments() -> argparse.Namespace:
 def tool(*words: object, options: str = "") -> str:
     """Returns the diagnostics."""
     command = [str(word) for word in words]
-    environment = os.environ | {"POLLY_RS_OPTIONS": options}
+    environment = os.environ | {"POLLY_RS_OPTIONS": options, "RUSTC_BOOTSTRAP": "1"}
     done = subprocess.run(command, env=environment, stderr=subprocess.PIPE, text=True)
     if done.returncode or "(bug)" in done.stderr:
         sys.exit(f"{' '.join(command)}\n{done.stderr}")
     return done.stderr
+
+
+def execute(*words: object) -> tuple[str, str]:
+    """What a program prints, and how it ends."""
+    command = [str(word) for word in words]
+    done = subprocess.run(command, stdout=subprocess.PIPE, text=True, timeout=60)
+    code = done.returncode
+    return done.stdout, f"signal {-code}" if code < 0 else f"exit {code}"
 
 
 class Program:
@@ -72,13 +82,38 @@ class Program:
 
     def run(self) -> list[tuple[str, str]]:
         """The name and the output of each case. A program without cases is one."""
-        done = subprocess.run(self.work / "program", stdout=subprocess.PIPE, text=True, timeout=60)
-        start, *cases = re.split(r"^== (.*)\n", done.stdout, flags=re.MULTILINE)
-        status = f"signal {-done.returncode}" if done.returncode < 0 else f"exit {done.returncode}"
+        if self.arguments.cases:
+            names = self.arguments.cases.split(",")
+            return [
+                (name, "{}-- {}\n".format(*execute(self.work / "program", name))) for name in names
+            ]
+        output, status = execute(self.work / "program")
+        start, *cases = re.split(r"^== (.*)\n", output, flags=re.MULTILINE)
         if cases and status != "exit 0":
             sys.exit(f"outside its cases, the program ended with {status}")
         whole = [("main", f"{start}-- {status}\n")]
         return list(zip(cases[::2], cases[1::2], strict=True)) or whole
+
+
+class FortranProgram(Program):
+    def build(self, options: str | None) -> str:
+        flags = ["-O2", "-ffp-contract=off", "-module-dir", self.work, *self.arguments.flags]
+        if options is not None:
+            flags += [f"-fpass-plugin={self.arguments.plugin}"]
+            flags += ["-Rpass=polly-rs", "-Rpass-missed=polly-rs"]
+        words = ["flang", *flags, self.source, *self.linked, "-o", self.work / "program"]
+        return tool(*words, options=options or "")
+
+
+class RustProgram(Program):
+    def build(self, options: str | None) -> str:
+        flags = ["-O", "--edition=2021", "-Ccodegen-units=1", *self.arguments.flags]
+        if options is not None:
+            flags += [f"-Zllvm-plugins={self.arguments.plugin}", "-Zverify-llvm-ir"]
+            flags += ["-Cremark=polly-rs", "-Cdebuginfo=line-tables-only"]
+        words = ["rustc", *flags, self.source, "-o", self.work / "program"]
+        notes = tool(*words, options=options or "")
+        return re.sub(r"note: (\S+) polly-rs \(\w+\):", r"\1: remark:", notes)
 
 
 def compare(program: Program, options: str) -> None:
@@ -104,4 +139,5 @@ def compare(program: Program, options: str) -> None:
 if __name__ == "__main__":
     given = parse_arguments()
     with tempfile.TemporaryDirectory() as directory:
-        compare(Program(given, Path(directory)), given.options)
+        kind = {".f90": FortranProgram, ".rs": RustProgram}.get(Path(given.source).suffix, Program)
+        compare(kind(given, Path(directory)), given.options)

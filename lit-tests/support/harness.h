@@ -15,6 +15,10 @@
 // Runs the block that follows in a process of its own, so that it may crash or exit.
 #define CASE(name) for (int inside = start_case(name); inside; exit(0))
 
+// Runs the statement that follows with `name` set to each of the values, which are not negative.
+#define EACH(name, ...)                                                                            \
+  for (int name##_all[] = {__VA_ARGS__, -1}, *name##_at = name##_all, name; (name = *name##_at) >= 0; name##_at++)
+
 HELPER int start_case(const char *name) {
   setvbuf(stdout, NULL, _IOLBF, 0);
   printf("== %s\n", name);
@@ -32,12 +36,14 @@ HELPER int start_case(const char *name) {
   return 0;
 }
 
-// Zeroed memory that ends right before a page that must not be touched.
+static int guard_the_start;
+
+// Zeroed memory that ends right before a page that must not be touched, or else starts after one.
 HELPER void *guarded(size_t bytes) {
   size_t page = sysconf(_SC_PAGESIZE), usable = (bytes + page - 1) / page * page;
   char *start = (char *)mmap(NULL, usable + 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   mprotect(start + page, usable, PROT_READ | PROT_WRITE);
-  return start + page + usable - bytes;
+  return start + page + (guard_the_start ? 0 : usable - bytes);
 }
 
 HELPER void *forbidden(void) { return guarded(0); }
