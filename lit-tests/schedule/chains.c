@@ -1,0 +1,24 @@
+// Where the inner loop waits for its own last result, several rows go through it together.
+// RUN: %compare %s | FileCheck %s
+#include "squares.h"
+
+KERNEL void row_products(SQUARES) {
+  // CHECK: :[[#@LINE+1]]:{{.*}} optimized: interleaved dependence chains (8 at a time)
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      c[0][i] += a[i][j] * b[0][j];
+}
+
+KERNEL void smooth_rows(SQUARES) {
+  // CHECK: :[[#@LINE+1]]:{{.*}} optimized: interleaved dependence chains
+  for (int i = 0; i < n; i++)
+    for (int j = 1; j < n; j++)
+      b[i][j] = 0.25 * b[i][j - 1] + a[i][j];
+}
+
+PLAIN int main(void) {
+  // CHECK: row_products: new code
+  RUN_AT(row_products, 0, 1, 2, 7, 8, 9, 17, 35);
+  // CHECK: smooth_rows: new code
+  RUN_AT(smooth_rows, 0, 1, 2, 7, 8, 9, 17, 35);
+}
