@@ -27,7 +27,7 @@ fn hides_earlier_writes(scop: &Scop, at: AccessRef) -> bool {
 }
 
 /// For each sink, the `sources` of its cell since, and with, the last of the `writes` that is certain.
-fn reaching(scop: &Scop, sinks: &[AccessRef], sources: &[AccessRef], writes: &[AccessRef]) -> Vec<Flow> {
+pub fn reaching(scop: &Scop, sinks: &[AccessRef], sources: &[AccessRef], writes: &[AccessRef]) -> Vec<Flow> {
     if sinks.is_empty() || sources.is_empty() {
         return Vec::new();
     }

@@ -62,6 +62,9 @@ fn plan(
         }
     };
     let ast = stage(options, "ast", || ast::build(&scop, &schedule.tree));
+    if !options.force && ast.has_lost_lanes_of(&schedule.tree) {
+        return Err(Decline::Unprofitable("its bounds are too irregular for vector code").into());
+    }
     let guard = stage(options, "guard", || Guard::build(&scop, &original.context, &schedule.gate));
     log::debug!("{:?}:\n{}", shape.entry, ast.text(&scop, 2));
     Ok((Plan { scop, links, guard, ast }, summary))

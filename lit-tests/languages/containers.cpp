@@ -42,7 +42,7 @@ KERNEL void array_product(Square &c, const Square &a, const Square &b) {
 KERNEL void span_product(size_t n, std::span<float> c, std::span<const float> a, std::span<const float> b) {
   // CHECK: :[[#@LINE+1]]:{{.*}} optimized: packed operands
   for (size_t i = 0; i < n; i++) {
-    auto row = c.subspan(i * n).first(n);
+    auto row = c.subspan(i * n, n);
     for (size_t k = 0; k < n; k++)
       for (size_t j = 0; j < row.size(); j++)
         row[j] += a[i * n + k] * b[k * n + j];

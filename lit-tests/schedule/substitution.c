@@ -8,7 +8,7 @@ KERNEL void one_side(SQUARES) {
     double rest = b[0][i];
     for (int j = 0; j < i; j++)
       rest -= a[i][j] * c[0][j];
-    c[0][i] = rest / 5000;
+    c[0][i] = rest / a[i][i];
   }
 }
 

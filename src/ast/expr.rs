@@ -136,6 +136,33 @@ impl Expr {
         self.slope(depth) != Some(0)
     }
 
+    /// The expressions of which it is the least, or the greatest.
+    pub fn operands_of(&self, op: AstOp) -> Vec<Expr> {
+        match self.terms.first_key_value() {
+            Some((Term::Op(own, operands), 1)) if *own == op && self.terms.len() == 1 => {
+                operands.iter().flat_map(|operand| operand.plus(self.constant).operands_of(op)).collect()
+            }
+            _ => vec![self.clone()],
+        }
+    }
+
+    /// Whether it is linear in a variable, with a slope that keeps lanes within 32 bits.
+    pub fn is_gentle(&self, depth: usize) -> bool {
+        self.slope(depth).is_some_and(|slope| slope.abs() < 1 << 8)
+    }
+
+    /// Whether a condition depends on a variable only through comparisons of such expressions.
+    pub fn is_lanewise(&self, depth: usize) -> bool {
+        use AstOp::*;
+        match self.terms.first_key_value() {
+            _ if !self.uses(depth) => true,
+            _ if self.terms.len() > 1 || self.constant != 0 => false,
+            Some((Term::Op(And | Or, parts), 1)) => parts.iter().all(|part| part.is_lanewise(depth)),
+            Some((Term::Op(Eq | Le | Lt | Ge | Gt, sides), 1)) => sides.iter().all(|side| side.is_gentle(depth)),
+            _ => false,
+        }
+    }
+
     pub fn params(&self) -> Vec<ParamId> {
         let of = |term: &Term| match term {
             Term::Param(id) => vec![*id],

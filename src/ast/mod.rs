@@ -135,7 +135,7 @@ impl Reader<'_> {
                     first.magnitude(scop, &self.magnitudes).max(last.magnitude(scop, &self.magnitudes));
                 let step = Expr::from_isl(scop, &step).as_int().expect("a step is constant");
                 let (mut style, body) = (self.styles.get(depth).cloned().unwrap_or_default(), self.read(&body));
-                if style.lanes.is_some() && !body.fits_lanes(scop, depth) {
+                if style.lanes.is_some() && !(step < 1 << 8 && body.fits_lanes(scop, depth)) {
                     (style.lanes, style.copies) = (None, None);
                 }
                 Ast::For(Box::new(Loop { depth, first, last, step, style, body }))
@@ -203,6 +203,7 @@ impl Run {
             let is_number = matches!(node.ty.kind, TypeKind::Float(_) | TypeKind::Int(1 | 8 | 16 | 32 | 64));
             functions.iter().all(|function| function.slope(depth).is_some())
                 && match &node.op {
+                    Op::Read(access) | Op::Write(access) if !scop.arrays[access.array].is_ordered() => true,
                     Op::Read(access) | Op::Write(access) if !is_private(scop, access.array, depth) => {
                         let crosses_rows = matches!(scop.arrays[access.array].kind, ArrayKind::Rows { .. })
                             && functions[0].uses(depth);
@@ -241,11 +242,26 @@ impl Ast {
         std::iter::once(self).chain(self.children().iter().flat_map(Ast::descendants)).collect()
     }
 
+    pub fn has_loop(&self) -> bool {
+        self.descendants().into_iter().any(|node| matches!(node, Ast::For(_) | Ast::Product(_)))
+    }
+
+    /// Whether the bounds have cost the tree all its vector loops around other loops, which are slow as scalar code.
+    pub fn has_lost_lanes_of(&self, tree: &Tree) -> bool {
+        let is_kept = |node: &Ast| matches!(node, Ast::For(own) if own.style.lanes.is_some() && own.body.has_loop());
+        tree.any(&|node| matches!(node, Tree::Loop(style, body) if style.lanes.is_some() && body.has_loop()))
+            && !self.descendants().into_iter().any(is_kept)
+    }
+
     fn fits_lanes(&self, scop: &Scop, depth: usize) -> bool {
         self.descendants().into_iter().all(|node| match node {
             Ast::Block(_) => true,
-            Ast::For(inner) => !inner.first.uses(depth) && !inner.last.uses(depth) && inner.style.lanes.is_none(),
-            Ast::If(condition, _) => !condition.uses(depth),
+            Ast::For(inner) => {
+                let terms = [inner.first.operands_of(AstOp::Max), inner.last.operands_of(AstOp::Min)].concat();
+                let fits = |term: &Expr| !term.uses(depth) || inner.step == 1 && term.is_gentle(depth);
+                terms.iter().all(fits) && inner.style.lanes.is_none()
+            }
+            Ast::If(condition, _) => condition.is_lanewise(depth),
             Ast::Run(run) => run.fits_lanes(scop, depth),
             Ast::Product(_) => false,
         })

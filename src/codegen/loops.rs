@@ -7,10 +7,6 @@ use crate::ast::{Ast, Expr, Loop};
 use crate::llvm::{Predicate, Value};
 use crate::model::Node;
 
-fn agree(expr: &Expr, copies: &[Offsets]) -> bool {
-    copies.iter().all(|copy| expr.shifted(copy) == expr.shifted(&copies[0]))
-}
-
 impl Emitter<'_> {
     pub(super) fn node(&mut self, ast: &Ast, copies: &[Offsets]) {
         match ast {
@@ -26,49 +22,30 @@ impl Emitter<'_> {
                 assert!(copies.len() == 1 && self.lanes.is_none(), "a product is not jammed");
                 self.product(kernel);
             }
-            Ast::If(condition, branches) if agree(condition, copies) => {
-                let branch = |side: usize| move |this: &mut Self| (this.node(&branches[side], copies), Vec::new()).1;
-                self.either(self.test(&condition.shifted(&copies[0])), branch(0), branch(1));
-            }
-            Ast::For(inner) if agree(&inner.first, copies) && agree(&inner.last, copies) => {
+            Ast::If(condition, branches) if self.agree(condition, copies) => self.branch(condition, branches, copies),
+            Ast::If(condition, branches) => self.ragged_branch(condition, branches, copies),
+            Ast::For(inner) if self.agree(&inner.first, copies) && self.agree(&inner.last, copies) => {
                 let [first, last] = [&inner.first, &inner.last].map(|bound| self.value(&bound.shifted(&copies[0])));
                 match inner.style.threads {
                     true => self.threaded_loop(inner, first, last),
                     false => self.holding(inner, first, last, copies),
                 }
             }
-            Ast::For(inner) if inner.step == 1 => self.ragged(inner, copies),
-            _ => copies.chunks(1).for_each(|copy| self.node(ast, copy)),
+            Ast::For(inner) if inner.step == 1 => self.ragged_loop(inner, copies),
+            Ast::For(_) => copies.chunks(1).for_each(|copy| self.node(ast, copy)),
         }
     }
 
-    /// A loop whose bounds differ between the copies. They run together where they all can.
-    fn ragged(&mut self, inner: &Loop, copies: &[Offsets]) {
-        let one = self.b.int(1);
-        let bounds: Vec<[Value; 2]> = copies
-            .iter()
-            .map(|copy| [&inner.first, &inner.last].map(|bound| self.value(&bound.shifted(copy))))
-            .collect();
-        let [from, to] = bounds[1..]
-            .iter()
-            .fold(bounds[0], |[from, to], &[first, last]| [self.b.max(from, first), self.b.min(to, last)]);
-        let alone = |this: &mut Self, copy: &[Offsets], first, last| {
-            _ = this.stretch(inner, [first, last], 1, None, copy, Finish::AsItIs)
-        };
-        let has_head = !agree(&inner.first, copies);
-        for (copy, &[first, last]) in copies.chunks(1).zip(&bounds).filter(|_| has_head) {
-            alone(self, copy, first, self.b.min(last, self.b.sub(from, one)));
-        }
-        self.holding(inner, from, to, copies);
-        for (copy, &[_, last]) in copies.chunks(1).zip(&bounds).filter(|_| !agree(&inner.last, copies)) {
-            alone(self, copy, self.b.max(from, self.b.add(to, one)), last);
-        }
+    pub(super) fn branch(&mut self, condition: &Expr, branches: &[Ast; 2], copies: &[Offsets]) {
+        let branch = |side: usize| move |this: &mut Self| (this.node(&branches[side], copies), Vec::new()).1;
+        self.either(self.test(&condition.shifted(&copies[0])), branch(0), branch(1));
     }
 
     /// Keeps the cells that a nest accumulates into in slots, which become registers.
-    fn holding(&mut self, outer: &Loop, first: Value, last: Value, copies: &[Offsets]) {
-        let is_even =
-            |loops: &[&Loop]| loops[1..].iter().all(|inner| agree(&inner.first, copies) && agree(&inner.last, copies));
+    pub(super) fn holding(&mut self, outer: &Loop, first: Value, last: Value, copies: &[Offsets]) {
+        let is_even = |loops: &[&Loop]| {
+            loops[1..].iter().all(|inner| self.agree(&inner.first, copies) && self.agree(&inner.last, copies))
+        };
         let Some((loops, writes)) =
             outer.held_nest().filter(|(loops, _)| is_even(loops) && outer.style.lanes.is_none())
         else {
@@ -155,7 +132,7 @@ impl Emitter<'_> {
         self.count(range, finish, |this, var| this.iterate(inner, var, jammed, lanes, copies))
     }
 
-    fn iterate(&mut self, inner: &Loop, var: Value, jammed: u32, lanes: Option<Lanes>, copies: &[Offsets]) {
+    pub(super) fn iterate(&mut self, inner: &Loop, var: Value, jammed: u32, lanes: Option<Lanes>, copies: &[Offsets]) {
         let width = inner.step * i64::from(lanes.map_or(1, |lanes| lanes.count));
         let extend = |(outer, index): (&Offsets, u32)| {
             let mut copy = outer.clone();

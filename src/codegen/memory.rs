@@ -170,8 +170,9 @@ impl Emitter<'_> {
         let (b, access) = (&self.b, node.access().expect("it is an access"));
         let (mask, alignment) = (guard.or(self.lanes.and_then(|lanes| lanes.mask)), self.alignment(node, access));
         let store = match place {
-            Place::Slot(slot, _) => {
-                b.store(self.spread(value), slot, 0, None);
+            Place::Slot(slot, ty) => {
+                let kept = |mask| b.select(mask, self.spread(value), b.load(ty, slot, 0, None));
+                b.store(mask.map_or(self.spread(value), kept), slot, 0, None);
                 return;
             }
             Place::Run(address, true) => {

@@ -9,6 +9,7 @@ mod hook;
 mod loops;
 mod memory;
 mod product;
+mod ragged;
 mod statement;
 mod threads;
 mod trace;

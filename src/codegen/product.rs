@@ -8,7 +8,7 @@
 //! ```
 //!
 //! A panel of left values stays in the first cache and the right values in the second. A tile
-//! that sticks out of the domain works on a copy of the results that it does have.
+//! that sticks out of the domain, or whose results are not neighbours, works on a copy of them.
 
 use super::control::Finish;
 use super::{Emitter, Lanes, Offsets};
@@ -240,6 +240,7 @@ impl Emitter<'_> {
             this.set_var(depth + 1, column);
             this.address(result.access().expect("it is a write").array, &run.functions[product.write.0]).0
         };
+        let is_dense = run.functions[product.write.0].last().is_some_and(|inner| inner.slope(depth + 1) == Some(1));
         let columns_of = |this: &mut Self, row| {
             this.set_var(*depth, row);
             let [first, last] = row_columns.each_ref().map(|bound: &Expr| this.value(bound));
@@ -258,22 +259,18 @@ impl Emitter<'_> {
                 let b = &this.b;
                 let right = b.add(left, b.int(width - 1));
                 let is_full = b.and(has_all_rows, b.and(b.at_most(every[0], left), b.at_most(right, every[1])));
+                let is_full = if is_dense { is_full } else { b.truth(false) };
                 let exchange = |this: &mut Self, inward: bool| {
                     this.count([top, bottom, this.b.int(1)], Finish::AsItIs, |this, row| {
                         let span = columns_of(this, row);
                         let span = [this.b.max(span[0], left), this.b.min(span[1], right)];
-                        this.when(this.b.at_most(span[0], span[1]), |this| {
-                            let (real, b) = (cell(this, row, span[0]), &this.b);
-                            let copy = b.offset(
-                                spare,
-                                b.mul(b.add(b.mul(b.sub(row, top), b.int(width)), b.sub(span[0], left)), b.int(bytes)),
-                            );
+                        let count = if is_dense { this.b.max(this.length(span), this.b.int(1)) } else { this.b.int(1) };
+                        this.count([span[0], span[1], count], Finish::AsItIs, |this, column| {
+                            let (real, b) = (cell(this, row, column), &this.b);
+                            let index = b.add(b.mul(b.sub(row, top), b.int(width)), b.sub(column, left));
+                            let copy = b.offset(spare, b.mul(index, b.int(bytes)));
                             let [to, from] = if inward { [copy, real] } else { [real, copy] };
-                            b.intrinsic(
-                                "llvm.memcpy",
-                                void,
-                                &[to, from, b.mul(this.length(span), b.int(bytes)), b.truth(false)],
-                            );
+                            b.intrinsic("llvm.memcpy", void, &[to, from, b.mul(count, b.int(bytes)), b.truth(false)]);
                         });
                     });
                 };

@@ -3,7 +3,8 @@
 use super::memory::{Place, is_vector};
 use super::{Emitter, Offsets};
 use crate::ast::{Expr, Run};
-use crate::llvm::{Block, Opcode, Value};
+use crate::detect::invariants::is_division;
+use crate::llvm::{Block, Opcode, TypeKind, Value};
 use crate::model::{ArrayId, ArrayKind, Node, NodeId, Op};
 use std::collections::HashMap;
 
@@ -113,14 +114,20 @@ impl<'a> Emitter<'a> {
             Op::Compute(operation) => {
                 let mask = guard.or(self.lanes.and_then(|lanes| lanes.mask)).filter(|_| !operation.speculatable);
                 let lanes = self.lanes.filter(|_| mask.is_some() || inputs.iter().any(|&input| is_vector(input)));
+                let original = self.links.values[node.source.expect("an operation has a source").0];
                 if lanes.is_some() {
-                    inputs.iter_mut().for_each(|input| *input = self.spread(*input));
+                    let is_flag =
+                        |input: &Value| original.is(Opcode::LLVMCall) && input.ty().kind() == TypeKind::Int(1);
+                    inputs.iter_mut().filter(|input| !is_flag(input)).for_each(|input| *input = self.spread(*input));
+                    if original.is(Opcode::LLVMCall) && original.intrinsic().is_none() {
+                        values[id.0] = Some(self.square_roots(original, inputs[0], mask));
+                        return;
+                    }
                 }
-                if let Some(mask) = mask {
-                    // It is a division, which must not trap in the lanes that are off.
+                if let Some(mask) = mask.filter(|_| is_division(original)) {
+                    // It must not trap in the lanes that are off.
                     inputs[1] = self.b.select(mask, inputs[1], self.spread(self.ty(node.ty).constant(1)));
                 }
-                let original = self.links.values[node.source.expect("an operation has a source").0];
                 self.b.copy(
                     original,
                     &inputs,
@@ -130,6 +137,16 @@ impl<'a> Emitter<'a> {
             }
             Op::Label | Op::Phi(_) | Op::Branch(_) => unreachable!("control flow is the caller's"),
         });
+    }
+
+    /// The library's `sqrt` in all lanes. It is called only to set errno.
+    fn square_roots(&mut self, call: Value, operands: Value, mask: Option<Value>) -> Value {
+        let negative = self.b.is_negative(operands);
+        let negative = mask.map_or(negative, |mask| self.b.select(mask, negative, mask));
+        self.when(self.any_lane(negative), |this| {
+            this.b.copy(call, &[this.b.cast(Opcode::LLVMSIToFP, this.b.int(-1), call.ty())], None, true);
+        });
+        self.b.intrinsic("llvm.sqrt", operands.ty(), &[operands])
     }
 
     fn fill(&self, byte: Value, node: &Node) -> Value {

@@ -2,11 +2,11 @@
 
 use super::cfg::{BlockId, LoopId};
 use super::invariants::Symbols;
-use super::symbolic::{Atom, Sum, Symbolic};
+use super::symbolic::{Atom, Sum, Symbolic, is_fixed};
 use crate::llvm::{Opcode, Value};
 
 /// The one description that all of the values have.
-fn common(all: impl IntoIterator<Item = Option<Symbolic>>) -> Option<Symbolic> {
+pub(super) fn common(all: impl IntoIterator<Item = Option<Symbolic>>) -> Option<Symbolic> {
     let mut all = all.into_iter();
     let first = all.next()??;
     all.try_fold(first, |one, other| {
@@ -18,7 +18,8 @@ fn common(all: impl IntoIterator<Item = Option<Symbolic>>) -> Option<Symbolic> {
 impl Symbols<'_> {
     pub(super) fn open_phi(&mut self, phi: Value, block: BlockId) -> Option<Symbolic> {
         let Some(counted) = self.cfg.loop_at(block) else {
-            return common(self.incoming(phi).into_iter().map(|(value, _)| self.symbolic(value)));
+            let edges = self.incoming(phi).into_iter().map(|(value, from)| Some((self.symbolic(value)?, from)));
+            return edges.collect::<Option<Vec<_>>>().and_then(|edges| self.merge(&edges, block));
         };
         if self.uncounted.contains(&block) {
             return None;
@@ -27,7 +28,8 @@ impl Symbols<'_> {
             self.incoming(phi).into_iter().partition(|&(_, from)| self.cfg.contains(counted, from));
         let start = common(entries.into_iter().map(|(value, _)| self.symbolic(value)))?;
         let counter = Sum::variable(Atom::Counter(counted));
-        if let Some(step) = common(latches.iter().map(|&(value, latch)| self.step(value, phi, latch, 8))) {
+        if let Some(step) = common(latches.iter().map(|&(value, latch)| self.step(value, phi, latch, 12))) {
+            let step = self.after_inner_loops(step, counted)?;
             let is_steady = !self.varies_in(&step.sum, counted, true);
             return start.combined(&step, start.sum.add(&step.sum.mul(&counter)), true, true).filter(|_| is_steady);
         }
@@ -60,7 +62,22 @@ impl Symbols<'_> {
             (value.has_no_signed_wrap() || value.is_disjoint(), value.has_no_unsigned_wrap() || value.is_disjoint());
         match value.opcode()? {
             Opcode::LLVMPHI if self.cfg.loop_at(block).is_none() => {
-                common(self.incoming(value).into_iter().map(|(value, _)| self.step(value, phi, latch, depth)))
+                let edges = self.incoming(value).into_iter();
+                let edges: Vec<_> = edges
+                    .map(|(value, from)| Some((self.step(value, phi, latch, depth)?, from)))
+                    .collect::<Option<_>>()?;
+                common(edges.iter().map(|(step, _)| Some(step.clone()))).or_else(|| self.past_guard(&edges, block))
+            }
+            Opcode::LLVMPHI
+                if self.home(phi).is_some_and(|outer| outer < block) && !self.uncounted.contains(&block) =>
+            {
+                let inner = LoopId(block);
+                let (latches, entries): (Vec<_>, Vec<_>) =
+                    self.incoming(value).into_iter().partition(|&(_, from)| self.cfg.contains(inner, from));
+                let start = common(entries.into_iter().map(|(start, _)| self.step(start, phi, latch, depth)))?;
+                let own = common(latches.into_iter().map(|(next, latch)| self.step(next, value, latch, depth)))?;
+                let own = self.after_inner_loops(own, inner).filter(|own| is_fixed(&own.sum))?;
+                start.combined(&own, start.sum.add(&own.sum.mul(&Sum::variable(Atom::Counter(inner)))), true, true)
             }
             Opcode::LLVMSelect => {
                 let chosen = if self.implied(value.operand(0), latch)? { 1 } else { 2 };

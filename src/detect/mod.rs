@@ -7,6 +7,7 @@ mod descriptors;
 mod inductions;
 pub mod instructions;
 pub mod invariants;
+mod merges;
 pub mod region;
 pub mod shape;
 pub mod symbolic;

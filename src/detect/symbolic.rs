@@ -261,7 +261,7 @@ impl Symbols<'_> {
                 let pointer = self.symbolic(value.operand(0))?;
                 self.flatten(&pointer)
             }
-            _ if self.invariant(value).is_some() => None,
+            _ if self.invariant(value).is_some() => self.trip_count(value, bits),
             LLVMLoad if value.ty().is_pointer() => {
                 let address = self.symbolic(value.address())?;
                 let Some(Base::Invariant(table)) = address.base else { return None };
@@ -275,6 +275,16 @@ impl Symbols<'_> {
             }
             _ => self.open_piecewise(value, bits),
         }
+    }
+
+    /// LLVM writes `max(n, 1)` for the iterations of a loop that it has not proved to have any.
+    /// Assuming that it has keeps the bound tied to other uses of `n`.
+    fn trip_count(&mut self, value: Value, bits: u32) -> Option<Symbolic> {
+        let signed = value.intrinsic().filter(|name| name == "smax" || name == "umax")? == "smax";
+        let (least, mut needs) = (value.operand(1).as_int().filter(|least| (1..=2).contains(least))?, Vec::new());
+        let sum = self.number(value.operand(0), signed, &mut needs).filter(|sum| bits >= 32 && is_fixed(sum))?;
+        needs.push(Need { sum: sum.clone(), least: Some(least.into()), most: None });
+        Some(Symbolic { base: None, sum, bits, signed, unsigned: true, needs })
     }
 
     fn open_address(&mut self, address: Value, bits: u32) -> Option<Symbolic> {
@@ -348,6 +358,13 @@ impl Symbols<'_> {
             (LLVMSelect, _) if !value.ty().is_pointer() => {
                 let condition = self.condition(value.operand(0), &mut needs)?;
                 let [a, b] = [1, 2].map(|operand| self.number(value.operand(operand), true, &mut needs));
+                // C++ has a length of -1 stand for all that is left. Assume a real one.
+                if let (Condition::Zero(length), Some(false)) = (&condition, a.as_ref().map(is_affine))
+                    && is_fixed(length)
+                {
+                    needs.push(Need { sum: length.clone(), least: Some(1), most: None });
+                    return Some(Symbolic::exact(b?, bits, needs));
+                }
                 (self.piece(Piece::Select(condition, a?, b?))?, true)
             }
             (LLVMCall, Some("abs")) => {

@@ -82,7 +82,10 @@ pub fn within_rows(offsets: &[&Sum]) -> (Vec<Sum>, Vec<Sum>) {
 pub fn strides(offsets: &[&Sum], element: i128, declared: Option<&[i128]>) -> Vec<Sum> {
     let (mut strides, rests) = within_rows(offsets);
     let constants = declared.map(|declared| constant_strides(&rests.iter().collect::<Vec<_>>(), element, declared));
-    strides.extend(constants.into_iter().flatten().chain([element]).map(Sum::constant));
+    // Within a row of any length, a constant step is that of a tile.
+    let is_row = |step: &i128| strides.iter().all(|stride| stride.content() % step == 0);
+    let constants: Vec<i128> = constants.into_iter().flatten().filter(is_row).collect();
+    strides.extend(constants.into_iter().chain([element]).map(Sum::constant));
     strides
 }
 

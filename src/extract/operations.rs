@@ -3,8 +3,11 @@
 use crate::llvm::{Opcode, TypeKind, Value};
 use crate::model::{Operation, Reducer};
 
-/// Intrinsics that work lane by lane on operands of their result's type.
-const LANEWISE: [&str; 26] = [
+/// Intrinsics that work lane by lane on operands of their result's type, and perhaps a constant flag.
+const LANEWISE: [&str; 29] = [
+    "abs",
+    "ctlz",
+    "cttz",
     "minnum",
     "maxnum",
     "minimumnum",
@@ -54,6 +57,10 @@ pub fn describe(instruction: Value, moved: bool) -> Operation {
     let intrinsic = instruction.intrinsic();
     let is_number =
         |value: Value| matches!(value.ty().kind(), TypeKind::Float(_) | TypeKind::Int(1 | 8 | 16 | 32 | 64));
+    // It is the library's if it has an effect, which can then only be on errno.
+    let is_library_root = instruction.is(LLVMCall)
+        && instruction.touches_memory()
+        && matches!(instruction.callee().as_deref(), Some("sqrt" | "sqrtf"));
     let is_lanewise = match intrinsic.as_deref() {
         Some(name) => {
             LANEWISE.contains(&name)
@@ -61,13 +68,17 @@ pub fn describe(instruction: Value, moved: bool) -> Operation {
                     && name.len() == 4
                     && !name.ends_with("shl")
         }
+        None if is_library_root => true,
         None => !matches!(instruction.opcode(), Some(LLVMCall | LLVMFRem)),
     };
     let divides = matches!(instruction.opcode(), Some(LLVMFDiv | LLVMSDiv | LLVMUDiv | LLVMSRem | LLVMURem));
     Operation {
         speculatable: instruction.is_speculatable(),
         vectorizable: is_lanewise && is_number(instruction) && instruction.inputs().into_iter().all(is_number),
-        slow: divides || intrinsic.as_deref() == Some("sqrt") || (instruction.is(LLVMCall) && !is_lanewise),
+        slow: divides
+            || is_library_root
+            || intrinsic.as_deref() == Some("sqrt")
+            || (instruction.is(LLVMCall) && !is_lanewise),
         moved,
         reducer: reducer(instruction, intrinsic.as_deref()),
     }

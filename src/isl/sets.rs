@@ -256,11 +256,6 @@ impl Map {
 }
 
 impl UnionMap {
-    /// All chains of one or more steps, and perhaps other pairs too.
-    pub fn transitive_closure(&self) -> UnionMap {
-        call!("isl_union_map_transitive_closure", true, (self => &UnionMap, Null => Null) -> UnionMap)
-    }
-
     pub fn maps(&self) -> Vec<Map> {
         let list = self.get_map_list();
         (0..list.size()).map(|index| list.get_at(index)).collect()

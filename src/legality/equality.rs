@@ -4,10 +4,11 @@
 //! more dataflow is worked out than that takes.
 
 use super::Context;
-use super::flow::Flows;
+use super::flow::{Flows, Source};
 use super::pairs::SourceOrder;
-use crate::isl::{Dim, Map, UnionMap};
+use crate::isl::Map;
 use crate::model::{AccessRef, ArrayId, InvariantId, Op, Scop};
+use std::collections::{BTreeSet, HashMap};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Value {
@@ -77,41 +78,55 @@ impl<'a> Equality<'a> {
     }
 
     fn follow(&self, read: AccessRef, other: Value, pairs: &Map, followed: &[AccessRef]) -> bool {
-        let is_cycle = followed.iter().filter(|&&earlier| earlier == read).count() >= 2;
-        let steps = if is_cycle { self.roots(read) } else { self.step(read) };
+        let visits = followed.iter().filter(|&&earlier| earlier == read).count();
+        let steps = (visits > 0).then(|| self.roots(read)).flatten();
+        let steps = steps.unwrap_or_else(|| self.values_of(read, &self.flows.sources(read)));
         let followed = [followed, &[read]].concat();
-        steps.iter().all(|(value, step)| self.prove(*value, other, &pairs.apply_domain(step), &followed))
+        visits < 3 && steps.iter().all(|(value, step)| self.prove(*value, other, &pairs.apply_domain(step), &followed))
     }
 
-    /// The values that a read sees, each with `{ instance of the read -> instance of the value }`.
-    fn step(&self, read: AccessRef) -> Vec<(Value, Map)> {
+    /// Each value with `{ instance of the read -> instance of the value }`.
+    fn values_of(&self, read: AccessRef, sources: &[Source]) -> Vec<(Value, Map)> {
         let initial = Value::Initial(self.original.access(read).array);
         let value = |write: Option<AccessRef>| write.map_or(initial, |write| Value::of(self.original, write));
-        self.flows.sources(read).iter().map(|source| (value(source.write), source.instances.clone())).collect()
+        sources.iter().map(|source| (value(source.write), source.instances.clone())).collect()
     }
 
-    /// Like [`Self::step`], through any number of copies: a loop may hand a value on unchanged.
-    /// isl's closure may hold too many pairs, which only makes the proof harder.
-    fn roots(&self, read: AccessRef) -> Vec<(Value, Map)> {
-        let (mut reads, mut exits) = (vec![read], Vec::new());
-        let mut copies = UnionMap::empty(&self.original.context.space());
-        while let Some(&next) = reads.get(exits.len()) {
-            let (inner, last): (Vec<_>, Vec<_>) =
-                self.step(next).into_iter().partition(|(value, _)| self.as_copy(*value).is_some());
-            for (earlier, step) in inner.iter().filter_map(|(value, step)| Some((self.as_copy(*value)?, step))) {
-                let index = reads.iter().position(|&known| known == earlier).unwrap_or(reads.len());
-                reads.extend((index == reads.len()).then_some(earlier));
-                copies =
-                    copies.add_map(&step.named(Dim::In, &exits.len().to_string()).named(Dim::Out, &index.to_string()));
+    /// The values that a read sees through any number of copies of scalars: a loop may hand a value
+    /// on unchanged. The guess is the last write that is no copy. It holds by induction over time
+    /// if it holds for each read given that it does for the read that was copied.
+    fn roots(&self, read: AccessRef) -> Option<Vec<(Value, Map)>> {
+        let original = self.original;
+        let is_scalar = |at: &AccessRef| original.arrays[original.access(*at).array].rank() == 0;
+        let copied = |write: AccessRef| self.as_copy(Value::of(original, write)).filter(is_scalar);
+        let (mut reads, mut writes, mut next) = (vec![Some(read).filter(is_scalar)?], BTreeSet::new(), 0);
+        while let Some(&own) = reads.get(next) {
+            for write in self.flows.sources(own).iter().filter_map(|source| source.write) {
+                match copied(write) {
+                    Some(earlier) => reads.extend((!reads.contains(&earlier)).then_some(earlier)),
+                    None => _ = writes.insert(write),
+                }
             }
-            exits.push(last);
+            next += 1;
         }
-        let mut roots = exits[0].clone();
-        for chain in copies.transitive_closure().maps().iter().filter(|chain| chain.space().name(Dim::In) == "0") {
-            let index: usize = chain.space().name(Dim::Out).parse().expect("reads are named by their index");
-            let chain = chain.unnamed(Dim::In).unnamed(Dim::Out);
-            roots.extend(exits[index].iter().map(|(value, step)| (*value, chain.then(step))));
-        }
-        roots
+        let writes: Vec<AccessRef> = writes.into_iter().collect();
+        let mut guesses: HashMap<AccessRef, Vec<Source>> =
+            reads.iter().map(|&own| (own, self.flows.trace(own, &writes))).collect();
+        let is_guessed = |own: AccessRef, write: Option<AccessRef>, instances: &Map| {
+            let value = |write: Option<AccessRef>| write.map(|write| Value::of(original, write));
+            let is_alike = |guess: &&Source| {
+                write.zip(guess.write).is_some_and(|(a, b)| a.stmt == b.stmt) && value(guess.write) == value(write)
+            };
+            let rest = guesses[&own].iter().filter(is_alike);
+            self.context.excludes(&rest.fold(instances.clone(), |rest, guess| rest.subtract(&guess.instances)).wrap())
+        };
+        let holds = |own: AccessRef, Source { write, instances }: &Source| match write.and_then(copied) {
+            Some(earlier) => {
+                guesses[&earlier].iter().all(|root| is_guessed(own, root.write, &instances.then(&root.instances)))
+            }
+            None => is_guessed(own, *write, instances),
+        };
+        reads.iter().all(|&own| self.flows.sources(own).iter().all(|source| holds(own, source))).then_some(())?;
+        Some(self.values_of(read, &guesses.remove(&read)?))
     }
 }

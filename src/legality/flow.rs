@@ -75,12 +75,14 @@ impl<'a> Flows<'a> {
 
     /// What the instances of a read see.
     pub fn sources(&self, read: AccessRef) -> Rc<[Source]> {
-        self.known.borrow_mut().entry(read).or_insert_with(|| self.trace(read).into()).clone()
+        let trace = || self.trace(read, &writes_to(self.scop, self.scop.access(read).array)).into();
+        self.known.borrow_mut().entry(read).or_insert_with(trace).clone()
     }
 
-    fn trace(&self, read: AccessRef) -> Vec<Source> {
+    /// The last of these writes, taken to be to the array of the read.
+    pub fn trace(&self, read: AccessRef, writes: &[AccessRef]) -> Vec<Source> {
         let (cells, mut rounds) = (self.relation(read), Rounds::new());
-        for write in writes_to(self.scop, self.scop.access(read).array) {
+        for &write in writes {
             let order = SourceOrder::new(&self.scop.stmts[write.stmt], &self.scop.stmts[read.stmt]);
             let same_cell = self.relation(write).then(&cells.reverse()).wrap();
             for (depth, pairs) in order.forward(&same_cell, write, read) {

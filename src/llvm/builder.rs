@@ -133,6 +133,12 @@ impl Builder {
         Value::new(unsafe { LLVMBuildICmp(self.raw(), predicate, left.raw(), right.raw(), UNNAMED) })
     }
 
+    /// Of floating-point numbers.
+    pub fn is_negative(&self, value: Value) -> Value {
+        let (below, zero) = (sys::LLVMRealPredicate::LLVMRealOLT, value.ty().zero());
+        Value::new(unsafe { LLVMBuildFCmp(self.raw(), below, value.raw(), zero.raw(), UNNAMED) })
+    }
+
     /// Signed.
     pub fn at_most(&self, left: Value, right: Value) -> Value {
         self.compare(Predicate::LLVMIntSLE, left, right)

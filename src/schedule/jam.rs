@@ -140,7 +140,8 @@ impl Scheduler<'_> {
             };
             matches!(inner, Tree::Loop(style, _) if style.lanes.is_none()) && inner.parts().iter().any(carries)
         };
-        let is_light = graph.parts.iter().map(|part| &scop.stmts[part.stmt]).all(|stmt| {
+        let in_loops = graph.indices().filter(|&part| graph.free[part].len() > 1);
+        let is_light = in_loops.map(|part| &scop.stmts[graph.stmt(part)]).all(|stmt| {
             !stmt.has_control_flow()
                 && stmt.body.iter().filter_map(|node| node.operation()).all(|operation| operation.speculatable)
         });

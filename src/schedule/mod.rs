@@ -17,7 +17,7 @@ mod tiling;
 
 use crate::ast::Gate;
 use crate::decline::Decline;
-use crate::isl::{Aff, PwAff};
+use crate::isl::{Aff, Dim, PwAff, Set};
 use crate::model::{ArrayKind, Op, Scop, StmtId, Tree};
 use crate::options::Options;
 use crate::target::Target;
@@ -143,6 +143,20 @@ pub fn schedule(scop: &mut Scop, target: Target, options: &Options) -> Result<Sc
     Ok(Schedule { tree, gate, steps })
 }
 
+/// If both bounds of a coordinate move with others: positive unless it is a narrow band of its `extent`.
+fn band_margin(domain: &Set, dim: usize, extent: &PwAff) -> Option<PwAff> {
+    const WIDE: i128 = 64;
+    let bounds: Vec<Vec<i64>> =
+        domain.simple_hull().inequalities().iter().filter_map(|bound| Some(bound.linear()?.dims)).collect();
+    let slants =
+        |sign: i64| bounds.iter().any(|own| own[dim] * sign > 0 && own.iter().filter(|&&slope| slope != 0).count() > 1);
+    (slants(1) && slants(-1)).then_some(())?;
+    let (line, own) = (domain.identity().project_out(Dim::Out, dim, 1), Aff::var(&domain.space(), dim));
+    let pairs = line.then(&line.reverse());
+    let width = pairs.wrap().bounds_of(&pairs.distance(&own, &own).to_pw()).1.add_constant(1);
+    Some(width.scale(4).sub(extent).max(&width.add_constant(1 - WIDE)).coalesce())
+}
+
 /// The sizes from which the first gain on the heaviest work pays.
 fn gate(scop: &Scop, gains: &[Gain]) -> Result<Gate<PwAff>, Decline> {
     let is_heaviest = |gain: &&Gain| {
@@ -154,7 +168,9 @@ fn gate(scop: &Scop, gains: &[Gain]) -> Result<Gate<PwAff>, Decline> {
     let sizes = |gain: &&Gain| {
         let domain = &scop.stmts[gain.stmt].domain;
         let extent = |dim| domain.dim_max(dim).sub(&domain.dim_min(dim)).add_constant(1).coalesce();
-        let extents: Vec<(PwAff, i64)> = gain.least.iter().map(|&(dim, least)| (extent(dim), least)).collect();
+        let mut extents: Vec<(PwAff, i64)> = gain.least.iter().map(|&(dim, least)| (extent(dim), least)).collect();
+        let bands = gain.least.iter().filter_map(|&(dim, _)| band_margin(domain, dim, &extent(dim)));
+        extents.extend(bands.map(|margin| (margin, 1)));
         let most = |extent: &PwAff| {
             let constant = |piece: Aff| piece.linear().filter(|own| own.params.iter().all(|&slope| slope == 0));
             extent

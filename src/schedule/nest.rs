@@ -5,7 +5,7 @@ use super::graph::Graph;
 use super::strides::{self, Stride};
 use super::{Gain, Scheduler, product, rows};
 use crate::isl::Aff;
-use crate::model::{ArrayKind, Tree};
+use crate::model::{Access, ArrayKind, Tree};
 
 /// Components that will share a loop.
 struct Group {
@@ -81,7 +81,8 @@ impl Scheduler<'_> {
     }
 
     fn product(&mut self, graph: &Graph) -> Option<Tree> {
-        let ([part], free) = (&graph.parts[..], &graph.free[0]) else { return None };
+        let [part] = &graph.parts[..] else { return None };
+        let free = &product::untiled(&self.scop.stmts[part.stmt], &graph.free[0]);
         let mut found = product::shape(self.scop, &self.scop.stmts[part.stmt], free, self.target)
             .filter(|_| !self.options.prints())?;
         (free.len() == 2 + found.sums.len() && product::fits(self.scop, graph, &found)).then_some(())?;
@@ -143,15 +144,25 @@ impl Scheduler<'_> {
         };
         let lanes = self.lane_dim(graph, part);
         let innermost = lanes.or_else(nearest).expect("a coordinate is open");
-        // Under a sliding window the operands are in cache, and the results are best kept in registers.
-        let slides = |sum: usize| {
-            stmt.accesses().any(|(_, access)| {
-                [sum, innermost].iter().all(|&dim| strides::stride(scop, access, dim) == Stride::Unit)
-                    && scop.arrays[access.array].is_memory()
-            })
+        // If the operands slide or stay in place along the sums, they are in cache, and the results
+        // are best kept in registers.
+        let (sums, placed): (Vec<usize>, Vec<usize>) = order.iter().partition(|&&dim| strides::is_sum(scop, stmt, dim));
+        let moves = |access: &Access, dim: usize, stride| strides::stride(scop, access, dim) == stride;
+        let in_memory = || stmt.accesses().map(|(_, access)| access).filter(|own| scop.arrays[own.array].is_memory());
+        let is_cached = |access: &Access| {
+            let moved = |dim: usize| strides::slopes(access, dim).into_iter().map(|slope| slope != Some(0));
+            let slides = |&sum: &usize| placed.iter().any(|&dim| moved(sum).zip(moved(dim)).any(|(a, b)| a && b));
+            moves(access, innermost, Stride::None)
+                || sums.iter().all(|&sum| moves(access, sum, Stride::None))
+                || sums.iter().any(slides)
         };
-        let is_window = lanes.is_some() && order.iter().any(|&dim| strides::is_sum(scop, stmt, dim) && slides(dim));
-        order.sort_by_key(|&dim| (is_window && strides::is_sum(scop, stmt, dim), dim == innermost));
+        let is_skewed =
+            graph.parts[part].rows.iter().filter_map(Aff::linear).any(|row| sums.iter().any(|&sum| row.dims[sum] != 0));
+        let is_window = lanes.is_some() && !is_skewed && in_memory().all(is_cached);
+        // A line that the innermost loop only touches is used up by the loop around it.
+        let crosses =
+            |dim| in_memory().any(|access| moves(access, innermost, Stride::Long) && moves(access, dim, Stride::Unit));
+        order.sort_by_key(|&dim| (is_window && sums.contains(&dim), dim == innermost, crosses(dim)));
         order
     }
 

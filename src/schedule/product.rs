@@ -38,12 +38,12 @@ pub fn shape(scop: &Scop, stmt: &Stmt, free: &[usize], target: Target) -> Option
     let read = stmt.accesses().find(|&(id, access)| id != write && access.has_cells_of(result))?.0;
     let (sums, placed): (Vec<usize>, Vec<usize>) =
         free.iter().partition(|&&dim| strides::stride(scop, result, dim) == Stride::None);
-    let is_column = |&dim: &usize| {
-        strides::slopes(result, dim)
-            .split_last()
-            .is_some_and(|(last, outer)| *last == Some(1) && outer.iter().all(|&slope| slope == Some(0)))
+    let spacing = |dim: usize| {
+        let slopes = strides::slopes(result, dim);
+        let (last, outer) = slopes.split_last()?;
+        Some((last.filter(|&slope| slope > 0 && outer.iter().all(|&slope| slope == Some(0)))?, dim))
     };
-    let column = placed.iter().copied().find(is_column).filter(|_| !sums.is_empty())?;
+    let (_, column) = placed.iter().copied().filter_map(spacing).min().filter(|_| !sums.is_empty())?;
     let crosses_rows = |(_, access): (NodeId, &crate::model::Access)| {
         matches!(scop.arrays[access.array].kind, ArrayKind::Rows { .. })
             && strides::slopes(access, column)[0] != Some(0)
@@ -51,7 +51,7 @@ pub fn shape(scop: &Scop, stmt: &Stmt, free: &[usize], target: Target) -> Option
     (!stmt.accesses().any(crosses_rows)
         && sums.iter().all(|&dim| stmt.counters[dim].linear().is_some_and(|counter| counter.dims[dim] > 0)))
     .then_some(())?;
-    placed.iter().rev().filter(|&&row| row != column).find_map(|&row| {
+    let with_row = |&row: &usize| {
         let is_mixed = |id: NodeId| varies(stmt, id, row) && varies(stmt, id, column);
         let mixed: Vec<NodeId> = stmt.slice([write]).into_iter().filter(|&id| is_mixed(id)).collect();
         mixed.iter().all(|&id| [read, write].contains(&id) || stmt.body[id].operation().is_some()).then_some(())?;
@@ -64,7 +64,7 @@ pub fn shape(scop: &Scop, stmt: &Stmt, free: &[usize], target: Target) -> Option
         operands.dedup();
         let (right, left): (Vec<NodeId>, Vec<NodeId>) = operands.iter().partition(|&&id| varies(stmt, id, column));
         let is_storable = operands.iter().all(|&id| stmt.body[id].ty.kind != crate::llvm::TypeKind::Int(1));
-        (is_storable && (1..=4).contains(&left.len()) && (1..=4).contains(&right.len()) && mixed.contains(&read))
+        (is_storable && !operands.is_empty() && left.len().max(right.len()) <= 4 && mixed.contains(&read))
             .then_some(())?;
 
         let bytes = |ids: &[NodeId]| ids.iter().map(|&id| stmt.body[id].ty.bytes).collect::<Vec<u64>>();
@@ -74,9 +74,10 @@ pub fn shape(scop: &Scop, stmt: &Stmt, free: &[usize], target: Target) -> Option
         let vectors = if target.registers >= 32 && right.len() <= 2 { 3 } else { 2 };
         let rows = (target.registers.checked_sub(vectors * right.len() as u64 + spare)? / vectors).min(8) & !1;
         (lanes >= 2 && rows >= 2).then_some(())?;
-        let block_sums = (target.l1_bytes / 2 / (rows * bytes(&left).iter().sum::<u64>())).clamp(2, 384);
+        let block_sums = (target.l1_bytes / 2 / (rows * bytes(&left).iter().sum::<u64>().max(1))).clamp(2, 384);
         let block_columns =
-            (target.l2_bytes / 2 / (block_sums * bytes(&right).iter().sum::<u64>()) / (lanes * vectors)).clamp(1, 64)
+            (target.l2_bytes / 2 / (block_sums * bytes(&right).iter().sum::<u64>().max(1)) / (lanes * vectors))
+                .clamp(1, 64)
                 * lanes
                 * vectors;
         Some(Product {
@@ -95,7 +96,17 @@ pub fn shape(scop: &Scop, stmt: &Stmt, free: &[usize], target: Target) -> Option
             block_sums: block_sums as u32,
             threads: false,
         })
-    })
+    };
+    placed.iter().rev().filter(|&&row| row != column).find_map(with_row)
+}
+
+/// The coordinates less those that only number the tiles of a nest that was tiled by hand.
+pub fn untiled(stmt: &Stmt, free: &[usize]) -> Vec<usize> {
+    let is_tile = |dim: usize| {
+        let others = stmt.domain.identity().project_out(Dim::In, dim, 1);
+        !varies(stmt, stmt.writes()[0], dim) && others.is_single_valued()
+    };
+    free.iter().copied().filter(|&dim| free.len() <= 3 || stmt.writes().len() != 1 || !is_tile(dim)).collect()
 }
 
 /// Whether the only part of a graph can run as this product.
@@ -103,7 +114,18 @@ pub fn fits(scop: &Scop, graph: &Graph, product: &Product) -> bool {
     let part = &graph.parts[0];
     let walks = |dim| [Aff::var(&part.domain.space(), dim)];
     let is_apart = graph.is_parallel(&walks(product.row)) && graph.is_parallel(&walks(product.column));
-    is_apart && keeps_its_operands(scop, part, product) && is_box(part, product)
+    is_apart
+        && keeps_its_operands(scop, part, product)
+        && keeps_its_sums(graph, product)
+        && is_box(&scop.stmts[part.stmt], part, product)
+}
+
+fn keeps_its_sums(graph: &Graph, product: &Product) -> bool {
+    let walk = |graph: Graph, &sum: &usize| {
+        let row = [Aff::var(&graph.parts[0].domain.space(), sum)];
+        graph.allows(&row).then(|| graph.inside(&row))
+    };
+    graph.free[0].len() == 2 + product.sums.len() || product.sums.iter().try_fold(graph.clone(), walk).is_some()
 }
 
 fn keeps_its_operands(scop: &Scop, part: &Part, product: &Product) -> bool {
@@ -117,10 +139,11 @@ fn keeps_its_operands(scop: &Scop, part: &Part, product: &Product) -> bool {
 }
 
 /// Whether rows and sums each fill one range, as do the columns of each row, and of all rows together.
-fn is_box(part: &Part, product: &Product) -> bool {
+fn is_box(stmt: &Stmt, part: &Part, product: &Product) -> bool {
     let instances = part.instances_by_rows();
     let own: Vec<usize> = [product.row, product.column].into_iter().chain(product.sums.iter().copied()).collect();
-    let others = (0..part.domain.rank()).filter(|dim| !own.contains(dim));
+    let is_used = |dim: usize| varies(stmt, product.write, dim);
+    let others = (0..part.domain.rank()).filter(|&dim| !own.contains(&dim) && is_used(dim));
     let filled = |dims: &[usize], given: &dyn Fn(usize) -> Vec<usize>| {
         let points = instances.project(dims);
         let space = points.space();

@@ -102,7 +102,8 @@ pub fn hold_results(scop: &Scop, tree: &mut Tree, together: &[bool]) {
         };
         let is_stored = scop.arrays[access.array].is_memory()
             || matches!(&scop.arrays[access.array].kind, ArrayKind::Buffer { folded } if folded.contains(&None));
-        if !access.is_exact() || !is_stored || part.rows[depth..].iter().any(moves) {
+        let stays = || rows_by_cell(scop, (part, write), depth).reverse().is_single_valued();
+        if !access.is_exact() || !is_stored || part.rows[depth..].iter().any(moves) || !stays() {
             return false;
         }
         accesses_in(scop, body, access.array).into_iter().all(|(other_part, other)| {

@@ -61,6 +61,7 @@ pub fn is_sum(scop: &Scop, stmt: &Stmt, dim: usize) -> bool {
 pub fn suits_lanes(scop: &Scop, stmt: &Stmt, dim: usize) -> bool {
     let suits = |node: &Node| match &node.op {
         Op::Read(access) => matches!(stride(scop, access, dim), Stride::None | Stride::Unit) && is_number(node),
+        Op::Write(access) if !scop.arrays[access.array].is_ordered() => true,
         Op::Write(access) => stride(scop, access, dim) == Stride::Unit && is_number(node),
         Op::Compute(operation) => operation.vectorizable,
         Op::Formula(terms) => is_number(node) && terms.iter().all(|(_, function)| function.linear().is_some()),

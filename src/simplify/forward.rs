@@ -93,9 +93,11 @@ fn recompute(scop: &mut Scop, read: AccessRef, flows: &[&Flow]) -> bool {
     let slice = producer.slice([scop.node(flow.from).inputs[0]]);
     let can_move = |&id: &NodeId| match &producer.body[id].op {
         Op::Compute(operation) => operation.speculatable && !operation.slow,
-        Op::Read(access) => {
-            access.is_exact() && !matches!(scop.arrays[access.array].kind, ArrayKind::Scalar { phi: true, .. })
-        }
+        // A scalar that is read after its loop is no longer private to an iteration.
+        Op::Read(access) => match scop.arrays[access.array].kind {
+            ArrayKind::Scalar { phi, .. } => !phi && producer.common_depth(&scop.stmts[read.stmt]) == producer.depth(),
+            _ => access.is_exact(),
+        },
         op => matches!(op, Op::Invariant(_) | Op::Formula(_)),
     };
     let is_cheap = slice.iter().filter(|&&id| producer.body[id].operation().is_some()).count() <= CHEAP;

@@ -4,6 +4,7 @@
 mod dead;
 mod escapes;
 mod forward;
+mod last_values;
 mod merge;
 mod rebase;
 mod temporaries;
@@ -18,6 +19,7 @@ pub fn simplify(scop: &mut Scop) {
     merge::merge_blocks(scop);
     escapes::copy_out(scop);
     dead::drop_unused_scalars(scop);
+    last_values::separate(scop);
     scop.split_statements(Granularity::IndependentStores);
     forward::forward(scop);
     let targets = webs::map_onto_arrays(scop);

@@ -1,7 +1,7 @@
 //! Takes subscripts as coordinates. Counters start at 0 and go up, so that `for (j = i; ...)`
 //! makes `a[j]` depend on two of them; afterwards it depends on one, as it does in the source.
 
-use crate::isl::{Aff, MultiAff};
+use crate::isl::{Aff, Dim, MultiAff};
 use crate::model::{Scop, Stmt};
 
 /// The linear subscripts in memory, and whether each is of a write.
@@ -11,6 +11,12 @@ fn subscripts(scop: &Scop, stmt: &Stmt) -> Vec<(Aff, Vec<i64>, bool)> {
         access.subscripts.iter().flatten().map(move |subscript| (subscript, stmt.body[id].is_write()))
     });
     all.filter_map(|(subscript, is_write)| Some((subscript.single()?, subscript.linear()?.dims, is_write))).collect()
+}
+
+/// Whether a counter has an upper bound that no other counter moves.
+fn is_window(stmt: &Stmt, dim: usize) -> bool {
+    let mut bounds = stmt.domain.simple_hull().inequalities().into_iter().filter_map(|bound| bound.linear());
+    bounds.any(|bound| bound.dims[dim] < 0 && bound.dims.iter().filter(|&&slope| slope != 0).count() == 1)
 }
 
 pub fn rebase(scop: &mut Scop) {
@@ -40,8 +46,12 @@ pub fn rebase(scop: &mut Scop) {
             let space = stmt.domain.space();
             let (own, sign) = (Aff::var(&space, dim), i128::from(dims[dim]));
             let rest = new.sub(&own.scale(sign));
-            let is_sum = !all.iter().any(|(_, dims, is_write)| *is_write && dims[dim] != 0)
-                && all.iter().any(|(.., is_write)| *is_write);
+            let mut written =
+                stmt.writes().into_iter().filter_map(|write| stmt.body[write].access()?.subscripts.clone());
+            let is_sum = written.all(|cell| cell.iter().all(|subscript| !subscript.involves_dims(Dim::In, dim, 1)));
+            if is_sum && outer_terms(dims) > 0 && is_window(stmt, dim) {
+                continue;
+            }
             let old = if is_sum { own.sub(&rest.scale(sign)) } else { own.sub(&rest).scale(sign) };
             let old = MultiAff::prefix(&space, &space).set_at(dim, &old);
             scop.stmts[id].change_coordinates(&old);

@@ -79,12 +79,28 @@ impl Web {
         moved
     }
 
-    /// Whether every read of the array still sees its value once the web has moved there.
+    /// The writes to the array, less those of the web that copy a cell onto itself.
+    fn real_writes(&self, moved: &Scop, array: ArrayId) -> Vec<AccessRef> {
+        let mut real: Vec<AccessRef> = Vec::new();
+        for write in deps::reads_and_writes(moved, array).1 {
+            let value = AccessRef { node: moved.node(write).inputs[0], ..write };
+            let is_copy = self.accesses.contains(&write)
+                && moved.node(value).is_read()
+                && moved.access(value).is_exact()
+                && moved.access(value).has_cells_of(moved.access(write))
+                && real.last().is_none_or(|&last| last < value);
+            real.extend((!is_copy).then_some(write));
+        }
+        real
+    }
+
+    /// Whether every read of the array still sees its value once the web has moved there. As in
+    /// register allocation, that is so if no other value is written while one is live.
     fn fits(&self, moved: &Scop, array: ArrayId) -> bool {
-        let (reads, writes) = deps::reads_and_writes(moved, array);
+        let (own, stores): (Vec<_>, Vec<_>) =
+            self.real_writes(moved, array).into_iter().partition(|write| self.accesses.contains(write));
         let is_twin =
             |a: AccessRef, b: AccessRef| a.stmt == b.stmt && moved.node(a).inputs[0] == moved.node(b).inputs[0];
-        let stores: Vec<AccessRef> = writes.iter().copied().filter(|write| !self.accesses.contains(write)).collect();
         let is_stored_anyway = |write| {
             stores.iter().any(|&store| {
                 is_twin(write, store)
@@ -96,16 +112,23 @@ impl Web {
             is_stored_anyway(write)
                 || moved.stmts[write.stmt].domain.is_subset(&dead::overwritten(moved, write, &stores))
         };
-        let is_right = |new: &Flow| match self.accesses.contains(&new.to) {
-            true => self
-                .flows
-                .iter()
-                .any(|old| old.to == new.to && is_twin(old.from, new.from) && new.pairs.is_subset(&old.pairs)),
-            false => !self.accesses.contains(&new.from) || is_stored_anyway(new.from),
+        let spares = |new: &Flow, old: &Flow| {
+            let clobbers = deps::in_order(moved, old.from, new.from, &old.pairs.then(&new.pairs.reverse()));
+            clobbers.is_empty()
+                || is_twin(old.from, new.from) && clobbers.is_subset(&moved.stmts[old.from.stmt].domain.identity())
         };
-        let leaves_no_trace = !moved.arrays[array].lives_on()
-            || writes.iter().filter(|write| self.accesses.contains(write)).all(is_hidden);
-        leaves_no_trace && deps::sources(moved, &reads).iter().all(is_right)
+        let is_right = |new: &Flow| {
+            if !self.accesses.contains(&new.to) {
+                return !own.contains(&new.from) || is_stored_anyway(new.from);
+            }
+            let mut olds = self.flows.iter().filter(|old| old.to == new.to);
+            olds.clone().any(|old| is_twin(old.from, new.from) && new.pairs.is_subset(&old.pairs))
+                || new.pairs.range().is_subset(&deps::reached(moved, &self.flows, new.to))
+                    && olds.all(|old| spares(new, old))
+        };
+        let (reads, writes) = (deps::reads_and_writes(moved, array).0, [&own[..], &stores].concat());
+        (!moved.arrays[array].lives_on() || own.iter().all(is_hidden))
+            && deps::reaching(moved, &reads, &writes, &writes).iter().all(is_right)
     }
 }
 
@@ -177,6 +200,7 @@ pub fn map_onto_arrays(scop: &mut Scop) -> Vec<ArrayId> {
             .chain(as_one.map(|one| (web.moved(scop, &Access::scalar(one), 0), one)));
         if let Some((moved, array)) = homes.find(|(moved, array)| web.fits(moved, *array)) {
             *scop = moved;
+            dead::drop_idle_writes(scop);
             targets.extend((!targets.contains(&array)).then_some(array));
         }
         tried.push(members);
