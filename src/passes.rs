@@ -155,9 +155,7 @@ impl Pass {
         };
         Ok(match self.job {
             Job::PrintDependences => deps::describe(scop),
-            Job::PrintSchedule => {
-                transformed().map(|(scop, tree)| ast::isl_schedule(&scop, &tree, &mut Vec::new()).0.to_yaml())?
-            }
+            Job::PrintSchedule => transformed().map(|(scop, tree)| ast::schedule_text(&scop, &tree))?,
             Job::PrintAst => transformed().map(|(scop, tree)| ast::build(&scop, &tree).text(&scop, 4))?,
             _ => scop.to_string(),
         })

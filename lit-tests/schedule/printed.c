@@ -6,7 +6,8 @@
 // TREE-LABEL: Function: columns
 // TREE: domain: {{.*}}[i0, i1] : 0 <= i0 < n and 0 < i1 < n }
 // TREE: schedule: {{.*}}[i0, i1] -> [(i1)]
-// TREE: schedule: {{.*}}[i0, i1] -> [(i0)]
+// TREE: mark: "4 lanes, 2 copies"
+// TREE: schedule: {{.*}} Stmt_for_body3[i0, i1] -> [(i0)]
 
 // AST-LABEL: Function: columns
 // AST:      for (int c0 = 1; c0 < n; c0 += 1)
@@ -22,7 +23,8 @@ void columns(long n, float a[n][n]) {
 // TREE-LABEL: Function: product
 // TREE: sequence:
 // TREE-NEXT: - filter: {{.*}} Stmt_for_body3
-// TREE: - filter: {{.*}} Stmt_for_body6
+// TREE: - filter: {{.*}} Stmt_for_body6[i0, i1, i2]
+// TREE: mark: "packed product"
 
 // AST-LABEL: Function: product
 // AST:      Stmt_for_body3(c0, c1);

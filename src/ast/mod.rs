@@ -5,12 +5,14 @@ mod expr;
 mod guard;
 mod print;
 mod product;
+mod schedule;
 
 pub use expr::{Expr, Term};
 pub use guard::{Gate, Guard, Interval, Step};
 pub use product::Kernel;
+pub use schedule::schedule_text;
 
-use crate::isl::{Aff, AstNode, AstOp, ExprView, MultiAff, NodeView, Schedule, Set, UnionSet};
+use crate::isl::{Aff, AstNode, AstOp, ExprView, NodeView, Set};
 use crate::llvm::TypeKind;
 use crate::model::{AccessRef, ArrayId, ArrayKind, NodeId, Op, Scop, StmtId, Style, Tree};
 use expr::var_names;
@@ -44,38 +46,6 @@ pub struct Run {
     pub conditions: Vec<(NodeId, Expr)>,
 }
 
-/// The schedule in isl's terms. Its leaves are named by `name`; its marks number `nodes`.
-pub fn isl_schedule<'t>(scop: &Scop, tree: &'t Tree, nodes: &mut Vec<&'t Tree>) -> (Schedule, Vec<Vec<Aff>>) {
-    let params = scop.context.space();
-    nodes.push(tree);
-    let id = nodes.len() - 1;
-    let leaf = |domain: Set, rows: Vec<Aff>, stmt: StmtId| {
-        let named = domain.named(&format!("{}.{id}", scop.stmts[stmt].name));
-        let plain = MultiAff::prefix(&named.space(), &domain.space());
-        (
-            Schedule::from_domain(&UnionSet::empty(&params).add_set(&named)),
-            vec![rows.iter().map(|row| row.pullback(&plain)).collect()],
-        )
-    };
-    match tree {
-        Tree::Leaf(part) => leaf(part.domain.clone(), part.rows.clone(), part.stmt),
-        Tree::Product(part, _) => {
-            let outer = part.placement().range().coalesce();
-            leaf(outer.clone(), (0..outer.rank()).map(|dim| Aff::var(&outer.space(), dim)).collect(), part.stmt)
-        }
-        Tree::Sequence(children) => {
-            let all = children.iter().map(|child| isl_schedule(scop, child, nodes));
-            let joined = all.reduce(|(first, rows), (next, more)| (first.sequence(&next), [rows, more].concat()));
-            joined.unwrap_or_else(|| (Schedule::from_domain(&UnionSet::empty(&params)), Vec::new()))
-        }
-        Tree::Loop(style, body) => {
-            let (inner, mut rows) = isl_schedule(scop, body, nodes);
-            let own: Vec<Aff> = rows.iter_mut().filter_map(Vec::pop).collect();
-            (inner.inside_loop(&params, &own, style.separate, &id.to_string()), rows)
-        }
-    }
-}
-
 /// What is known of the parameters, less the limits of their types, which only slow isl down.
 pub fn small_context(context: &Set) -> Set {
     let bounds = context.simple_hull().inequalities().into_iter();
@@ -85,7 +55,7 @@ pub fn small_context(context: &Set) -> Set {
 
 pub fn build(scop: &Scop, tree: &Tree) -> Ast {
     let mut nodes = Vec::new();
-    let (schedule, _) = isl_schedule(scop, tree, &mut nodes);
+    let schedule = schedule::numbered(scop, tree, &mut nodes);
     let Some(depth) = tree.parts().iter().map(|part| part.rows.len()).max() else { return Ast::Block(Vec::new()) };
     let root = schedule.syntax_tree(&small_context(&scop.valid_context()), &var_names(depth + scop.depth()));
     Reader { scop, nodes, styles: Vec::new(), magnitudes: vec![0.0; depth + 2 * scop.depth()] }.read(&root)
@@ -145,9 +115,7 @@ impl Reader<'_> {
                 let ExprView::Name(name) = arguments[0].view() else { unreachable!("a call has a name") };
                 let coordinates: Vec<Expr> =
                     arguments[1..].iter().map(|argument| self.checked(Expr::from_isl(scop, argument))).collect();
-                match self.nodes
-                    [name.rsplit('.').next().and_then(|id| id.parse::<usize>().ok()).expect("a leaf has a number")]
-                {
+                match self.nodes[name.parse::<usize>().expect("a leaf is named by its number")] {
                     Tree::Leaf(part) => Ast::Run(self.run(part.stmt, coordinates)),
                     Tree::Product(part, product) => Ast::Product(Box::new(self.kernel(part, product, &coordinates))),
                     _ => unreachable!("only leaves are called"),

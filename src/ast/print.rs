@@ -75,13 +75,8 @@ impl Ast {
                 format!("{pad}if ({}){}{otherwise}", condition.text(scop), inside(&branches[0]))
             }
             Ast::For(inner) => {
-                let (style, var) = (&inner.style, format!("c{}", inner.depth));
-                let notes = [
-                    style.threads.then(|| "threads".to_owned()),
-                    style.lanes.map(|lanes| format!("{lanes} lanes")),
-                    style.copies.map(|copies| format!("{copies} copies")),
-                ];
-                let notes: String = notes.into_iter().flatten().map(|note| format!("{pad}// {note}\n")).collect();
+                let var = format!("c{}", inner.depth);
+                let notes: String = inner.style.notes().iter().map(|note| format!("{pad}// {note}\n")).collect();
                 let end = if inner.last.constant == -1 {
                     format!("< {}", inner.last.plus(1).text(scop))
                 } else {

@@ -358,14 +358,4 @@ impl Arg for Ctx {
     }
 }
 
-/// An optional result that is not wanted, as an argument.
-pub(super) struct Null;
-
-impl Arg for Null {
-    type C = Raw;
-    fn pass(self, _: bool) -> Raw {
-        std::ptr::null_mut()
-    }
-}
-
 pub(super) use {c_name, call, method, object, textual};

@@ -1,6 +1,6 @@
 //! Spaces, sets and relations.
 
-use super::ffi::{Ctx, Dim, Null, call, object, textual};
+use super::ffi::{Ctx, Dim, call, object, textual};
 use super::functions::{Aff, MultiAff, PwAff, PwMultiAff};
 
 object! { Space "isl_space" {

@@ -100,7 +100,8 @@ impl Schedule {
     pub fn inside_loop(&self, params: &Space, rows: &[Aff], separate: bool, mark: &str) -> Schedule {
         let row = rows.iter().fold(Row::empty(params), |row, function| row.add_pw_aff(&function.to_pw()));
         let band = self.insert_partial_schedule(&row.to_band()).root().child(0);
-        band.set_loop_type(0, if separate { LOOP_SEPARATE } else { LOOP_ATOMIC }).insert_mark(mark).schedule()
+        let band = band.set_loop_type(0, if separate { LOOP_SEPARATE } else { LOOP_ATOMIC });
+        if mark.is_empty() { band } else { band.insert_mark(mark) }.schedule()
     }
 
     /// The outermost permutable band that isl's scheduler finds, one relation for each statement.

@@ -80,15 +80,15 @@ impl<'a> Equality<'a> {
     fn follow(&self, read: AccessRef, other: Value, pairs: &Map, followed: &[AccessRef]) -> bool {
         let visits = followed.iter().filter(|&&earlier| earlier == read).count();
         let steps = (visits > 0).then(|| self.roots(read)).flatten();
-        let steps = steps.unwrap_or_else(|| self.values_of(read, &self.flows.sources(read)));
+        let steps =
+            steps.unwrap_or_else(|| self.values_of(&self.flows.sources(read), self.original.access(read).array));
         let followed = [followed, &[read]].concat();
         visits < 3 && steps.iter().all(|(value, step)| self.prove(*value, other, &pairs.apply_domain(step), &followed))
     }
 
     /// Each value with `{ instance of the read -> instance of the value }`.
-    fn values_of(&self, read: AccessRef, sources: &[Source]) -> Vec<(Value, Map)> {
-        let initial = Value::Initial(self.original.access(read).array);
-        let value = |write: Option<AccessRef>| write.map_or(initial, |write| Value::of(self.original, write));
+    fn values_of(&self, sources: &[Source], preset: ArrayId) -> Vec<(Value, Map)> {
+        let value = |write: Option<AccessRef>| write.map_or(Value::Initial(preset), |at| Value::of(self.original, at));
         sources.iter().map(|source| (value(source.write), source.instances.clone())).collect()
     }
 
@@ -99,26 +99,26 @@ impl<'a> Equality<'a> {
         let original = self.original;
         let is_scalar = |at: &AccessRef| original.arrays[original.access(*at).array].rank() == 0;
         let copied = |write: AccessRef| self.as_copy(Value::of(original, write)).filter(is_scalar);
-        let (mut reads, mut writes, mut next) = (vec![Some(read).filter(is_scalar)?], BTreeSet::new(), 0);
+        let (mut reads, mut next) = (vec![Some(read).filter(is_scalar)?], 0);
+        let (mut writes, mut presets) = (BTreeSet::new(), BTreeSet::new());
         while let Some(&own) = reads.get(next) {
-            for write in self.flows.sources(own).iter().filter_map(|source| source.write) {
-                match copied(write) {
-                    Some(earlier) => reads.extend((!reads.contains(&earlier)).then_some(earlier)),
-                    None => _ = writes.insert(write),
+            for source in self.flows.sources(own).iter() {
+                match (source.write, source.write.and_then(copied)) {
+                    (_, Some(earlier)) => reads.extend((!reads.contains(&earlier)).then_some(earlier)),
+                    (Some(write), None) => _ = writes.insert(write),
+                    (None, None) if self.context.excludes(&source.instances.wrap()) => {}
+                    (None, None) => _ = presets.insert(original.access(own).array),
                 }
             }
             next += 1;
         }
         let writes: Vec<AccessRef> = writes.into_iter().collect();
-        let mut guesses: HashMap<AccessRef, Vec<Source>> =
+        let guesses: HashMap<AccessRef, Vec<Source>> =
             reads.iter().map(|&own| (own, self.flows.trace(own, &writes))).collect();
         let is_guessed = |own: AccessRef, write: Option<AccessRef>, instances: &Map| {
-            let value = |write: Option<AccessRef>| write.map(|write| Value::of(original, write));
-            let is_alike = |guess: &&Source| {
-                write.zip(guess.write).is_some_and(|(a, b)| a.stmt == b.stmt) && value(guess.write) == value(write)
-            };
-            let rest = guesses[&own].iter().filter(is_alike);
-            self.context.excludes(&rest.fold(instances.clone(), |rest, guess| rest.subtract(&guess.instances)).wrap())
+            let key = |write: Option<AccessRef>| write.map(|write| (write.stmt, Value::of(original, write)));
+            let alike = guesses[&own].iter().filter(|guess| key(guess.write) == key(write));
+            self.context.excludes(&alike.fold(instances.clone(), |rest, guess| rest.subtract(&guess.instances)).wrap())
         };
         let holds = |own: AccessRef, Source { write, instances }: &Source| match write.and_then(copied) {
             Some(earlier) => {
@@ -126,7 +126,8 @@ impl<'a> Equality<'a> {
             }
             None => is_guessed(own, *write, instances),
         };
-        reads.iter().all(|&own| self.flows.sources(own).iter().all(|source| holds(own, source))).then_some(())?;
-        Some(self.values_of(read, &guesses.remove(&read)?))
+        let is_proved = reads.iter().all(|&own| self.flows.sources(own).iter().all(|source| holds(own, source)));
+        let preset = presets.first().copied().unwrap_or(original.access(read).array);
+        (is_proved && presets.len() <= 1).then(|| self.values_of(&guesses[&read], preset))
     }
 }

@@ -121,6 +121,15 @@ impl Instances {
 }
 
 impl Style {
+    pub fn notes(&self) -> Vec<String> {
+        let notes = [
+            self.threads.then(|| "threads".to_owned()),
+            self.lanes.map(|lanes| format!("{lanes} lanes")),
+            self.copies.map(|copies| format!("{copies} copies")),
+        ];
+        notes.into_iter().flatten().collect()
+    }
+
     pub fn is_jammed(&self) -> bool {
         self.lanes.is_some() || self.copies.is_some()
     }

@@ -109,7 +109,7 @@ impl Scheduler<'_> {
         self.gains.push(Gain {
             stmt: graph.stmt(0),
             what: "split a loop at its pivot".to_owned(),
-            least: vec![(dim, 32)],
+            least: vec![(dim, 80)],
             work: 0,
         });
         Some(Tree::sequence(components.iter().map(|piece| self.schedule(piece)).collect::<Vec<_>>()))

@@ -67,6 +67,7 @@ impl Scheduler<'_> {
                     self.block(graph, lead)
                         .or_else(|| self.tile_time(graph, lead))
                         .or_else(|| self.tile_crossing(graph, lead))
+                        .or_else(|| self.tile_wavefront(graph, lead))
                 })?
             }),
             false => (!self.is_tiled).then(|| self.tile_on_request(graph, lead)).flatten(),
@@ -178,7 +179,7 @@ impl Scheduler<'_> {
             if dim != was && is_open(was) && (saves_jumps || self.lanes(graph, rows).is_some()) {
                 let (what, work) = (
                     "interchanged loops for unit stride".to_owned(),
-                    if self.lanes(graph, rows).is_some() { 256 } else { 16384 },
+                    if self.lanes(graph, rows).is_some() { 1024 } else { 16384 },
                 );
                 self.gains.push(Gain { stmt: id, what, least: vec![(dim, 8), (was, 4)], work });
             }

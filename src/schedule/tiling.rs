@@ -1,4 +1,4 @@
-//! Tiles for the caches: across the time steps of a stencil, for walks that cross, and on request.
+//! Tiles: across the time steps of a stencil, for walks that cross, for threads, and on request.
 
 use super::graph::Graph;
 use super::strides::{self, Stride};
@@ -14,6 +14,7 @@ const PLANE_ROWS: i64 = 24;
 /// Across and along the rows that are written, and how many of them are written together.
 const CROSSING_TILE: [i64; 2] = [16, 256];
 const CROSSING_ROWS: u32 = 8;
+const WAVEFRONT_TILE: [i64; 2] = [128, 256];
 /// For the loops of a band for which the user gave no size.
 const DEFAULT_TILE: i64 = 32;
 
@@ -119,6 +120,21 @@ impl Scheduler<'_> {
             Style { threads: self.wants_threads(graph, &rows[..1]), ..Style::default() },
             Tree::plain_loop(tile),
         ))
+    }
+
+    /// Where neither of two loops is parallel, the tiles on one diagonal are.
+    pub(super) fn tile_wavefront(&mut self, graph: &Graph, lead: usize) -> Option<Tree> {
+        let (&[outer, inner], true) = (&graph.free[lead][..], self.may_use_threads()) else { return None };
+        let [down, along] = [outer, inner].map(|dim| rows::forwards(&self.scop.stmts[graph.stmt(lead)], dim));
+        let is_serial = |row: &Aff| !graph.is_parallel(std::slice::from_ref(row));
+        let is_forward = |row: &Aff| graph.edges.iter().all(|edge| !edge.goes_back(std::slice::from_ref(row)));
+        (graph.parts.len() == 1 && is_serial(&down) && is_serial(&along) && is_forward(&down)).then_some(())?;
+        let along = (0..=STEEPEST_SKEW).map(|skew| along.add(&down.scale(skew))).find(is_forward)?;
+        let [down, along] = [down.floor_div(WAVEFRONT_TILE[0]), along.floor_div(WAVEFRONT_TILE[1])];
+        let least = vec![(outer, 2 * WAVEFRONT_TILE[0]), (inner, 2 * WAVEFRONT_TILE[1])];
+        let what = format!("ran tiles as a wavefront ({} x {})", WAVEFRONT_TILE[0], WAVEFRONT_TILE[1]);
+        self.gains.push(Gain { stmt: graph.stmt(lead), what, least, work: 0 });
+        Some(self.band(graph, &[vec![down.add(&along)], vec![down]]))
     }
 
     /// Tiles of the sizes that the user gave, on the band that isl finds.

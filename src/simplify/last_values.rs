@@ -5,12 +5,15 @@ use super::inner_scalars;
 use crate::deps;
 use crate::model::{Access, AccessRef, ArrayId, Node, Op, Scop};
 
-pub fn separate(scop: &mut Scop) {
+/// Returns the new scalars.
+pub fn separate(scop: &mut Scop) -> Vec<ArrayId> {
+    let known = scop.arrays.len();
     for array in inner_scalars(scop) {
         if let Some(separated) = with_last_value_apart(scop, array) {
             *scop = separated;
         }
     }
+    scop.array_ids().skip(known).collect()
 }
 
 fn with_last_value_apart(scop: &Scop, array: ArrayId) -> Option<Scop> {

@@ -19,14 +19,14 @@ pub fn simplify(scop: &mut Scop) {
     merge::merge_blocks(scop);
     escapes::copy_out(scop);
     dead::drop_unused_scalars(scop);
-    last_values::separate(scop);
+    let apart = last_values::separate(scop);
     scop.split_statements(Granularity::IndependentStores);
     forward::forward(scop);
-    let targets = webs::map_onto_arrays(scop);
+    let targets = webs::map_onto_arrays(scop, &apart);
     dead::drop_dead_writes(scop, &targets);
     scop.split_statements(Granularity::IndependentStores);
     temporaries::expand_rows(scop);
-    webs::expand(scop);
+    webs::expand(scop, &apart);
     rebase::rebase(scop);
 }
 

@@ -9,8 +9,9 @@ use crate::isl::{Aff, Dim, MultiAff, PwAff};
 use crate::model::{Access, AccessRef, Array, ArrayId, ArrayKind, Poly, Scop};
 
 /// The scalars that are copies of `seed`; if `through_work`, also those that update one another.
-fn web(scop: &Scop, seed: ArrayId, through_work: bool) -> Vec<ArrayId> {
-    let scalars = inner_scalars(scop);
+/// Those that are `apart` stay alone.
+fn web(scop: &Scop, seed: ArrayId, through_work: bool, apart: &[ArrayId]) -> Vec<ArrayId> {
+    let scalars: Vec<ArrayId> = inner_scalars(scop).into_iter().filter(|array| !apart.contains(array)).collect();
     let mut links: Vec<[ArrayId; 2]> = Vec::new();
     for stmt in &scop.stmts {
         let own = || stmt.accesses().filter(|(_, access)| scalars.contains(&access.array));
@@ -159,10 +160,10 @@ fn final_stores(scop: &Scop, members: &[ArrayId]) -> Vec<AccessRef> {
 }
 
 /// Returns the arrays that have taken a web in.
-pub fn map_onto_arrays(scop: &mut Scop) -> Vec<ArrayId> {
+pub fn map_onto_arrays(scop: &mut Scop, apart: &[ArrayId]) -> Vec<ArrayId> {
     let (mut targets, mut tried) = (Vec::new(), Vec::new());
     for (seed, through_work) in inner_scalars(scop).into_iter().flat_map(|seed| [(seed, true), (seed, false)]) {
-        let members = web(scop, seed, through_work);
+        let members = web(scop, seed, through_work, apart);
         if scop.accesses_to(seed).is_empty() || tried.contains(&members) {
             continue;
         }
@@ -220,10 +221,10 @@ pub fn new_buffer(scop: &mut Scop, like: ArrayId, rank: usize) -> ArrayId {
     ArrayId(scop.arrays.len() - 1)
 }
 
-pub fn expand(scop: &mut Scop) {
+pub fn expand(scop: &mut Scop, apart: &[ArrayId]) {
     let mut has_merged = false;
     for seed in inner_scalars(scop) {
-        let mut choices = vec![web(scop, seed, true), web(scop, seed, false), vec![seed]];
+        let mut choices = vec![web(scop, seed, true, apart), web(scop, seed, false, apart), vec![seed]];
         choices.dedup();
         for members in choices {
             if scop.accesses_to(seed).is_empty() {
