@@ -124,7 +124,13 @@ impl Emitter<'_> {
             .then(|| outline(&blocks_between(ends.start, &[ends.fallback, ends.exiting]), false, "polly"))
             .flatten()
         {
-            Some(call) => self.adopt(call.called_function()),
+            Some(call) => {
+                self.adopt(call.called_function());
+                // Registers are then saved around the call, where that costs nothing next to the work.
+                let tests = blocks_between(split, &[ends.fallback, call.block().expect("the call is in a block")]);
+                let mut branches = tests.iter().map(|block| block.terminator());
+                branches.rfind(|branch| branch.condition().is_some()).inspect(|&last| self.b.mark_unlikely(last));
+            }
             None => self.allow_wide_vectors(function),
         }
         raise_slots(ends.start);

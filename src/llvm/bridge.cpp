@@ -271,7 +271,6 @@ Metadata *prs_alias_scope(MDNode *Domain, Text Name) {
   return MDBuilder(Domain->getContext()).createAnonymousAliasScope(Domain, Name);
 }
 
-Metadata *prs_distinct_node(LLVMContext *Context) { return MDNode::getDistinct(*Context, {}); }
 
 // Editing
 

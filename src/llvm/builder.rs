@@ -17,7 +17,6 @@ bridge! {
     fn prs_masked_store(Raw, Value, Value, u32, Option<Value>) -> Value;
     fn prs_alias_domain(*mut sys::LLVMContext) -> Metadata;
     fn prs_alias_scope(Metadata, Text) -> Metadata;
-    fn prs_distinct_node(*mut sys::LLVMContext) -> Metadata;
 }
 
 const UNNAMED: *const c_char = c"".as_ptr();
@@ -292,8 +291,11 @@ impl Builder {
         unsafe { prs_alias_scope(domain, name.into()) }
     }
 
-    pub fn access_group(&self) -> Metadata {
-        unsafe { prs_distinct_node(self.function.context()) }
+    /// Says that a conditional branch seldom goes to its first successor.
+    pub fn mark_unlikely(&self, branch: Value) {
+        let name = "branch_weights";
+        let name = Metadata(unsafe { LLVMMDStringInContext2(self.function.context(), name.as_ptr().cast(), name.len()) });
+        self.attach(branch, "prof", self.metadata_list(&[name, self.metadata_number(1), self.metadata_number(2000)]));
     }
 
     pub fn metadata_list(&self, items: &[Metadata]) -> Metadata {

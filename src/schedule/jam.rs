@@ -4,6 +4,7 @@ use super::graph::{Edge, Graph};
 use super::strides;
 use super::{Gain, Scheduler, rows};
 use crate::isl::{Aff, Map};
+use crate::llvm::TypeKind;
 use crate::model::{Part, Style, Tree};
 
 /// Independent chains that hide the latency of an addition.
@@ -177,7 +178,13 @@ impl Scheduler<'_> {
             }
         }
         style.copies = Some(copies);
-        let inner_length = if has_chain { 48 } else { 16 };
+        // Integer chains are quick, so the ends of a wavefront weigh more.
+        let has_floats = scop.stmts[id].body.iter().any(|node| matches!(node.ty.kind, TypeKind::Float(_)));
+        let inner_length = match (has_chain, has_floats) {
+            (false, _) => 16,
+            (true, true) => 48,
+            (true, false) => 256,
+        };
         let least =
             graph.free[lead].iter().map(|&own| (own, if own == dim { copies.into() } else { inner_length })).collect();
         self.gains.push(Gain { stmt: id, what: format!("{what} ({copies} at a time)"), least, work: 0 });
