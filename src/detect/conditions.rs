@@ -151,7 +151,7 @@ impl Symbols<'_> {
         if left.base != right.base {
             (left, right) = (self.flatten(&left)?, self.flatten(&right)?);
         }
-        let is_exact = |known: &Symbolic| known.unsigned || known.sum.as_constant().is_some();
+        let is_exact = |known: &Symbolic| known.unsigned || known.constant().is_some();
         let both_signed = left.signed && right.signed;
         if left.base.is_none() && (both_signed || left.bits < 32 || (is_exact(&left) && is_exact(&right))) {
             let signed = both_signed && (left.bits >= 32 || !is_fixed(&left.sum));
@@ -180,8 +180,7 @@ impl Symbols<'_> {
         }
         // Compilers fold `0 <= x && x < n` into one unsigned comparison, so `x` may be negative.
         let may_be_negative = |known: &Symbolic| {
-            let is_range_test =
-                !is_fixed(&known.sum) || [&left, &right].iter().any(|side| side.sum.as_constant().is_some());
+            let is_range_test = !is_fixed(&known.sum) || [&left, &right].iter().any(|side| side.constant().is_some());
             !signed
                 && known.bits >= 32
                 && !known.unsigned
@@ -189,8 +188,8 @@ impl Symbols<'_> {
                 && is_affine(&known.sum)
                 && is_range_test
         };
-        let is_large = |known: &Symbolic| known.sum.as_constant().is_some_and(|constant| constant < 0);
-        let is_constant = |known: &Symbolic| known.sum.as_constant().is_some();
+        let is_large = |known: &Symbolic| known.constant().is_some_and(|constant| constant < 0);
+        let is_constant = |known: &Symbolic| known.constant().is_some();
         let flip = |(a, b): (Sum, Sum)| (b.scale(-1).plus(-1), a.scale(-1).plus(-1));
         if !signed && left.bits >= 32 && (is_large(&left) || is_large(&right)) {
             // Complementing both sides turns the order round, and the large constant small.

@@ -81,6 +81,11 @@ impl Symbolic {
         Symbolic { base: None, sum, bits, signed: true, unsigned, needs }
     }
 
+    /// A pointer is none, whatever its offset.
+    pub fn constant(&self) -> Option<i128> {
+        self.sum.as_constant().filter(|_| self.base.is_none())
+    }
+
     /// The value as a number; what that takes is added to `needs`.
     pub fn read(&self, signed: bool, needs: &mut Vec<Need>) -> Option<Sum> {
         self.needs.iter().for_each(|need| _ = intern(needs, need.clone()));
@@ -263,11 +268,7 @@ impl Symbols<'_> {
             }
             _ if self.invariant(value).is_some() => self.trip_count(value, bits),
             LLVMLoad if value.ty().is_pointer() => {
-                let address = self.symbolic(value.address())?;
-                let Some(Base::Invariant(table)) = address.base else { return None };
-                let base =
-                    (is_affine(&address.sum) && !is_fixed(&address.sum)).then_some(Base::Row(table, address.sum))?;
-                Some(Symbolic { base: Some(base), ..Symbolic::exact(Sum::constant(0), bits, address.needs) })
+                self.row(value, bits).filter(|row| !matches!(&row.base, Some(Base::Row(_, at)) if is_fixed(at)))
             }
             LLVMTrunc | LLVMFreeze => {
                 let wide = self.symbolic(value.operand(0))?;
@@ -275,6 +276,14 @@ impl Symbols<'_> {
             }
             _ => self.open_piecewise(value, bits),
         }
+    }
+
+    /// A pointer that is loaded from a table.
+    pub(super) fn row(&mut self, load: Value, bits: u32) -> Option<Symbolic> {
+        let address = self.symbolic(load.address())?;
+        let Some(Base::Invariant(table)) = address.base else { return None };
+        let base = is_affine(&address.sum).then_some(Base::Row(table, address.sum))?;
+        Some(Symbolic { base: Some(base), ..Symbolic::exact(Sum::constant(0), bits, address.needs) })
     }
 
     /// LLVM writes `max(n, 1)` for the iterations of a loop that it has not proved to have any.
