@@ -3,6 +3,9 @@
 use crate::llvm::Host;
 use crate::options::Options;
 
+/// Lanes that are up to this many elements apart are loaded as whole vectors, and shuffled.
+pub const WIDEST_SPACING: i64 = 4;
+
 #[derive(Clone, Copy)]
 pub struct Target {
     /// 0 if there are no vector registers.

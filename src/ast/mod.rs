@@ -12,9 +12,9 @@ pub use guard::{Gate, Guard, Interval, Step};
 pub use product::Kernel;
 pub use schedule::schedule_text;
 
-use crate::isl::{Aff, AstNode, AstOp, ExprView, NodeView, Set};
+use crate::isl::{Aff, AstNode, AstOp, ExprView, NodeView, PwAff, Set};
 use crate::llvm::TypeKind;
-use crate::model::{AccessRef, ArrayId, ArrayKind, NodeId, Op, Scop, StmtId, Style, Tree};
+use crate::model::{AccessRef, ArrayId, ArrayKind, NodeId, Op, Part, Scop, StmtId, Style, Tree};
 use expr::var_names;
 
 pub enum Ast {
@@ -116,7 +116,7 @@ impl Reader<'_> {
                 let coordinates: Vec<Expr> =
                     arguments[1..].iter().map(|argument| self.checked(Expr::from_isl(scop, argument))).collect();
                 match self.nodes[name.parse::<usize>().expect("a leaf is named by its number")] {
-                    Tree::Leaf(part) => Ast::Run(self.run(part.stmt, coordinates)),
+                    Tree::Leaf(part) => Ast::Run(self.run(part, coordinates)),
                     Tree::Product(part, product) => Ast::Product(Box::new(self.kernel(part, product, &coordinates))),
                     _ => unreachable!("only leaves are called"),
                 }
@@ -124,9 +124,13 @@ impl Reader<'_> {
         }
     }
 
-    fn run(&self, id: StmtId, coordinates: Vec<Expr>) -> Run {
-        let stmt = &self.scop.stmts[id];
-        let at = |function| self.checked(Expr::of_function(self.scop, function, &coordinates));
+    fn run(&self, part: &Part, coordinates: Vec<Expr>) -> Run {
+        let stmt = &self.scop.stmts[part.stmt];
+        let at = |function: &PwAff| {
+            let only = (function.piece_count() > 1).then(|| function.affine_on(&part.domain)).flatten();
+            let function = only.map_or_else(|| function.clone(), |only| only.to_pw());
+            self.checked(Expr::of_function(self.scop, &function, &coordinates))
+        };
         let functions = stmt.body.iter().map(|node| match &node.op {
             // A formula wraps, so its sum may be of any size.
             Op::Formula(terms) => terms
@@ -141,7 +145,7 @@ impl Reader<'_> {
         });
         let partial = stmt.accesses().filter_map(|(node, access)| Some((node, access.only.as_ref()?)));
         Run {
-            stmt: id,
+            stmt: part.stmt,
             counters: stmt
                 .counters
                 .iter()

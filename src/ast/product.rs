@@ -35,6 +35,6 @@ impl Reader<'_> {
                 range.iter().map(|bound| bound.magnitude(self.scop, &self.magnitudes)).fold(0.0, f64::max);
         }
         let row_columns = row_columns.map(|bound| self.checked(bound));
-        Kernel { product: product.clone(), depth, run: self.run(part.stmt, coordinates), ranges, row_columns }
+        Kernel { product: product.clone(), depth, run: self.run(part, coordinates), ranges, row_columns }
     }
 }

@@ -1,7 +1,6 @@
 //! The run-time check. It is straight-line code on a flag, but for the loads that the flag guards.
 //! Arithmetic that could overflow clears the flag if it does.
 
-use super::control::Finish;
 use super::memory::Buffer;
 use super::{Emitter, Plan};
 use crate::ast::{Expr, Gate, Interval, Step};
@@ -11,15 +10,15 @@ use std::collections::HashMap;
 
 /// Whether there are any values, and the first and last in each dimension.
 #[derive(Clone)]
-struct Extent {
-    any: Value,
-    bounds: Vec<[Value; 2]>,
+pub(super) struct Extent {
+    pub any: Value,
+    pub bounds: Vec<[Value; 2]>,
 }
 
-struct Checker<'e, 'a> {
-    e: &'e mut Emitter<'a>,
-    ok: Value,
-    boxes: HashMap<ArrayId, Extent>,
+pub(super) struct Checker<'e, 'a> {
+    pub e: &'e mut Emitter<'a>,
+    pub ok: Value,
+    pub boxes: HashMap<ArrayId, Extent>,
     /// By preload: whether it ran, and the bytes that it read.
     cells: Vec<(Value, [Value; 2])>,
     verified: Vec<bool>,
@@ -70,17 +69,22 @@ impl Emitter<'_> {
     }
 }
 
-impl<'a> Checker<'_, 'a> {
-    fn require(&mut self, condition: Value) {
+impl<'e, 'a> Checker<'e, 'a> {
+    /// For a branch or a loop within a step.
+    pub(super) fn within(e: &'e mut Emitter<'a>, ok: Value, boxes: HashMap<ArrayId, Extent>) -> Self {
+        Checker { e, ok, boxes, cells: Vec::new(), verified: Vec::new() }
+    }
+
+    pub(super) fn require(&mut self, condition: Value) {
         self.ok = self.e.b.and(self.ok, condition);
     }
 
-    fn require_if(&mut self, premise: Value, condition: Value) {
+    pub(super) fn require_if(&mut self, premise: Value, condition: Value) {
         self.require(self.e.b.or(self.e.b.not(premise), condition));
     }
 
     /// `sadd` or `smul`, which must not overflow if the result `matters`.
-    fn exact(&mut self, operation: &str, matters: Value, left: Value, right: Value) -> Value {
+    pub(super) fn exact(&mut self, operation: &str, matters: Value, left: Value, right: Value) -> Value {
         let b = &self.e.b;
         let neutral = Some(i64::from(operation == "smul"));
         if left.as_int() == neutral || right.as_int() == neutral {
@@ -93,7 +97,7 @@ impl<'a> Checker<'_, 'a> {
         value
     }
 
-    fn polynomial(&mut self, matters: Value, poly: &Poly<ParamId>) -> Value {
+    pub(super) fn polynomial(&mut self, matters: Value, poly: &Poly<ParamId>) -> Value {
         poly.terms().fold(self.e.b.int(0), |sum, (monomial, coefficient)| {
             let start = self.e.b.int(i64::try_from(coefficient).expect("a stride fits with overflow"));
             let term =
@@ -146,7 +150,13 @@ impl<'a> Checker<'_, 'a> {
     }
 
     /// The least and greatest value of `start + sum(factor * value)` over a box.
-    fn corners(&mut self, start: Value, factors: &[Poly<ParamId>], any: Value, bounds: &[[Value; 2]]) -> [Value; 2] {
+    pub(super) fn corners(
+        &mut self,
+        start: Value,
+        factors: &[Poly<ParamId>],
+        any: Value,
+        bounds: &[[Value; 2]],
+    ) -> [Value; 2] {
         factors.iter().zip(bounds).fold([start; 2], |[low, high], (factor, ends)| {
             let is_positive = factor.as_constant().is_some_and(|constant| constant > 0);
             let factor = self.polynomial(any, factor);
@@ -156,65 +166,8 @@ impl<'a> Checker<'_, 'a> {
         })
     }
 
-    fn number(&self, pointer: Value) -> Value {
+    pub(super) fn number(&self, pointer: Value) -> Value {
         self.e.b.freeze(self.e.b.resize(pointer, self.e.index_type(), false))
-    }
-
-    /// Runs `each` on the first and last byte of an array's box, or of each of its rows.
-    fn for_bytes(
-        &mut self,
-        array: ArrayId,
-        each: &mut dyn FnMut(&mut Checker<'_, 'a>, Value, [Value; 2], Option<Value>),
-    ) {
-        let (scop, pointer) = (self.e.scop, self.e.b.function.pointer_type());
-        let Some(Extent { any, bounds }) = self.boxes.get(&array).cloned() else {
-            if matches!(scop.arrays[array].kind, ArrayKind::Errno { .. }) {
-                let name = if self.e.b.function.triple().contains("apple") { "__error" } else { "__errno_location" };
-                let cell = self.number(self.e.b.call(name, pointer, &[], None));
-                each(self, self.e.b.truth(true), [cell, self.e.b.add(cell, self.e.b.int(3))], None);
-            }
-            return;
-        };
-        let (own, skipped) =
-            (&scop.arrays[array], usize::from(matches!(scop.arrays[array].kind, ArrayKind::Rows { .. })));
-        let [low, high] = self.corners(self.e.b.int(0), &own.strides[skipped..], any, &bounds[skipped..]);
-        let high = self.exact("sadd", any, high, self.e.b.int(own.element.bytes as i64 - 1));
-        let mut visit = |this: &mut Checker<'_, 'a>, base: Value, row| {
-            let base = this.number(base);
-            let bytes = [low, high].map(|offset| this.exact("sadd", any, base, offset));
-            if this.e.b.function.pointer_bits() < 64 {
-                let b = &this.e.b;
-                this.require_if(
-                    any,
-                    b.and(
-                        b.at_most(b.int(0), bytes[0]),
-                        b.at_most(bytes[1], b.int((1 << b.function.pointer_bits()) - 1)),
-                    ),
-                );
-            }
-            each(this, any, bytes, row);
-        };
-        if let ArrayKind::Memory { base } = own.kind {
-            let base = self.e.invariant(base);
-            return visit(self, base, None);
-        }
-        let (ok, boxes, range) = (self.ok, self.boxes.clone(), [bounds[0][0], bounds[0][1], self.e.b.int(1)]);
-        let row = |e: &mut Emitter<'a>, row, carried: &[Value]| {
-            let base = e.row_pointer(array, row);
-            let mut inner = Checker { e, ok: carried[0], boxes, cells: Vec::new(), verified: Vec::new() };
-            visit(&mut inner, base, Some(row));
-            vec![inner.ok]
-        };
-        self.ok = self.e.either(
-            self.e.b.and(ok, any),
-            |e| e.repeat(range, Finish::Free, &[ok], row).split_off(1),
-            |_| vec![ok],
-        )[0];
-    }
-
-    fn require_apart(&mut self, both: Value, first: [Value; 2], second: [Value; 2]) {
-        let b = &self.e.b;
-        self.require_if(both, b.not(b.and(b.at_most(first[0], second[1]), b.at_most(second[0], first[1]))));
     }
 
     fn step(&mut self, step: &Step) {
@@ -249,46 +202,6 @@ impl<'a> Checker<'_, 'a> {
             }
             &Step::Apart(first, second) => self.apart(first, second),
             &Step::Injective(array) => self.injective(array),
-        }
-    }
-
-    /// An array is apart from itself if its rows are.
-    fn apart(&mut self, first: ArrayId, second: ArrayId) {
-        self.for_bytes(first, &mut |this, any, bytes, row| {
-            this.for_bytes(second, &mut |this, other_any, other, other_row| {
-                let b = &this.e.b;
-                let differ = row
-                    .zip(other_row)
-                    .filter(|_| first == second)
-                    .map_or(b.truth(true), |(a, c)| b.compare(Predicate::LLVMIntNE, a, c));
-                this.require_apart(b.and(differ, b.and(any, other_any)), bytes, other);
-            });
-        });
-    }
-
-    /// Each stride that is used must exceed all that the strides up to its size can add.
-    fn injective(&mut self, array: ArrayId) {
-        let own = &self.e.scop.arrays[array];
-        let Some(Extent { any, bounds }) = self.boxes.get(&array).cloned() else { return };
-        let has_rows = matches!(own.kind, ArrayKind::Rows { .. });
-        let mut dims = Vec::new();
-        for (stride, [low, high]) in own.strides.iter().zip(bounds).skip(has_rows.into()) {
-            let stride = self.polynomial(any, stride);
-            let (size, span) = (self.exact("smul", any, stride, self.e.b.int(-1)), self.e.b.sub(high, low));
-            let size = self.e.b.max(stride, size);
-            dims.push((size, span, self.exact("smul", any, size, span)));
-        }
-        for (index, &(size, span, _)) in dims.iter().enumerate() {
-            let mut reach = self.e.b.int(own.element.bytes as i64);
-            for (_, &(other_size, _, other_reach)) in dims.iter().enumerate().filter(|&(other, _)| other != index) {
-                let b = &self.e.b;
-                reach = self.exact("sadd", any, reach, b.select(b.at_most(other_size, size), other_reach, b.int(0)));
-            }
-            let b = &self.e.b;
-            self.require_if(b.and(any, b.at_most(b.int(1), span)), b.at_most(reach, size));
-        }
-        if has_rows {
-            self.apart(array, array);
         }
     }
 

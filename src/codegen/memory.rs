@@ -4,6 +4,7 @@ use super::{Emitter, Offsets};
 use crate::ast::{Expr, is_private};
 use crate::llvm::{Opcode, Type, TypeKind, Value};
 use crate::model::{Access, ArrayId, ArrayKind, Node};
+use crate::target::WIDEST_SPACING;
 
 pub struct Buffer {
     /// The address of the cell whose subscripts are 0.
@@ -21,6 +22,8 @@ pub enum Place {
     Cells(Value),
     /// The lowest address of neighbours, and whether the lanes go down from the highest.
     Run(Value, bool),
+    /// The address of the first lane, and the elements from each to the next. Only for reads.
+    Spaced(Value, i64),
 }
 
 pub fn is_vector(value: Value) -> bool {
@@ -59,12 +62,20 @@ impl Emitter<'_> {
         (self.slots[&key], ty)
     }
 
-    pub(super) fn row_pointer(&mut self, array: ArrayId, row: Value) -> Value {
+    /// With a `slope`, each lane has a row of its own.
+    pub(super) fn row_pointer(&mut self, array: ArrayId, row: Value, slope: i64) -> Value {
         let own = &self.scop.arrays[array];
         let ArrayKind::Rows { table, offset } = own.kind else { unreachable!("only a table has rows") };
         let (table, b) = (self.invariant(table), &self.b);
-        let address = b.offset(table, b.add(b.mul(row, self.polynomial(&own.strides[0])), b.int(offset)));
-        let load = b.load(b.function.pointer_type(), address, 1, None);
+        let stride = self.polynomial(&own.strides[0]);
+        let (address, pointer) = (b.offset(table, b.add(b.mul(row, stride), b.int(offset))), b.function.pointer_type());
+        let load = match self.lanes.filter(|_| slope != 0) {
+            Some(lanes) => {
+                let addresses = b.offset(address, self.ramp(b.mul(stride, b.int(slope * lanes.step)), lanes.count));
+                b.load(pointer.vector(lanes.count), addresses, 1, lanes.mask)
+            }
+            None => b.load(pointer, address, 1, None),
+        };
         self.scopes.get(&ArrayId(usize::MAX)).into_iter().for_each(|&scopes| self.annotate(load, scopes));
         load
     }
@@ -77,7 +88,10 @@ impl Emitter<'_> {
         };
         let (dims, base) = match &own.kind {
             &ArrayKind::Memory { base } => (strides(0), self.invariant(base)),
-            ArrayKind::Rows { .. } => (strides(1), self.row_pointer(array, self.value(&subscripts[0]))),
+            ArrayKind::Rows { .. } => {
+                let slope = self.lanes.and_then(|lanes| subscripts[0].slope(lanes.depth)).unwrap_or(0);
+                (strides(1), self.row_pointer(array, self.value(&subscripts[0]), slope))
+            }
             ArrayKind::Buffer { folded } => {
                 let kept = subscripts
                     .iter()
@@ -117,7 +131,11 @@ impl Emitter<'_> {
         let ((address, slope), b, bytes) = (self.address(array, subscripts), &self.b, node.ty.bytes as i64);
         match (self.lanes, slope.as_int()) {
             (None, _) | (_, Some(0)) => Place::Cells(address),
+            (Some(lanes), _) if is_vector(address) => Place::Cells(b.offset(address, self.ramp(slope, lanes.count))),
             (_, Some(slope)) if slope == bytes => Place::Run(address, false),
+            (_, Some(slope)) if node.is_read() && (2..=WIDEST_SPACING).any(|spacing| slope == spacing * bytes) => {
+                Place::Spaced(address, slope / bytes)
+            }
             (Some(lanes), Some(slope)) if slope == -bytes => {
                 Place::Run(b.offset(address, b.int(slope * i64::from(lanes.count - 1))), true)
             }
@@ -153,6 +171,7 @@ impl Emitter<'_> {
         let (mask, alignment) = (guard.or(self.lanes.and_then(|lanes| lanes.mask)), self.alignment(node, access));
         let load = match place {
             Place::Slot(slot, ty) => return b.load(ty, slot, 0, None).named(&format!("{}.reload", slot.name())),
+            Place::Spaced(address, spacing) => return self.read_spaced(node, address, spacing, mask),
             Place::Cells(address) if guard.is_none() && !is_vector(address) => b.load(ty, address, alignment, None),
             Place::Cells(address) => b.load(self.lane_type(ty), self.spread(address), alignment, mask),
             Place::Run(address, down) => b.load(
@@ -164,6 +183,24 @@ impl Emitter<'_> {
         };
         self.scopes.get(&access.array).into_iter().for_each(|&scopes| self.annotate(load, scopes));
         if matches!(place, Place::Run(_, true)) { b.reverse(load) } else { load }
+    }
+
+    /// Picks the lanes from `spacing` vectors, of which the last ends with the last lane.
+    fn read_spaced(&self, node: &Node, address: Value, spacing: i64, mask: Option<Value>) -> Value {
+        let (b, ty, access) = (&self.b, self.lane_type(self.ty(node.ty)), node.access().expect("it is an access"));
+        let lanes = i64::from(self.lanes.expect("only lanes are spaced").count);
+        (0..spacing).fold(ty.zero(), |picked, part| {
+            let start = (part * lanes).min((lanes - 1) * spacing + 1 - lanes);
+            let own_mask = mask.map(|mask| {
+                let lane = |cell: i64| if cell % spacing == 0 { cell / spacing } else { lanes };
+                b.shuffle(mask, mask.ty().zero(), (start..start + lanes).map(lane))
+            });
+            let first = b.offset(address, b.int(start * node.ty.bytes as i64));
+            let load = b.load(ty, first, self.alignment(node, access), own_mask);
+            self.scopes.get(&access.array).into_iter().for_each(|&scopes| self.annotate(load, scopes));
+            let source = |lane: i64| if lane * spacing / lanes == part { lanes + lane * spacing - start } else { lane };
+            b.shuffle(picked, load, (0..lanes).map(source))
+        })
     }
 
     pub(super) fn write(&self, node: &Node, place: Place, value: Value, guard: Option<Value>) {
@@ -179,6 +216,7 @@ impl Emitter<'_> {
                 b.store(b.reverse(self.spread(value)), address, alignment, mask.map(|mask| b.reverse(mask)))
             }
             Place::Run(address, false) => b.store(self.spread(value), address, alignment, mask),
+            Place::Spaced(..) => unreachable!("a write is scattered"),
             Place::Cells(address) => b.store(self.spread(value), self.spread(address), alignment, mask),
         };
         self.scopes.get(&access.array).into_iter().for_each(|&scopes| self.annotate(store, scopes));

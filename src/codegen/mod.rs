@@ -8,6 +8,7 @@ mod control;
 mod hook;
 mod loops;
 mod memory;
+mod overlap;
 mod product;
 mod ragged;
 mod statement;

@@ -18,8 +18,7 @@ pub(super) fn common(all: impl IntoIterator<Item = Option<Symbolic>>) -> Option<
 impl Symbols<'_> {
     pub(super) fn open_phi(&mut self, phi: Value, block: BlockId) -> Option<Symbolic> {
         let Some(counted) = self.cfg.loop_at(block) else {
-            let edges = self.incoming(phi).into_iter().map(|(value, from)| Some((self.symbolic(value)?, from)));
-            return edges.collect::<Option<Vec<_>>>().and_then(|edges| self.merge(&edges, block));
+            return self.merge(&self.incoming(phi), block);
         };
         if self.uncounted.contains(&block) {
             return None;
@@ -62,10 +61,18 @@ impl Symbols<'_> {
             (value.has_no_signed_wrap() || value.is_disjoint(), value.has_no_unsigned_wrap() || value.is_disjoint());
         match value.opcode()? {
             Opcode::LLVMPHI if self.cfg.loop_at(block).is_none() => {
-                let edges = self.incoming(value).into_iter();
-                let edges: Vec<_> = edges
-                    .map(|(value, from)| Some((self.step(value, phi, latch, depth)?, from)))
-                    .collect::<Option<_>>()?;
+                let mut edges = Vec::new();
+                for (next, from) in self.incoming(value) {
+                    let step = match next.as_int() {
+                        // LLVM has split off the iteration in which the counter is some constant.
+                        Some(next) => {
+                            let now = self.constant_on_edge(phi, from, block).filter(|now| (0..=next).contains(now))?;
+                            Symbolic::exact(Sum::constant((next - now).into()), bits, Vec::new())
+                        }
+                        None => self.step(next, phi, latch, depth)?,
+                    };
+                    edges.push((step, from));
+                }
                 common(edges.iter().map(|(step, _)| Some(step.clone()))).or_else(|| self.past_guard(&edges, block))
             }
             Opcode::LLVMPHI

@@ -4,7 +4,8 @@ use super::cfg::{BlockId, LoopId};
 use super::conditions::Condition;
 use super::inductions::common;
 use super::invariants::Symbols;
-use super::symbolic::{Atom, Need, Sum, Symbolic, is_affine, is_fixed};
+use super::symbolic::{Atom, Base, Need, Sum, Symbolic, is_affine, is_fixed};
+use crate::llvm::{Opcode, Predicate, Value};
 
 /// The counter in a sum `slope * counter + rest`, if it is the innermost one, with `slope` and `rest`.
 fn split_counter(sum: &Sum) -> Option<(Atom, i128, Sum)> {
@@ -17,42 +18,90 @@ fn with(sum: &Sum, counter: Atom, value: &Sum) -> Sum {
     sum.substitute(|atom| if atom == counter { value.clone() } else { Sum::variable(atom) })
 }
 
+/// The base and the sum of a value, for one value of a counter.
+fn at(known: &Symbolic, counter: Atom, value: &Sum) -> (Option<Base>, Sum) {
+    let base = match &known.base {
+        Some(Base::Row(table, row)) => Some(Base::Row(*table, with(row, counter, value))),
+        other => other.clone(),
+    };
+    (base, with(&known.sum, counter, value))
+}
+
+/// The counter that a condition fixes, and its value.
+fn one_iteration(condition: &Condition) -> Option<(Atom, Sum)> {
+    let (Condition::Zero(sum) | Condition::NonNegative(sum)) = condition else { return None };
+    let (counter, slope, rest) = split_counter(sum)?;
+    let is_one = matches!(condition, Condition::Zero(_)) && slope.abs() == 1 || slope < 0 && rest.is_zero();
+    is_one.then(|| (counter, rest.scale(-slope)))
+}
+
 impl Symbols<'_> {
-    /// The condition of the last branch on the way along an edge.
-    fn condition_of_edge(&mut self, mut from: BlockId, mut to: BlockId, needs: &mut Vec<Need>) -> Option<Condition> {
-        if let ([_], &[before]) = (&self.cfg.blocks[from].successors[..], &self.cfg.blocks[from].predecessors[..]) {
-            (from, to) = (before, from);
-        }
-        let &[first, second] = &self.cfg.blocks[from].successors[..] else { return None };
-        (first != second && self.shape.contains(from)).then_some(())?;
-        Some(self.edge_conditions(from, needs)?.swap_remove(usize::from(second == to)))
+    /// The two-way branches of the region that lead to an edge, nearest first, and whether their flags held.
+    fn branches_before(&self, from: BlockId, to: BlockId) -> Vec<(Value, bool)> {
+        let cfg = self.cfg;
+        let only_way_into = |block: BlockId| {
+            let mut entries = cfg.blocks[block].predecessors.iter().filter(|&&from| !cfg.dominates(block, from));
+            entries.next().filter(|_| entries.next().is_none()).map(|&from| (from, block))
+        };
+        let decided = |(from, to): (BlockId, BlockId)| {
+            let (branch, &[first, second]) = (cfg.terminator(from), &cfg.blocks[from].successors[..]) else {
+                return None;
+            };
+            let is_plain = first != second && self.shape.contains(from) && branch.is(Opcode::LLVMBr);
+            Some((branch.condition().filter(|_| is_plain)?, first == to))
+        };
+        let above = std::iter::successors(Some(from), |&block| cfg.blocks[block].dominator).take(12);
+        std::iter::once((from, to)).chain(above.filter_map(only_way_into)).filter_map(decided).collect()
+    }
+
+    fn taken(&mut self, (flag, holds): (Value, bool), needs: &mut Vec<Need>) -> Option<Condition> {
+        self.condition(flag, needs).map(|condition| if holds { condition } else { condition.negated() })
+    }
+
+    /// The constant that a value is known to be on an edge.
+    pub(super) fn constant_on_edge(&self, value: Value, from: BlockId, to: BlockId) -> Option<i64> {
+        self.branches_before(from, to).into_iter().find_map(|(flag, holds)| {
+            let equal = if holds { Predicate::LLVMIntEQ } else { Predicate::LLVMIntNE };
+            (flag.is(Opcode::LLVMICmp) && flag.predicate() == equal && flag.operand(0) == value).then_some(())?;
+            flag.operand(1).as_int()
+        })
     }
 
     /// The one description of the inputs of a PHI that heads no loop. Where an edge is taken in one
     /// iteration only, LLVM has put that iteration into the formula: `i == 0 ? 0 : i * n`.
-    pub(super) fn merge(&mut self, edges: &[(Symbolic, BlockId)], block: BlockId) -> Option<Symbolic> {
-        let (general, _) = edges.iter().max_by_key(|(own, _)| own.sum.variables().count())?;
-        let mut generalized = |(own, from): &(Symbolic, BlockId)| {
-            let mut own = own.clone();
-            if own.sum != general.sum {
-                let condition = self.condition_of_edge(*from, block, &mut own.needs)?;
-                let is_alike = |part: &Condition| {
-                    let (Condition::Zero(sum) | Condition::NonNegative(sum)) = part else { return None };
-                    let (counter, slope, rest) = split_counter(sum)?;
-                    let is_one = matches!(part, Condition::Zero(_)) && slope.abs() == 1 || slope < 0 && rest.is_zero();
-                    let value = rest.scale(-slope);
-                    Some(is_one && with(&general.sum, counter, &value) == with(&own.sum, counter, &value))
-                };
-                condition.conjuncts().into_iter().any(|part| is_alike(part) == Some(true)).then_some(())?;
-                // A piece may mean something else where this edge comes from.
-                general.sum.variables().all(|atom| self.is_open_at(atom, block)).then_some(())?;
-                own.sum = general.sum.clone();
+    pub(super) fn merge(&mut self, incoming: &[(Value, BlockId)], block: BlockId) -> Option<Symbolic> {
+        let edges = incoming.iter().map(|&(value, from)| Some((self.symbolic(value)?, from)));
+        let mut edges: Vec<(Symbolic, BlockId)> = edges.collect::<Option<_>>()?;
+        if edges.iter().any(|(own, _)| matches!(own.base, Some(Base::Row(..)))) {
+            for (&(value, _), (own, _)) in incoming.iter().zip(&mut edges) {
+                if value.is(Opcode::LLVMLoad) && self.home(value).is_some() {
+                    *own = self.row(value, own.bits)?;
+                }
             }
-            Some(own)
+        }
+        let atoms = |own: &Symbolic| {
+            let row = if let Some(Base::Row(_, row)) = &own.base { Some(row) } else { None };
+            row.into_iter().chain([&own.sum]).flat_map(Sum::variables).collect::<Vec<Atom>>()
+        };
+        let (general, _) = edges.iter().max_by_key(|(own, _)| atoms(own).len())?;
+        let is_open = atoms(general).into_iter().all(|atom| self.is_open_at(atom, block));
+        let mut generalized = |(own, from): &(Symbolic, BlockId)| {
+            if (&own.base, &own.sum) == (&general.base, &general.sum) {
+                return Some(own.clone());
+            }
+            self.branches_before(*from, block).into_iter().filter(|_| is_open).find_map(|branch| {
+                let mut needs = own.needs.clone();
+                let condition = self.taken(branch, &mut needs)?;
+                let mut known = condition.conjuncts().into_iter().filter_map(one_iteration);
+                known
+                    .any(|(counter, value)| at(general, counter, &value) == at(own, counter, &value))
+                    .then(|| Symbolic { base: general.base.clone(), sum: general.sum.clone(), needs, ..own.clone() })
+            })
         };
         common(edges.iter().map(&mut generalized))
     }
 
+    /// Whether an atom means the same on all edges into a block.
     fn is_open_at(&self, atom: Atom, block: BlockId) -> bool {
         match atom {
             Atom::Param(_) => true,
@@ -66,7 +115,8 @@ impl Symbols<'_> {
         let [a, b] = edges else { return None };
         let ((_, past), (through, _)) = if is_fixed(&a.0.sum) { (a, b) } else { (b, a) };
         let mut through = Some(through.clone()).filter(|through| !is_fixed(&through.sum))?;
-        let (sum, least) = match self.condition_of_edge(*past, block, &mut through.needs)?.negated() {
+        let guard = *self.branches_before(*past, block).first()?;
+        let (sum, least) = match self.taken(guard, &mut through.needs)?.negated() {
             Condition::NonNegative(sum) => (sum, 0),
             Condition::NonZero(sum) => (sum, 1),
             _ => return None,
@@ -94,8 +144,8 @@ impl Symbols<'_> {
         let leaves = |&&from: &&BlockId| cfg.onward(from).any(|to| !cfg.contains(counted, to));
         let exiting: Vec<BlockId> = cfg.blocks[counted.0].members.iter().filter(leaves).copied().collect();
         let &[latch] = &exiting[..] else { return None };
-        (cfg.latches(counted).eq([latch]) && cfg.blocks[latch].successors.len() == 2).then_some(())?;
-        let repeats = self.condition_of_edge(latch, counted.0, needs)?;
+        (cfg.latches(counted).eq([latch]) && cfg.terminator(latch).is(Opcode::LLVMBr)).then_some(())?;
+        let repeats = self.taken(*self.branches_before(latch, counted.0).first()?, needs)?;
         let (Condition::NonZero(sum) | Condition::NonNegative(sum)) = &repeats else { return None };
         let (_, slope, rest) = split_counter(sum).filter(|(counter, ..)| *counter == Atom::Counter(counted))?;
         let last = match repeats {

@@ -105,6 +105,12 @@ pub fn budget(operations: u64) {
         isl_ctx_reset_operations(ctx());
         isl_ctx_set_max_operations(ctx(), operations as c_ulong);
     }
+    super::meter::reset(operations);
+}
+
+/// Makes isl's next operation fail.
+pub(super) fn exhaust_budget() {
+    unsafe { isl_ctx_set_max_operations(ctx(), 1) };
 }
 
 pub(super) fn checked(raw: Raw) -> Raw {

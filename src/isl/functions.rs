@@ -126,6 +126,11 @@ impl PwAff {
 
     /// The function of each piece.
     pub fn pieces(&self) -> Vec<Aff> {
+        self.cases().into_iter().map(|(_, function)| function).collect()
+    }
+
+    /// Each piece with the set on which it holds.
+    pub fn cases(&self) -> Vec<(Set, Aff)> {
         unsafe extern "C" {
             fn isl_pw_aff_foreach_piece(
                 function: Raw,
@@ -139,7 +144,7 @@ impl PwAff {
         }
         let mut raw: Vec<(Raw, Raw)> = Vec::new();
         unsafe { isl_pw_aff_foreach_piece(self.0, collect, (&raw mut raw).cast()) };
-        raw.into_iter().map(|(set, aff)| (Set::receive(set), Aff::receive(aff)).1).collect()
+        raw.into_iter().map(|(set, aff)| (Set::receive(set), Aff::receive(aff))).collect()
     }
 
     /// The function of the only piece.

@@ -6,6 +6,7 @@
 
 mod ffi;
 mod functions;
+mod meter;
 mod sets;
 mod trees;
 

@@ -8,6 +8,7 @@ use super::flow::{Flows, Source};
 use super::pairs::SourceOrder;
 use crate::isl::Map;
 use crate::model::{AccessRef, ArrayId, InvariantId, Op, Scop};
+use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,11 +36,13 @@ pub struct Equality<'a> {
     original: &'a Scop,
     context: &'a Context,
     pub flows: Flows<'a>,
+    /// What [`Self::roots`] has found for each read.
+    roots: RefCell<HashMap<AccessRef, Vec<(Value, Map)>>>,
 }
 
 impl<'a> Equality<'a> {
     pub fn new(original: &'a Scop, context: &'a Context) -> Self {
-        Equality { original, context, flows: Flows::new(original, context) }
+        Equality { original, context, flows: Flows::new(original, context), roots: RefCell::default() }
     }
 
     /// Whether `one` at `x` is `other` at `y` for all `x -> y` in `pairs`.
@@ -79,7 +82,8 @@ impl<'a> Equality<'a> {
 
     fn follow(&self, read: AccessRef, other: Value, pairs: &Map, followed: &[AccessRef]) -> bool {
         let visits = followed.iter().filter(|&&earlier| earlier == read).count();
-        let steps = (visits > 0).then(|| self.roots(read)).flatten();
+        let known = self.roots.borrow().get(&read).cloned();
+        let steps = known.or_else(|| (visits > 0).then(|| self.roots(read))?);
         let steps =
             steps.unwrap_or_else(|| self.values_of(&self.flows.sources(read), self.original.access(read).array));
         let followed = [followed, &[read]].concat();
@@ -128,6 +132,8 @@ impl<'a> Equality<'a> {
         };
         let is_proved = reads.iter().all(|&own| self.flows.sources(own).iter().all(|source| holds(own, source)));
         let preset = presets.first().copied().unwrap_or(original.access(read).array);
-        (is_proved && presets.len() <= 1).then(|| self.values_of(&guesses[&read], preset))
+        (is_proved && presets.len() <= 1).then_some(())?;
+        self.roots.borrow_mut().extend(reads.iter().map(|own| (*own, self.values_of(&guesses[own], preset))));
+        self.roots.borrow().get(&read).cloned()
     }
 }

@@ -63,7 +63,7 @@ impl<'a> Flows<'a> {
     }
 
     fn relation(&self, at: AccessRef) -> Map {
-        let lighten = || self.scop.stmts[at.stmt].domain.gist_params(&self.context.0).coalesce();
+        let lighten = || self.scop.stmts[at.stmt].domain.gist_params(&self.context.hull).coalesce();
         let access = self.scop.access(at);
         access.relation(self.domains[at.stmt.0].get_or_init(lighten), self.scop.arrays[access.array].rank())
     }

@@ -28,7 +28,7 @@ pub fn check(original: &Scop, result: &Scop, tree: &Tree, imported_accesses: boo
     let is_wide_enough =
         original.context.is_plainly_equal(&result.context) || original.valid_context().is_subset(&result.context);
     require(is_wide_enough, || "the context leaves out parameters for which the new code runs".to_owned())?;
-    let context = Context(result.context.clone());
+    let context = Context { hull: result.context.clone(), valid: result.valid_context() };
     for stmt in &result.stmts {
         let is_ordered = pairs::name_every_coordinate(&stmt.counters, &stmt.domain)
             || context.is_function(&pairs::graph(&stmt.domain, &stmt.counters).reverse());
@@ -49,11 +49,15 @@ fn require(holds: bool, fault: impl FnOnce() -> String) -> Verdict {
 
 /// The parameters for which all must hold. Their bounds are large numbers that slow isl down and
 /// seldom matter, so each test is first tried without them.
-struct Context(Set);
+struct Context {
+    valid: Set,
+    /// A simpler set that holds them.
+    hull: Set,
+}
 
 impl Context {
     fn excludes(&self, set: &Set) -> bool {
-        set.is_empty() || set.intersect_params(&self.0).is_empty()
+        set.is_empty() || set.intersect_params(&self.valid).is_empty()
     }
 
     fn is_subset(&self, part: &Set, whole: &Set) -> bool {
@@ -65,6 +69,6 @@ impl Context {
     }
 
     fn is_function(&self, map: &Map) -> bool {
-        map.is_single_valued() || map.intersect_params(&self.0).is_single_valued()
+        map.is_single_valued() || map.intersect_params(&self.valid).is_single_valued()
     }
 }

@@ -191,6 +191,12 @@ impl Builder {
         unsafe { prs_splat(self.raw(), value, lanes) }
     }
 
+    /// `lanes` number those of `first`, then those of `second`.
+    pub fn shuffle(&self, first: Value, second: Value, lanes: impl Iterator<Item = i64>) -> Value {
+        let lanes = self.int_vector(self.function.int_type(32), lanes);
+        Value::new(unsafe { LLVMBuildShuffleVector(self.raw(), first.raw(), second.raw(), lanes.raw(), UNNAMED) })
+    }
+
     pub fn reverse(&self, vector: Value) -> Value {
         unsafe { prs_reverse(self.raw(), vector) }
     }
@@ -294,7 +300,8 @@ impl Builder {
     /// Says that a conditional branch seldom goes to its first successor.
     pub fn mark_unlikely(&self, branch: Value) {
         let name = "branch_weights";
-        let name = Metadata(unsafe { LLVMMDStringInContext2(self.function.context(), name.as_ptr().cast(), name.len()) });
+        let name =
+            Metadata(unsafe { LLVMMDStringInContext2(self.function.context(), name.as_ptr().cast(), name.len()) });
         self.attach(branch, "prof", self.metadata_list(&[name, self.metadata_number(1), self.metadata_number(2000)]));
     }
 

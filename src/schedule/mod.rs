@@ -9,6 +9,7 @@ mod blocking;
 mod graph;
 mod jam;
 mod nest;
+mod pieces;
 mod product;
 mod rows;
 mod storage;
@@ -18,7 +19,7 @@ mod tiling;
 use crate::ast::Gate;
 use crate::decline::Decline;
 use crate::isl::{Aff, Dim, PwAff, Set};
-use crate::model::{ArrayKind, Op, Scop, StmtId, Tree};
+use crate::model::{ArrayId, ArrayKind, Op, Scop, StmtId, Tree};
 use crate::options::Options;
 use crate::target::Target;
 use graph::Graph;
@@ -125,13 +126,18 @@ pub fn schedule(scop: &mut Scop, target: Target, options: &Options) -> Result<Sc
         let least = (0..scop.stmts[stmt].depth()).map(|dim| (dim, 1)).collect();
         gains.push(Gain { stmt, what: "ran on threads".to_owned(), least, work: 1 << 16 });
     }
+    for (stmt, _) in pieces::cut(scop, &mut tree.clone(), 0, false) {
+        let least = vec![(scop.stmts[stmt].depth() - 1, 32)];
+        gains.push(Gain { stmt, what: "peeled the edges off vector loops".to_owned(), least, work: 0 });
+    }
     let gate = if options.force { Gate { extents: Vec::new(), work: 0 } } else { gate(scop, &gains)? };
     storage::fold_buffers(scop, &tree);
     if !options.prints() {
         storage::hold_results(scop, &mut tree, &[]);
     }
+    pieces::cut(scop, &mut tree, 0, false);
     if !options.force {
-        weigh_checks(scop)?;
+        weigh_buffers(scop)?;
     }
     let mut steps: Vec<String> = Vec::new();
     for step in gains.into_iter().map(|gain| gain.what).chain(notes.into_iter().map(str::to_owned)) {
@@ -192,27 +198,14 @@ fn gate(scop: &Scop, gains: &[Gain]) -> Result<Gate<PwAff>, Decline> {
     candidates.iter().find_map(sizes).ok_or(Decline::Unprofitable(reason))
 }
 
-/// Declines where the check or the buffers would cost as much as the nest.
-fn weigh_checks(scop: &Scop) -> Result<(), Decline> {
-    let kept = |array: &crate::model::Array| {
-        if let ArrayKind::Buffer { folded } = &array.kind {
-            folded.iter().filter(|depth| depth.is_none()).count()
-        } else {
-            0
-        }
+/// Declines where the buffers would cost as much as the nest.
+fn weigh_buffers(scop: &Scop) -> Result<(), Decline> {
+    let is_too_large = |array: ArrayId| {
+        let ArrayKind::Buffer { folded } = &scop.arrays[array].kind else { return false };
+        folded.iter().filter(|depth| depth.is_none()).count() >= scop.depth() && !scop.accesses_to(array).is_empty()
     };
-    let used =
-        || scop.array_ids().filter(|&array| !scop.accesses_to(array).is_empty()).map(|array| &scop.arrays[array]);
-    let has_rows = |array: crate::model::ArrayId| matches!(scop.arrays[array].kind, ArrayKind::Rows { .. });
-    let compares_rows =
-        scop.checks.iter().any(|check| matches!(*check, crate::model::Check::Injective(array) if has_rows(array)));
-    match () {
-        () if compares_rows && scop.depth() < 3 => {
-            Err(Decline::Unprofitable("showing that its rows are apart would cost as much as the loops"))
-        }
-        () if used().any(|array| kept(array) >= scop.depth()) => {
-            Err(Decline::Unprofitable("a better order would need a temporary for every iteration"))
-        }
-        () => Ok(()),
+    match scop.array_ids().any(is_too_large) {
+        true => Err(Decline::Unprofitable("a better order would need a temporary for every iteration")),
+        false => Ok(()),
     }
 }

@@ -4,7 +4,7 @@
 use super::graph::Graph;
 use super::strides::{self, Stride};
 use crate::isl::{Aff, Dim};
-use crate::model::{AccessRef, ArrayKind, NodeId, Op, Part, Product, Scop, Stmt};
+use crate::model::{AccessRef, NodeId, Op, Part, Product, Scop, Stmt};
 use crate::target::Target;
 
 /// The most rows whose left values are packed at once.
@@ -44,13 +44,7 @@ pub fn shape(scop: &Scop, stmt: &Stmt, free: &[usize], target: Target) -> Option
         Some((last.filter(|&slope| slope > 0 && outer.iter().all(|&slope| slope == Some(0)))?, dim))
     };
     let (_, column) = placed.iter().copied().filter_map(spacing).min().filter(|_| !sums.is_empty())?;
-    let crosses_rows = |(_, access): (NodeId, &crate::model::Access)| {
-        matches!(scop.arrays[access.array].kind, ArrayKind::Rows { .. })
-            && strides::slopes(access, column)[0] != Some(0)
-    };
-    (!stmt.accesses().any(crosses_rows)
-        && sums.iter().all(|&dim| stmt.counters[dim].linear().is_some_and(|counter| counter.dims[dim] > 0)))
-    .then_some(())?;
+    sums.iter().all(|&dim| stmt.counters[dim].linear().is_some_and(|counter| counter.dims[dim] > 0)).then_some(())?;
     let with_row = |&row: &usize| {
         let is_mixed = |id: NodeId| varies(stmt, id, row) && varies(stmt, id, column);
         let mixed: Vec<NodeId> = stmt.slice([write]).into_iter().filter(|&id| is_mixed(id)).collect();

@@ -3,6 +3,7 @@
 use crate::isl::Dim;
 use crate::llvm::TypeKind;
 use crate::model::{Access, ArrayKind, Node, Op, Scop, Stmt};
+use crate::target::WIDEST_SPACING;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stride {
@@ -14,11 +15,13 @@ pub enum Stride {
     Long,
 }
 
-/// The coefficient of a coordinate in each subscript; `None` where it is not linear.
+/// The coefficient of a coordinate in each subscript, in its steepest piece; `None` where it is not linear.
 pub fn slopes(access: &Access, dim: usize) -> Vec<Option<i64>> {
     let slope = |subscript: &crate::isl::PwAff| {
         if subscript.involves_dims(Dim::In, dim, 1) {
-            subscript.linear().map(|linear| linear.dims[dim])
+            let pieces = subscript.pieces().into_iter().map(|piece| Some(piece.linear()?.dims[dim]));
+            let steepest = pieces.collect::<Option<Vec<i64>>>()?.into_iter().max_by_key(|slope| slope.abs());
+            steepest.filter(|&slope| slope != 0)
         } else {
             Some(0)
         }
@@ -60,9 +63,24 @@ pub fn is_sum(scop: &Scop, stmt: &Stmt, dim: usize) -> bool {
 /// Whether the statement makes good vector code along a coordinate, dependences apart.
 pub fn suits_lanes(scop: &Scop, stmt: &Stmt, dim: usize) -> bool {
     let suits = |node: &Node| match &node.op {
-        Op::Read(access) => matches!(stride(scop, access, dim), Stride::None | Stride::Unit) && is_number(node),
+        Op::Read(access) => {
+            let is_spaced =
+                || slopes(access, dim).pop().flatten().is_some_and(|slope| (2..=WIDEST_SPACING).contains(&slope));
+            is_number(node)
+                && match stride(scop, access, dim) {
+                    Stride::None | Stride::Unit => true,
+                    // Without a sum around or inside, LLVM's vectorizer does as well.
+                    Stride::Short => {
+                        access.cells == 1 && is_spaced() && (0..stmt.depth()).any(|sum| is_sum(scop, stmt, sum))
+                    }
+                    Stride::Long => false,
+                }
+        }
         Op::Write(access) if !scop.arrays[access.array].is_ordered() => true,
-        Op::Write(access) => stride(scop, access, dim) == Stride::Unit && is_number(node),
+        Op::Write(access) => {
+            let is_whole = access.subscripts.iter().flatten().all(|subscript| subscript.piece_count() == 1);
+            stride(scop, access, dim) == Stride::Unit && is_number(node) && is_whole
+        }
         Op::Compute(operation) => operation.vectorizable,
         Op::Formula(terms) => is_number(node) && terms.iter().all(|(_, function)| function.linear().is_some()),
         Op::Branch(labels) => labels.len() <= 2,
