@@ -98,11 +98,6 @@ fn read() -> Result<Options, String> {
     if is_set(IMPORT_FLAG, FlagType::Bool) && options.import_jscop.is_none() {
         options.import_jscop = Some(options.jscop_dir.clone().unwrap_or_else(|| ".".to_owned()));
     }
-    if options.fortran_arrays == Some(false) {
-        eprintln!(
-            "polly-rs: warning: detect-fortran-arrays cannot be turned off, since descriptors are hoisted like other loads"
-        );
-    }
     log::debug!("{options:?}");
     let mut patterns = options.only_functions.iter().chain(&options.ignored_functions);
     match patterns.find(|pattern| flags::regex_matches(pattern, "").is_none()) {

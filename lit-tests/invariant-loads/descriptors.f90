@@ -2,7 +2,12 @@
 ! REQUIRES: flang
 ! RUN: env POLLY_RS_OPTIONS='force;detect-fortran-arrays' flang -O2 -fpass-plugin=%plugin -Rpass=polly-rs \
 ! RUN:   -S %s -o /dev/null 2>&1 | FileCheck %s
-! CHECK: remark: optimized
+! CHECK: remark: optimized: tiled crossing walks
+
+! Without the assumption of unit stride, no order is known to be better.
+! RUN: env POLLY_RS_OPTIONS='force;no-detect-fortran-arrays' flang -O2 -fno-version-loops-for-stride \
+! RUN:   -fpass-plugin=%plugin -Rpass=polly-rs -S %s -o /dev/null 2>&1 | FileCheck %s --check-prefix=OFF
+! OFF: remark: optimized: regenerated
 
 subroutine add_transposed(a, b)
   real :: a(:, :), b(:, :)

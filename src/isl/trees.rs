@@ -106,7 +106,14 @@ impl Schedule {
 
     /// The outermost permutable band that isl's scheduler finds, one relation for each statement.
     pub fn outer_band(domain: &UnionSet, validity: &UnionMap) -> Option<Vec<Map>> {
-        let top = Constraints::on_domain(domain).set_validity(validity).compute_schedule().root().child(0);
+        // With its coefficients bounded, isl may find no schedule, which it reports as an error.
+        let top =
+            match std::panic::catch_unwind(|| Constraints::on_domain(domain).set_validity(validity).compute_schedule())
+            {
+                Ok(schedule) => schedule.root().child(0),
+                Err(failure) if matches!(failure.downcast_ref(), Some(super::Failure::Error(_))) => return None,
+                Err(failure) => std::panic::resume_unwind(failure),
+            };
         (top.kind() == NODE_BAND).then(|| top.band().maps())
     }
 
