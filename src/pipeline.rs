@@ -28,17 +28,22 @@ fn stage<T>(options: &Options, name: &str, work: impl FnOnce() -> T) -> T {
 
 /// The model to generate code from, and its order.
 pub fn transform(original: &Scop, target: Target, options: &Options) -> Result<(Scop, Schedule), Decline> {
-    let mut scop = original.clone();
     if !options.optimize {
-        return Ok((scop, Schedule::original(original)));
+        return Ok((original.clone(), Schedule::original(original)));
     }
     if options.unprofitable_scalar_accesses && !options.force && original.loops_free_of_scalars() < 2 {
         return Err(Decline::Unprofitable("its statements write scalars, and unprofitable-scalar-accs is set"));
     }
-    stage(options, "simplify", || simplify::simplify(&mut scop));
+    let mut original = original.clone();
+    let mut scop = stage(options, "simplify", || {
+        if !options.force {
+            simplify::assume_usual_sizes(&mut original);
+        }
+        simplify::simplify(original.clone())
+    });
     log::debug!("simplified:\n{scop}");
     let schedule = stage(options, "schedule", || schedule::schedule(&mut scop, target, options))?;
-    stage(options, "legality", || legality::check(original, &scop, &schedule.tree, false)).map_err(Decline::Bug)?;
+    stage(options, "legality", || legality::check(&original, &scop, &schedule.tree, false)).map_err(Decline::Bug)?;
     Ok((scop, schedule))
 }
 

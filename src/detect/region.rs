@@ -5,7 +5,7 @@ use super::conditions::Condition;
 use super::instructions::{Role, role};
 use super::invariants::Symbols;
 use super::shape::{Shape, shapes_from};
-use super::symbolic::{Base, Symbolic, is_affine, is_multilinear};
+use super::symbolic::{Atom, Base, Symbolic, is_affine, is_multilinear};
 use super::{Rejection, Search};
 use crate::decline::{Decline, Obstacle};
 use crate::limits;
@@ -55,9 +55,20 @@ impl Symbols<'_> {
     /// The condition under which a block's branch avoids every error.
     pub fn safe_condition(&self, block: BlockId, conditions: &[Condition]) -> Condition {
         let edges = self.cfg.blocks[block].successors.iter().zip(conditions);
-        Condition::All(
-            edges.filter(|&(&to, _)| self.is_error_edge(block, to)).map(|(_, taken)| taken.negated()).collect(),
-        )
+        let errors = edges.filter(|&(&to, _)| self.is_error_edge(block, to));
+        Condition::All(errors.map(|(_, taken)| as_bound(taken.negated())).collect())
+    }
+}
+
+/// LLVM turns `i * n + j < len` into `j != len - i * n`. Corners bound only an inequality, so ask
+/// for the side from which the innermost counter comes.
+fn as_bound(safe: Condition) -> Condition {
+    let Condition::NonZero(sum) = &safe else { return safe };
+    let innermost = sum.variables().filter(|atom| matches!(atom, Atom::Counter(_))).max();
+    let slope = sum.terms().find(|(monomial, _)| innermost.is_some_and(|counter| monomial.contains(&counter)));
+    match slope.filter(|_| !is_affine(sum)) {
+        Some((_, slope)) => Condition::NonNegative(sum.scale(-slope.signum()).plus(-1)),
+        None => safe,
     }
 }
 
@@ -219,7 +230,8 @@ fn check_edges(cfg: &Cfg, shape: &Shape) -> Result<(), Rejection> {
         .filter(|&from| cfg.id(from).is_none_or(|from| !shape.contains(from)))
         .map(|from| from.terminator())
         .collect();
-    let is_plain = |edge: &Value| matches!(edge.opcode(), Some(Opcode::LLVMBr | Opcode::LLVMSwitch));
+    let is_plain =
+        |edge: &Value| matches!(edge.opcode(), Some(Opcode::LLVMBr | Opcode::LLVMSwitch | Opcode::LLVMInvoke));
     let is_hookable = cfg.loop_at(shape.entry).is_none() || (entries.len() == 1 && is_plain(&entries[0]));
     let is_natural =
         |&from: &BlockId| cfg.onward(from).all(|to| to > from || cfg.dominates(to, from) || to == shape.exit);

@@ -8,13 +8,17 @@ mod last_values;
 mod merge;
 mod rebase;
 mod temporaries;
+mod usual_sizes;
 mod webs;
+
+pub use usual_sizes::assume_usual_sizes;
 
 use crate::ast::small_context;
 use crate::model::{ArrayId, ArrayKind, Scop};
 use crate::options::Granularity;
 
-pub fn simplify(scop: &mut Scop) {
+pub fn simplify(mut result: Scop) -> Scop {
+    let scop = &mut result;
     restrict_to_context(scop);
     merge::merge_blocks(scop);
     escapes::copy_out(scop);
@@ -28,6 +32,7 @@ pub fn simplify(scop: &mut Scop) {
     temporaries::expand_rows(scop);
     webs::expand(scop, &apart);
     rebase::rebase(scop);
+    result
 }
 
 /// The new code runs only where the check passes.
