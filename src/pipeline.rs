@@ -67,7 +67,7 @@ fn plan(
         }
     };
     let ast = stage(options, "ast", || ast::build(&scop, &schedule.tree));
-    if !options.force && ast.has_lost_lanes_of(&schedule.tree) {
+    if !options.force && ast.has_lost_its_lanes() {
         return Err(Decline::Unprofitable("its bounds are too irregular for vector code").into());
     }
     let guard = stage(options, "guard", || Guard::build(&scop, &original.context, &schedule.gate));

@@ -31,6 +31,8 @@ pub struct Loop {
     pub last: Expr,
     pub step: i64,
     pub style: Style,
+    /// The schedule asked for lanes, but the body does not fit them.
+    pub lost_lanes: bool,
     pub body: Ast,
 }
 
@@ -105,10 +107,11 @@ impl Reader<'_> {
                     first.magnitude(scop, &self.magnitudes).max(last.magnitude(scop, &self.magnitudes));
                 let step = Expr::from_isl(scop, &step).as_int().expect("a step is constant");
                 let (mut style, body) = (self.styles.get(depth).cloned().unwrap_or_default(), self.read(&body));
-                if style.lanes.is_some() && !(step < 1 << 8 && body.fits_lanes(scop, depth)) {
+                let lost_lanes = style.lanes.is_some() && !(step < 1 << 8 && body.fits_lanes(scop, depth));
+                if lost_lanes {
                     (style.lanes, style.copies) = (None, None);
                 }
-                Ast::For(Box::new(Loop { depth, first, last, step, style, body }))
+                Ast::For(Box::new(Loop { depth, first, last, step, style, lost_lanes, body }))
             }
             NodeView::User(call) => {
                 let ExprView::Op(_, arguments) = call.view() else { unreachable!("a leaf is a call") };
@@ -218,11 +221,11 @@ impl Ast {
         self.descendants().into_iter().any(|node| matches!(node, Ast::For(_) | Ast::Product(_)))
     }
 
-    /// Whether the bounds have cost the tree all its vector loops around other loops, which are slow as scalar code.
-    pub fn has_lost_lanes_of(&self, tree: &Tree) -> bool {
-        let is_kept = |node: &Ast| matches!(node, Ast::For(own) if own.style.lanes.is_some() && own.body.has_loop());
-        tree.any(&|node| matches!(node, Tree::Loop(style, body) if style.lanes.is_some() && body.has_loop()))
-            && !self.descendants().into_iter().any(is_kept)
+    /// Whether the bounds have cost it all its vector loops around other loops, which are slow as scalar code.
+    pub fn has_lost_its_lanes(&self) -> bool {
+        let loops = self.descendants().into_iter().filter_map(|node| if let Ast::For(own) = node { Some(own) } else { None });
+        let mut outer = loops.filter(|own| own.body.has_loop());
+        outer.clone().any(|own| own.lost_lanes) && outer.all(|own| own.style.lanes.is_none())
     }
 
     fn fits_lanes(&self, scop: &Scop, depth: usize) -> bool {
