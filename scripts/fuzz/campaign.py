@@ -8,6 +8,7 @@ share of transformed programs. The same arguments check the same programs in the
 from __future__ import annotations
 
 import argparse
+import os
 import shutil
 import sys
 from collections import deque
@@ -15,6 +16,7 @@ from collections.abc import Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from dataclasses import replace
 from itertools import islice
+from multiprocessing import get_context
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -22,7 +24,7 @@ from tempfile import TemporaryDirectory
 from builds import CLANG, MODE_WEIGHTS, OPT, OPTIMIZERS, Build
 from differential import Checker
 from outcome import Outcome
-from process import Fault, compile_with
+from process import Fault, compile_with, die_with
 from sources import Csmith, Nests, Source, Stress
 from summary import Summary
 
@@ -127,7 +129,7 @@ def run_batches(arguments: argparse.Namespace, source: Source, base: Build) -> S
     batches = plan_batches(arguments, base)
     failed: list[Outcome] = []
     pending: deque[Future[list[Outcome]]] = deque()
-    with ProcessPoolExecutor(arguments.jobs) as pool:
+    with ProcessPoolExecutor(arguments.jobs, get_context("fork"), die_with, (os.getpid(),)) as pool:
         while len(failed) < arguments.max_failures:
             for batch in islice(batches, 2 * arguments.jobs - len(pending)):
                 pending.append(pool.submit(source.check, *batch))

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
 import re
+import signal
 import subprocess
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 from builds import Command
 
 _TELLING_LINE = re.compile(r'error|panicked|Assertion|Running pass "[^"(]*"|ERROR')
+_LIBC = ctypes.CDLL(None)
+_PR_SET_PDEATHSIG = 1
 
 
 class Fault(Exception):
@@ -20,6 +25,13 @@ class Fault(Exception):
         super().__init__(kind, detail)
         self.kind = kind
         self.detail = detail
+
+
+def die_with(parent: int) -> None:
+    """Has this process killed when its parent ends, even by a signal that cannot be caught."""
+    _LIBC.prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
+    if os.getppid() != parent:
+        os._exit(1)
 
 
 def execute(
@@ -39,6 +51,7 @@ def execute(
             text=True,
             errors="replace",
             check=False,
+            preexec_fn=partial(die_with, os.getpid()),
         )
     except subprocess.TimeoutExpired:
         return None
