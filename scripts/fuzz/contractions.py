@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from draft import Draft, Handle
 from formulas import apply, assign, factor, finish, folding, product, zero
 from scalars import INTEGERS
-from tree import Block, Cell, Expr, Fill, Role, binary, lift
+from tree import Block, Cell, Expr, Fill, Layout, Role, Stmt, Var, binary, lift
 
 Point = dict[str, Expr]
 
@@ -20,12 +20,13 @@ class Space:
     draft: Draft
     extents: dict[str, Expr]
     ordered: list[tuple[str, str, int]] = field(default_factory=list)
+    starts: Point = field(default_factory=dict)
 
     def nest(self, axes: str, at: Point, body: Callable[[Point], Block]) -> Block:
         if not axes:
             return body(at)
         axis = axes[0]
-        low, high = lift(0), self.extents[axis]
+        low, high = self.starts.get(axis, lift(0)), self.extents[axis]
         for lesser, greater, gap in self.ordered:
             if axis == greater and lesser in at:
                 low = at[lesser] + gap
@@ -139,6 +140,74 @@ def matrix_product(draft: Draft) -> Block:
     if draft.chance(0.1):
         block += _contraction(draft, "i j = i k, k j", first_operand=result)[0]
     return block
+
+
+def tiled_product(draft: Draft) -> Block:
+    space = Space(draft, {axis: draft.extent() for axis in "ijk"})
+    result, left, right = draft.array(draft.element), draft.array(vary=True), draft.array(vary=True)
+    fold = folding(draft)
+
+    def update(total: Cell | Var, at: Point) -> Block:
+        term = product(draft, [_cell(left, "i k", at), _cell(right, "k j", at)])
+        return (assign(total, fold(total, term)),)
+
+    def with_scalar(at: Point) -> Block:
+        total, target = draft.scalar(), _cell(result, "i j", at)
+        loop = space.nest("k", at, lambda inner: update(total, inner))
+        return assign(total, target), *loop, assign(target, total)
+
+    def tile(axes: str) -> Block:
+        if not axes and draft.chance(0.4):
+            return space.nest(draft.shuffled("ij"), {}, with_scalar)
+        if not axes:
+            return space.nest(
+                draft.shuffled("ijk"), {}, lambda p: update(_cell(result, "i j", p), p)
+            )
+        extent, size = space.extents[axes[0]], draft.pick([3, 4, 8, 16])
+
+        def inside(start: Expr) -> Block:
+            space.starts[axes[0]] = start
+            space.extents[axes[0]] = binary("min", start + size, extent)
+            return tile(axes[1:])
+
+        return (draft.tiles(extent, size, inside),)
+
+    return tile(draft.shuffled("ijk")[: draft.pick([1, 2, 3])])
+
+
+def interleaved_product(draft: Draft) -> Block:
+    """Two results side by side, as the parts of a complex number are."""
+    space = Space(draft, {axis: draft.extent() for axis in "ijk"})
+    result, left, right = draft.array(draft.element), draft.array(vary=True), draft.array()
+    fold, parts = folding(draft), draft.pick([(0, 1), (0, 1), (1, 0), (1,)])
+    crossed = draft.chance(0.5)
+
+    def target(at: Point, part: int) -> Cell:
+        return result[at["i"], at["j"] * 2 + part]
+
+    def update(total: Cell | Var, at: Point, part: int) -> Stmt:
+        weight = right[at["k"], at["j"] * 2 + (1 - part if crossed else part)]
+        return assign(total, fold(total, product(draft, [_cell(left, "i k", at), weight])))
+
+    def in_place(at: Point) -> Block:
+        return tuple(update(target(at, part), at, part) for part in parts)
+
+    def with_scalars(at: Point) -> Block:
+        totals = {part: draft.scalar() for part in parts}
+        return (
+            *(assign(total, zero(draft)) for total in totals.values()),
+            *space.nest("k", at, lambda p: tuple(update(totals[part], p, part) for part in parts)),
+            *(assign(target(at, part), total) for part, total in totals.items()),
+        )
+
+    if draft.chance(0.5):
+        return space.nest(draft.shuffled("ij"), {}, with_scalars)
+    return space.nest(draft.shuffled("ijk"), {}, in_place)
+
+
+def row_pointer_product(draft: Draft) -> Block:
+    draft.layout = Layout.ROWS
+    return _contraction(draft, "i j = i k, j k")[0]
 
 
 def tensor_contraction(draft: Draft) -> Block:

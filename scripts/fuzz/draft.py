@@ -17,6 +17,7 @@ from tree import (
     Const,
     Expr,
     If,
+    Layout,
     Loop,
     Param,
     Role,
@@ -70,6 +71,7 @@ class Draft:
         self.index = self.pick([Type.INT] * 5 + [Type.LONG, Type.SIZE] * 2 + [Type.UINT])
         self.element = self.pick(REALS if self.chance(0.62) else (*INTEGERS, Type.INT, Type.INT))
         self.mixes_elements = self.chance(0.15)
+        self.layout: Layout | None = None
         self.depth = 0
         self._open_loops = 0
         self._relation = self.pick(["<"] * 8 + ["<=", "!="])
@@ -126,6 +128,16 @@ class Draft:
         var = Var(type or self.element, f"s{len(self.scalars)}")
         self.scalars.append(var)
         return var
+
+    def tiles(self, high: Expr, size: int, body: Body) -> Loop:
+        """A loop over the first index of each tile."""
+        if self.chance(0.3):
+            return self.loop(0, binary("/", high + (size - 1), size), lambda t: body(t * size))
+        counter = Var(self.index, f"tile{self._open_loops}")
+        self._open_loops += 1
+        loop = Loop(counter, lift(0), "<", high, size, body(counter))
+        self._open_loops -= 1
+        return loop
 
     def loop(self, low: Expr | int, high: Expr | int, body: Body, down: bool = False) -> Loop:
         """A loop over `low <= i < high`, give or take a quirk."""

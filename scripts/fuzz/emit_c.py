@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from scalars import Type
 from tree import (
+    Advance,
     Array,
     Assign,
     Assume,
@@ -17,7 +18,9 @@ from tree import (
     Cell,
     Const,
     Copy,
+    Cursor,
     Expr,
+    Fence,
     Fill,
     If,
     Jump,
@@ -33,6 +36,7 @@ from tree import (
     Var,
     While,
     cast,
+    nodes_of,
 )
 
 # No headers: parsing them would cost as much as several kernels.
@@ -107,8 +111,19 @@ class _Printer:
             for array in self.kernel.arrays
             if array.layout is Layout.LOCAL
         ]
+        cells = (node for node in nodes_of(self.kernel.body) if isinstance(node, Cell))
+        for cell in dict.fromkeys(c for c in cells if isinstance(c.subscripts[0], Cursor)):
+            if self.runs_by_pointer(cell):
+                lines.append(f"{cell.type.c} *{cell.array}_next = {cell.array};")
+            else:
+                lines.append(f"{cell.subscripts[0].type.c} {cell.array}_next = 0;")
         body = "\n".join([*indented(iter(lines)), *self.block(self.kernel.body)])
         return f"{self.signature(name)} {{\n{body}\n}}\n"
+
+    def runs_by_pointer(self, cell: Cell) -> bool:
+        """Never for a loaded array: the struct may be null on a run that touches nothing."""
+        cursor = cell.subscripts[0]
+        return isinstance(cursor, Cursor) and cursor.by_pointer and not self.is_loaded(cell.array)
 
     def caller(self) -> str:
         kernel = self.kernel
@@ -162,6 +177,10 @@ class _Printer:
     def cell(self, cell: Cell) -> str:
         if self.cursors and cell in self.cursors:
             return f"(*{self.cursors[cell]})"
+        if self.runs_by_pointer(cell):
+            return f"(*{cell.array}_next)"
+        if isinstance(cell.subscripts[0], Cursor):
+            return f"{self.name(cell.array)}[{cell.array}_next]"
         array = self.arrays[cell.array]
         subscripts = [array.flat_offset(cell)] if array.layout is Layout.FLAT else cell.subscripts
         return self.name(array.name) + self.brackets(subscripts)
@@ -174,6 +193,10 @@ class _Printer:
         match statement:
             case Assign(target, value):
                 yield f"{self.expr(target)} = {self.expr(value)};"
+            case Advance(target, step):
+                yield f"{target.array}_next += {step};"
+            case Loop(fence=Fence() as fence):
+                yield from self.fenced_loop(statement, fence)
             case Loop() if statement.by_pointer and statement.walked_cells():
                 yield from self.pointer_loop(statement)
             case Loop(counter, start, relation, bound, step, body):
@@ -217,6 +240,22 @@ class _Printer:
         size = f"{self.operand(count)} * sizeof({target.type.c})"
         return f"__builtin_{function}(&{self.expr(target)}, {source}, {size});"
 
+    def fenced_loop(self, loop: Loop, fence: Fence) -> Iterator[str]:
+        counter, type = loop.counter, self.arrays[fence.array].type
+        first = Cell(type, fence.array, (loop.start,))
+        last = Cell(type, fence.array, (loop.bound + (fence.lead - fence.margin),))
+        yield "{"
+        yield f"  {type.c} *walker = &{self.expr(first)}, *fence = &{self.expr(last)};"
+        if fence.opaque:
+            yield '  __asm__("" : "+r"(fence));'
+        first_value = f"{counter.type.c} {counter.name} = {self.expr(loop.start)}"
+        test = f"walker + {fence.lead} {loop.relation} fence + {fence.margin}"
+        advance = f"{counter.name} += {loop.step}, walker += {loop.step}"
+        self.cursors = {Cell(type, fence.array, (counter,)): "walker"}
+        yield from indented(self.braced(f"for ({first_value}; {test}; {advance})", loop.body))
+        self.cursors = {}
+        yield "}"
+
     def pointer_loop(self, loop: Loop) -> Iterator[str]:
         """Guarded, so that no pointer is formed into a row that the loop does not touch."""
         counter, start = loop.counter, cast(loop.counter.type, loop.start)
@@ -232,7 +271,7 @@ class _Printer:
             test = "p0 != end"
         first_value = f"{counter.type.c} {counter.name} = {self.expr(loop.start)}"
         advance = ", ".join(f"{name}++" for name in (counter.name, *cursors.values()))
-        self.cursors = cursors
+        outer, self.cursors = self.cursors, self.cursors | cursors
         yield from indented(self.braced(f"for ({first_value}; {test}; {advance})", loop.body))
-        self.cursors = {}
+        self.cursors = outer
         yield "}"

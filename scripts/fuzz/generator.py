@@ -9,14 +9,16 @@ from random import Random
 
 import contractions
 import nests
+import pointers
 import recurrences
+import windows
 from draft import Draft
 from inputs import choose_inputs
 from layouts import Layouts, Samples
 from placement import place
 from ranges import Unproved, analyze, require
 from scalars import Type
-from tree import Block, Cell, Kernel, Layout, Loop, Program, Repoint, Run, Var, nodes_of
+from tree import Block, Cell, Fence, Kernel, Layout, Loop, Program, Repoint, Run, Var, nodes_of
 
 Family = Callable[[Draft], Block]
 
@@ -35,7 +37,16 @@ _KERNEL_FAMILIES: dict[Family, int] = {
     recurrences.transpose: 4,
     recurrences.temporary_row: 3,
 }
-_C_FAMILIES = _KERNEL_FAMILIES | {nests.affine_nest: 27, nests.irregular_nest: 12}
+_C_FAMILIES = _KERNEL_FAMILIES | {
+    nests.affine_nest: 27,
+    nests.irregular_nest: 12,
+    windows.window: 8,
+    pointers.pointer_bounds: 3,
+    pointers.running_cursor: 3,
+    contractions.tiled_product: 2,
+    contractions.interleaved_product: 1,
+    contractions.row_pointer_product: 1,
+}
 
 _MIN_RUNS = 4
 _MAX_NODES = 260
@@ -52,7 +63,7 @@ def generate(seed: int, number: int, language: str) -> Program:
 
 def without_unused(kernel: Kernel) -> Kernel:
     nodes = list(nodes_of(kernel.body))
-    names = {node.array for node in nodes if isinstance(node, Cell | Repoint)}
+    names = {node.array for node in nodes if isinstance(node, Cell | Fence | Repoint)}
     names |= {node.to for node in nodes if isinstance(node, Repoint)}
     arrays = tuple(array for array in kernel.arrays if array.name in names)
     nodes += [node for array in arrays for pitch in array.pitches for node in pitch.descendants()]
@@ -108,7 +119,7 @@ def _declare(draft: Draft, name: str, body: Block, samples: Samples, rust: bool)
     allowed = [Layout.FLAT] * 8
     if not rust:
         allowed += [Layout.FIXED] * 4 + [Layout.ROWS] + [Layout.C99] * (0 if in_struct else 6)
-    layouts = Layouts(draft, samples, allowed)
+    layouts = Layouts(draft, samples, [draft.layout] if draft.layout else allowed)
     arrays = tuple(layouts.choose(array) for array in arrays)
     kernel = without_unused(replace(kernel, params=(*params, *layouts.pitch_params), arrays=arrays))
     if in_struct:

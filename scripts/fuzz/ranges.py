@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 from scalars import Type, common
 from tree import (
     COMPARISONS,
+    Advance,
     Assign,
     Assume,
     Binary,
@@ -22,7 +23,9 @@ from tree import (
     Cell,
     Const,
     Copy,
+    Cursor,
     Expr,
+    Fence,
     Fill,
     If,
     Loop,
@@ -39,7 +42,8 @@ MAX_WORK = 700_000
 
 Interval = tuple[int, int]
 Box = tuple[Interval, ...]
-Scope = dict[str, Interval]
+# Variables by name, and the compound subscripts that an enclosing `if` has tested.
+Scope = dict[str | Expr, Interval]
 
 _NEGATED = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="}
 
@@ -68,7 +72,7 @@ class Usage:
 
 
 def analyze(body: Block, scalars: tuple[Var, ...], values: dict[str, int]) -> Usage:
-    scope = {name: (value, value) for name, value in values.items()}
+    scope: Scope = {name: (value, value) for name, value in values.items()}
     scope |= {scalar.name: _whole(scalar.type) for scalar in scalars}
     analysis = _Analysis()
     analysis.block(body, scope, 1)
@@ -130,9 +134,13 @@ def _divide(operator: str, left: Interval, right: Interval) -> Interval:
 class _Analysis:
     def __init__(self) -> None:
         self.usage = Usage()
+        self.advanced: dict[str, int] = defaultdict(int)
 
     def value(self, expr: Expr, scope: Scope) -> Interval:
         return _reduce(self.residue(expr, scope), expr.type)
+
+    def tested_value(self, expr: Expr, scope: Scope) -> Interval:
+        return (isinstance(expr, Binary) and scope.get(expr)) or self.value(expr, scope)
 
     def converted(self, expr: Expr, type: Type, scope: Scope) -> Interval:
         return _reduce(self.converted_residue(expr, type, scope), type)
@@ -151,6 +159,8 @@ class _Analysis:
             return self.binary(expr, scope)
         if isinstance(expr, Const):
             return int(expr.value), int(expr.value)
+        if isinstance(expr, Cursor):
+            return 0, 0  # Each `Advance` accounts for the cells that it may reach.
         if isinstance(expr, Cast):
             return self.converted_residue(expr.operand, expr.type, scope)
         if isinstance(expr, Cell):
@@ -194,7 +204,7 @@ class _Analysis:
         return (0, right[1]) if operator == "&" and right[0] >= 0 else _whole(type)
 
     def touch(self, cell: Cell, scope: Scope, count: Expr | None = None) -> None:
-        box = [self.value(subscript, scope) for subscript in cell.subscripts]
+        box = [self.tested_value(subscript, scope) for subscript in cell.subscripts]
         if count is not None:
             fewest, most = self.value(count, scope)
             require(fewest >= 0)
@@ -216,6 +226,10 @@ class _Analysis:
                 self.residue(target, scope)
                 if isinstance(target, Cell):
                     self.usage.written.add(target.array)
+            case Advance(Cell(_, array), step):
+                self.advanced[array] += runs * step
+                reach = self.advanced[array]
+                self.usage.boxes[array].add(((min(reach, 0), max(reach, 0)),))
             case Loop():
                 self.loop(statement, scope, runs)
             case While(counter, seed, body):
@@ -249,18 +263,23 @@ class _Analysis:
                 self.usage.repointed.append(statement)
 
     def narrowed(self, condition: Expr, holds: bool, scope: Scope) -> Scope:
-        """Uses a test of a counter, so that `if (i > 0) a[i - 1]` gets an exact array."""
+        """Uses a test of counters, so that `if (i > 0) a[i - 1]` gets an exact array."""
         if not isinstance(condition, Binary):
             return scope
         counter, operator = condition.left, condition.operator
         if operator == ("&&" if holds else "||"):
             return self.narrowed(condition.right, holds, self.narrowed(counter, holds, scope))
-        if operator not in COMPARISONS or not isinstance(counter, Var):
+        if operator not in COMPARISONS or not isinstance(counter, Var | Binary):
             return scope
         type = common(counter.type, condition.right.type)
-        low, high = scope[counter.name]
-        # A scalar, whose range is its whole type, may change under the test.
-        if type.real or low < 0 or high >= counter.type.high:
+        low, high = self.tested_value(counter, scope)
+        # A cell, or a scalar, whose range is its whole type, may change under the test.
+        may_change = any(
+            isinstance(node, Cell)
+            or (isinstance(node, Var) and scope[node.name][1] >= node.type.high)
+            for node in counter.descendants()
+        )
+        if type.real or low < type.low or may_change:
             return scope
         least, most = self.converted(condition.right, type, scope)
         relation = operator if holds else _NEGATED[operator]
@@ -268,15 +287,27 @@ class _Analysis:
             high = min(high, most - (relation == "<"))
         if relation in (">", ">=", "=="):
             low = max(low, least + (relation == ">"))
-        return scope | {counter.name: (low, high)} if low <= high else scope
+        key = counter.name if isinstance(counter, Var) else counter
+        return scope | {key: (low, high)} if low <= high else scope
 
     def loop(self, loop: Loop, scope: Scope, runs: int) -> None:
         low, high = self.counter_range(loop, scope)
         trips = (high - low) // abs(loop.step) + 1
+        if loop.fence:
+            self.fence(loop, loop.fence, scope)
         if trips > 0:
             self.block(loop.body, scope | {loop.counter.name: (low, high)}, runs * trips)
         else:
             self.usage.has_idle_loop = True
+
+    def fence(self, loop: Loop, fence: Fence, scope: Scope) -> None:
+        """Keeps every pointer that the test forms within the array, or just past its end."""
+        require(loop.start.type.signed and loop.bound.type.signed)
+        start, bound = self.value(loop.start, scope), self.value(loop.bound, scope)
+        stop = [limit + loop.step for limit in bound]
+        offsets = 0, fence.lead, fence.lead - fence.margin
+        formed = [index + offset for index in (*start, *bound, *stop) for offset in offsets]
+        self.usage.boxes[fence.array].add(((min(formed), max(formed) - 1),))
 
     def counter_range(self, loop: Loop, scope: Scope) -> Interval:
         type, step = loop.counter.type, loop.step

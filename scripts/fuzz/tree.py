@@ -58,6 +58,13 @@ class Cell(Expr):
 
 
 @dataclass(frozen=True)
+class Cursor(Expr):
+    """The only subscript of a cell: it starts at 0, and moves with each `Advance` in its array."""
+
+    by_pointer: bool
+
+
+@dataclass(frozen=True)
 class Binary(Expr):
     """A C operator, or `min` or `max` spelled as a conditional."""
 
@@ -117,6 +124,27 @@ class Assign(Stmt):
 
 
 @dataclass(frozen=True)
+class Advance(Stmt):
+    """Moves the cursor of `target`."""
+
+    target: Cell
+    step: int
+
+
+@dataclass(frozen=True)
+class Fence(Node):
+    """Spells a loop's test as `p + lead RELATION end + margin`, with pointers into `array`.
+
+    If `opaque`, the compiler cannot tell that they point into the same array.
+    """
+
+    array: str
+    lead: int
+    margin: int
+    opaque: bool
+
+
+@dataclass(frozen=True)
 class Loop(Stmt):
     """`for (counter = start; counter RELATION bound; counter += step)`.
 
@@ -131,6 +159,7 @@ class Loop(Stmt):
     step: int
     body: Block
     by_pointer: bool = False
+    fence: Fence | None = None
 
     def walked_cells(self) -> list[Cell]:
         """Cells that every iteration touches, each right after that of the one before."""
