@@ -34,6 +34,9 @@ pub fn transform(original: &Scop, target: Target, options: &Options) -> Result<(
     if options.unprofitable_scalar_accesses && !options.force && original.loops_free_of_scalars() < 2 {
         return Err(Decline::Unprofitable("its statements write scalars, and unprofitable-scalar-accs is set"));
     }
+    if !options.force && !options.parallel && schedule::is_checksum(original) {
+        return Err(Decline::Unprofitable(schedule::IN_GOOD_ORDER));
+    }
     let mut original = original.clone();
     let mut scop = stage(options, "simplify", || {
         if !options.force {

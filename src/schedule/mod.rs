@@ -19,10 +19,13 @@ mod tiling;
 use crate::ast::Gate;
 use crate::decline::Decline;
 use crate::isl::{Aff, Dim, PwAff, Set};
-use crate::model::{ArrayId, ArrayKind, Op, Scop, StmtId, Tree};
+use crate::llvm::TypeKind;
+use crate::model::{Access, ArrayId, ArrayKind, Op, Scop, Stmt, StmtId, Tree};
 use crate::options::Options;
 use crate::target::Target;
 use graph::Graph;
+
+pub const IN_GOOD_ORDER: &str = "its loops are in a good order already, or no better one keeps the results";
 
 pub struct Schedule {
     pub tree: Tree,
@@ -117,6 +120,19 @@ fn loosen_reductions(scop: &mut Scop) {
     }
 }
 
+/// Whether it only sums up integers that it reads in order, as a checksum does. This is told from
+/// the model as extracted, since the scalars of such code are slow to simplify.
+pub fn is_checksum(scop: &Scop) -> bool {
+    let is_in_order = |stmt: &Stmt, access: &Access| {
+        let moved = |dim| strides::slopes(access, dim).iter().rposition(|&slope| slope != Some(0));
+        (0..stmt.depth()).all(|dim| moved(dim) <= moved(stmt.depth() - 1))
+    };
+    scop.accesses().filter(|(_, access)| scop.arrays[access.array].is_memory()).all(|(at, access)| {
+        let node = scop.node(at);
+        node.is_read() && matches!(node.ty.kind, TypeKind::Int(_)) && is_in_order(&scop.stmts[at.stmt], access)
+    })
+}
+
 pub fn schedule(scop: &mut Scop, target: Target, options: &Options) -> Result<Schedule, Decline> {
     loosen_reductions(scop);
     let mut scheduler = Scheduler { scop, target, options, gains: Vec::new(), notes: Vec::new(), is_tiled: false };
@@ -191,7 +207,7 @@ fn gate(scop: &Scop, gains: &[Gain]) -> Result<Gate<PwAff>, Decline> {
         can_pass.then_some(Gate { extents, work: gain.work })
     };
     let reason = if candidates.is_empty() {
-        "its loops are in a good order already, or no better one keeps the results"
+        IN_GOOD_ORDER
     } else {
         "its loops are too short to gain"
     };
