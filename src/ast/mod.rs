@@ -223,7 +223,8 @@ impl Ast {
 
     /// Whether the bounds have cost it all its vector loops around other loops, which are slow as scalar code.
     pub fn has_lost_its_lanes(&self) -> bool {
-        let loops = self.descendants().into_iter().filter_map(|node| if let Ast::For(own) = node { Some(own) } else { None });
+        let loops =
+            self.descendants().into_iter().filter_map(|node| if let Ast::For(own) = node { Some(own) } else { None });
         let mut outer = loops.filter(|own| own.body.has_loop());
         outer.clone().any(|own| own.lost_lanes) && outer.all(|own| own.style.lanes.is_none())
     }

@@ -87,7 +87,7 @@ impl Symbols<'_> {
                 start.combined(&own, start.sum.add(&own.sum.mul(&Sum::variable(Atom::Counter(inner)))), true, true)
             }
             Opcode::LLVMSelect => {
-                let chosen = if self.implied(value.operand(0), latch)? { 1 } else { 2 };
+                let chosen = if self.implied(value.operand(0), latch, self.home(phi)?)? { 1 } else { 2 };
                 self.step(value.operand(chosen), phi, latch, depth)
             }
             Opcode::LLVMGetElementPtr => {
@@ -108,7 +108,8 @@ impl Symbols<'_> {
                     None => (self.step(value.operand(1), phi, latch, depth).filter(|_| sign == 1)?, value.operand(0)),
                 };
                 // Rust's inclusive ranges add 1 unless the end is reached, when they do not loop.
-                let flag = added.is(Opcode::LLVMZExt).then(|| self.implied(added.operand(0), latch)).flatten();
+                let header = self.home(phi)?;
+                let flag = added.is(Opcode::LLVMZExt).then(|| self.implied(added.operand(0), latch, header)).flatten();
                 let added = match flag {
                     Some(flag) => Symbolic::exact(Sum::constant(flag.into()), bits, Vec::new()),
                     None => self.symbolic(added)?,
@@ -119,14 +120,14 @@ impl Symbols<'_> {
         }
     }
 
-    /// The value that a flag has whenever the back edge from `latch` is taken.
-    fn implied(&self, flag: Value, latch: BlockId) -> Option<bool> {
+    /// The value that a flag has whenever the back edge from `latch` to `header` is taken.
+    fn implied(&self, flag: Value, latch: BlockId, header: BlockId) -> Option<bool> {
         if flag.is(Opcode::LLVMXor) && flag.operand(1).as_int() == Some(-1) {
-            return self.implied(flag.operand(0), latch).map(|value| !value);
+            return self.implied(flag.operand(0), latch, header).map(|value| !value);
         }
-        let header = self.cfg.blocks[latch].innermost?.0;
-        let mut facts = vec![(self.cfg.terminator(latch).condition()?, self.cfg.blocks[latch].successors[0] == header)];
-        self.cfg.terminator(latch).is(Opcode::LLVMBr).then_some(())?;
+        let &[first, second] = &self.cfg.blocks[latch].successors[..] else { return None };
+        (first != second && self.cfg.terminator(latch).is(Opcode::LLVMBr)).then_some(())?;
+        let mut facts = vec![(self.cfg.terminator(latch).condition()?, first == header)];
         for _ in 0..16 {
             let (fact, holds) = facts.pop()?;
             if let Some(same) = super::conditions::agrees(fact, flag) {

@@ -171,13 +171,20 @@ impl<'a> Symbols<'a> {
             return None;
         }
         let key = self.load_key(load)?;
-        if let Some(class) = self.classes.iter_mut().find(|class| class.key == key) {
-            class.members.push(load);
-            return Some(class.value);
+        let (address, home) = (self.invariant(load.address())?, self.home(load)?);
+        // Equal keys mean equal addresses only if neither is poison, as that of a load that runs is not.
+        let serves = |class: &LoadClass| {
+            class.value != class.load
+                || matches!(self.invariants[class.load], Invariant::Load(_, own) if own == address)
+                || self.home(class.members[0]).is_some_and(|first| self.cfg.dominates(first, home))
+        };
+        if let Some(class) = self.classes.iter().position(|class| class.key == key && serves(class)) {
+            self.classes[class].members.push(load);
+            return Some(self.classes[class].value);
         }
-        let new = Invariant::Load(self.id_of(load), self.invariant(load.address())?);
-        let id = self.add_invariant(new);
         let twin = self.loads_just_before().into_iter().find(|&before| self.load_key(before).as_ref() == Some(&key));
+        let new = Invariant::Load(self.id_of(load), twin.map_or(Some(address), |twin| self.invariant(twin.address()))?);
+        let id = self.add_invariant(new);
         let value = twin.and_then(|twin| self.invariant(twin)).unwrap_or(id);
         self.classes.push(LoadClass { load: id, members: vec![load], value, key });
         Some(value)

@@ -208,6 +208,14 @@ impl<'a> Region<'a> {
                         Some(_) => {}
                     }
                 }
+                // The run-time check would load the row whatever the data say.
+                let is_row = |known: Symbolic| matches!(known.base, Some(Base::Row(..)));
+                if instruction.is(Opcode::LLVMLoad)
+                    && self.unit_of(block).is_some_and(|unit| unit.entry != block)
+                    && self.symbols.symbolic(instruction).is_some_and(is_row)
+                {
+                    return Err(reject(Obstacle::BasePointer, instruction));
+                }
                 let is_countable = |length: Symbolic| is_affine(&length.sum);
                 if is_bulk
                     && (self.unit_of(block).is_some()

@@ -79,6 +79,12 @@ impl Extractor<'_, '_> {
         while let Some(&load) = self.region.symbols.classes.get(class).map(|class| &class.members[0]) {
             let block = self.region.symbols.home(load).expect("a member is in the region");
             self.add_use(load, block, Purpose::Preload(class), load.address(), Some(load.ty()));
+            for member in self.region.symbols.classes[class].members.clone() {
+                let symbols = &mut self.region.symbols;
+                if let Some((home, known)) = symbols.home(member).zip(symbols.symbolic(member.address())) {
+                    self.require(home, &known.needs, true);
+                }
+            }
             class += 1;
         }
         let elements = self.element_sizes();

@@ -87,6 +87,15 @@ fn fail() -> ! {
     std::panic::resume_unwind(Box::new(failure))
 }
 
+/// `None` if isl reports an error. A spent budget unwinds further.
+pub(super) fn attempt<T>(work: impl FnOnce() -> T) -> Option<T> {
+    match std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)) {
+        Ok(result) => Some(result),
+        Err(failure) if matches!(failure.downcast_ref(), Some(Failure::Error(_))) => None,
+        Err(failure) => std::panic::resume_unwind(failure),
+    }
+}
+
 /// Whether the current budget is used up: even the smallest allocation then fails.
 pub fn spent() -> bool {
     unsafe {
@@ -322,6 +331,13 @@ macro_rules! method {
     (new $type:ident $name:ident $c:expr, ($($arg:ident: $ty:ty),*) -> $ret:ty) => {
         pub fn $name($($arg: $ty),*) -> $ret {
             $crate::isl::ffi::call!($c, true, ($($arg => $ty),*) -> $ret)
+        }
+    };
+    // It only respells its argument, so where isl 0.27 trips over its own assertions, nothing is lost.
+    (tidy $type:ident $name:ident $c:expr, () -> $ret:ty) => {
+        pub fn $name(&self) -> $ret {
+            let tidied = $crate::isl::ffi::attempt(|| $crate::isl::ffi::call!($c, true, (self => &$type) -> $ret));
+            tidied.unwrap_or_else(|| self.clone())
         }
     };
     ($mode:ident $type:ident $name:ident $c:expr, ($($arg:ident: $ty:ty),*) -> $ret:ty) => {

@@ -50,7 +50,7 @@ object! { PwAff "isl_pw_aff" {
     take intersect_domain(domain: &Set) -> PwAff;
     take subtract_domain(domain: &Set) -> PwAff;
     take gist(context: &Set) -> PwAff;
-    take coalesce() -> PwAff;
+    tidy coalesce() -> PwAff;
     take nonneg_set() -> Set;
     take zero_set() -> Set;
     take pullback = "pw_aff_pullback_multi_aff"(function: &MultiAff) -> PwAff;

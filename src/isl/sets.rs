@@ -62,7 +62,7 @@ object! { Set "isl_set" {
     take union(other: &Set) -> Set;
     take subtract(other: &Set) -> Set;
     take complement() -> Set;
-    take coalesce() -> Set;
+    tidy coalesce() -> Set;
     take detect_equalities() -> Set;
     take remove_redundancies() -> Set;
     take remove_divs() -> Set;
@@ -123,7 +123,7 @@ object! { Map "isl_map" {
     take union(other: &Map) -> Map;
     take subtract(other: &Map) -> Map;
     take subtract_domain(domain: &Set) -> Map;
-    take coalesce() -> Map;
+    tidy coalesce() -> Map;
     take gist_domain(context: &Set) -> Map;
     take gist_params(context: &Set) -> Map;
     take align_params(model: &Space) -> Map;
@@ -159,7 +159,7 @@ object! { UnionMap "isl_union_map" {
     new empty(space: &Space) -> UnionMap;
     keep get_map_list() -> MapList;
     take add_map(map: &Map) -> UnionMap;
-    take coalesce() -> UnionMap;
+    tidy coalesce() -> UnionMap;
     take gist_params(context: &Set) -> UnionMap;
 }}
 

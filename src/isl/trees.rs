@@ -107,13 +107,8 @@ impl Schedule {
     /// The outermost permutable band that isl's scheduler finds, one relation for each statement.
     pub fn outer_band(domain: &UnionSet, validity: &UnionMap) -> Option<Vec<Map>> {
         // With its coefficients bounded, isl may find no schedule, which it reports as an error.
-        let top =
-            match std::panic::catch_unwind(|| Constraints::on_domain(domain).set_validity(validity).compute_schedule())
-            {
-                Ok(schedule) => schedule.root().child(0),
-                Err(failure) if matches!(failure.downcast_ref(), Some(super::Failure::Error(_))) => return None,
-                Err(failure) => std::panic::resume_unwind(failure),
-            };
+        let top = super::ffi::attempt(|| Constraints::on_domain(domain).set_validity(validity).compute_schedule())?;
+        let top = top.root().child(0);
         (top.kind() == NODE_BAND).then(|| top.band().maps())
     }
 

@@ -193,6 +193,9 @@ fn gate(scop: &Scop, gains: &[Gain]) -> Result<Gate<PwAff>, Decline> {
         let mut extents: Vec<(PwAff, i64)> = gain.least.iter().map(|&(dim, least)| (extent(dim), least)).collect();
         let bands = gain.least.iter().filter_map(|&(dim, _)| band_margin(domain, dim, &extent(dim)));
         extents.extend(bands.map(|margin| (margin, 1)));
+        // The check goes through every row of a table.
+        let has_rows = scop.arrays.iter().any(|array| matches!(array.kind, ArrayKind::Rows { .. }));
+        let work = gain.work.max(if has_rows && gain.least.len() > 1 { 4096 } else { 0 });
         let most = |extent: &PwAff| {
             let constant = |piece: Aff| piece.linear().filter(|own| own.params.iter().all(|&slope| slope == 0));
             extent
@@ -203,14 +206,10 @@ fn gate(scop: &Scop, gains: &[Gain]) -> Result<Gate<PwAff>, Decline> {
                 .unwrap_or(0)
         };
         let can_pass = extents.iter().all(|(extent, least)| most(extent) >= *least)
-            && extents.iter().fold(1, |all: i64, (extent, _)| all.saturating_mul(most(extent))) >= gain.work;
-        can_pass.then_some(Gate { extents, work: gain.work })
+            && extents.iter().fold(1, |all: i64, (extent, _)| all.saturating_mul(most(extent))) >= work;
+        can_pass.then_some(Gate { extents, work })
     };
-    let reason = if candidates.is_empty() {
-        IN_GOOD_ORDER
-    } else {
-        "its loops are too short to gain"
-    };
+    let reason = if candidates.is_empty() { IN_GOOD_ORDER } else { "its loops are too short to gain" };
     candidates.iter().find_map(sizes).ok_or(Decline::Unprofitable(reason))
 }
 
