@@ -44,7 +44,7 @@ impl Symbols<'_> {
     }
 
     /// Whether a sum changes within a loop; through its plain counter only if that `counts`.
-    fn varies_in(&self, sum: &Sum, around: LoopId, counts: bool) -> bool {
+    pub(super) fn varies_in(&self, sum: &Sum, around: LoopId, counts: bool) -> bool {
         let is_inner = |atom: &Atom| matches!(atom, Atom::Counter(inner) if self.cfg.contains(around, inner.0));
         let mut atoms = sum.variables().filter(|&atom| counts || atom != Atom::Counter(around));
         atoms.any(|atom| self.atoms_in(&Sum::variable(atom)).iter().any(is_inner))

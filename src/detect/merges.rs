@@ -126,7 +126,11 @@ impl Symbols<'_> {
     }
 
     /// A step of a loop, with the counters of the loops in it replaced by their last values.
+    /// Needs are checked only where the counter is used, so they must be the same for every step.
     pub(super) fn after_inner_loops(&mut self, mut step: Symbolic, around: LoopId) -> Option<Symbolic> {
+        if step.needs.iter().any(|need| self.varies_in(&need.sum, around, true)) {
+            return None;
+        }
         for atom in step.sum.variables().collect::<Vec<_>>() {
             if let Atom::Counter(inner) = atom
                 && inner != around
@@ -145,7 +149,8 @@ impl Symbols<'_> {
         let exiting: Vec<BlockId> = cfg.blocks[counted.0].members.iter().filter(leaves).copied().collect();
         let &[latch] = &exiting[..] else { return None };
         (cfg.latches(counted).eq([latch]) && cfg.terminator(latch).is(Opcode::LLVMBr)).then_some(())?;
-        let repeats = self.taken(*self.branches_before(latch, counted.0).first()?, needs)?;
+        // The latch's own needs are checked at the latch.
+        let repeats = self.taken(*self.branches_before(latch, counted.0).first()?, &mut Vec::new())?;
         let (Condition::NonZero(sum) | Condition::NonNegative(sum)) = &repeats else { return None };
         let (_, slope, rest) = split_counter(sum).filter(|(counter, ..)| *counter == Atom::Counter(counted))?;
         let last = match repeats {
