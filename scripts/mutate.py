@@ -17,15 +17,31 @@ LIT = "/usr/lib/llvm-22/bin/lit"
 # What is lost: the file under src/, the text that is replaced, and what replaces it.
 MUTANTS = {
     "the alias check": ("extract/checks.rs", "checks.push(Check::Apart(written, other));", ""),
-    "the check that rows are apart": ("extract/checks.rs", "rank() > 1 && !is_trusted", "rank() > 9 && !is_trusted"),
+    "the check that rows are apart": (
+        "extract/checks.rs",
+        "rank() > 1 && !is_trusted",
+        "rank() > 9 && !is_trusted",
+    ),
     "the check that a hoisted cell is not written": (
         "extract/checks.rs",
         "staging.checks.push(Check::Spares(array, preload));",
         "",
     ),
-    "the no-wrap conditions": ("extract/affine.rs", "wraps && self.options.ignore_wrapping", "wraps"),
-    "the bounds of flat indices": ("extract/affine.rs", "self.ranges.push((block, need.clone()));", ""),
-    "the conditions of error blocks": ("extract/domains.rs", "self.avoid(block, &failing, false);", ""),
+    "the no-wrap conditions": (
+        "extract/affine.rs",
+        "wraps && self.options.ignore_wrapping",
+        "wraps",
+    ),
+    "the bounds of flat indices": (
+        "extract/affine.rs",
+        "self.ranges.push((block, need.clone()));",
+        "",
+    ),
+    "the conditions of error blocks": (
+        "extract/domains.rs",
+        "self.avoid(block, &failing, false);",
+        "",
+    ),
     "anti-dependences": (
         "schedule/graph.rs",
         "(scop.node(*from).is_read() && scop.node(*to).is_read())",
@@ -39,14 +55,26 @@ MUTANTS = {
         'Some("fmuladd")) if instruction.allows_reassociation()',
         'Some("fmuladd")) if true',
     ),
-    "the escaping values": ("codegen/hook.rs", "border.escaping.iter().map(&mut reload)", "border.escaping.iter().map(|old| reload(old).ty().zero())"),
+    "the escaping values": (
+        "codegen/hook.rs",
+        "border.escaping.iter().map(&mut reload)",
+        "border.escaping.iter().map(|old| reload(old).ty().zero())",
+    ),
 }
 
 
 def first_failing_test() -> str | None:
     fast = ["-Copt-level=0", f"-Cincremental={COPY}/incremental", "-Awarnings"]
-    subprocess.run(["cargo", "rustc", "-q", "--release", "--lib", "--", *fast], cwd=COPY, check=True)
-    lit = subprocess.run([LIT, "--max-failures=1", "lit-tests"], cwd=COPY, capture_output=True, text=True, check=False)
+    subprocess.run(
+        ["cargo", "rustc", "-q", "--release", "--lib", "--", *fast], cwd=COPY, check=True
+    )
+    lit = subprocess.run(
+        [LIT, "--max-failures=1", "lit-tests"],
+        cwd=COPY,
+        capture_output=True,
+        text=True,
+        check=False,
+    )
     failure = re.search(r"^FAIL: polly-rs :: (\S+)", lit.stdout, re.MULTILINE)
     return failure[1] if failure else None
 

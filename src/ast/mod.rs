@@ -244,9 +244,11 @@ impl Ast {
     }
 }
 
+type HeldWrite<'a> = (&'a Run, NodeId);
+
 impl Loop {
     /// The loops of a nest without guards or triangular bounds, and the held writes that it makes.
-    pub fn held_nest(&self) -> Option<(Vec<&Loop>, Vec<(&Run, NodeId)>)> {
+    pub fn held_nest(&self) -> Option<(Vec<&Loop>, Vec<HeldWrite<'_>>)> {
         let mut loops = vec![self];
         while let Ast::For(inner) = &loops[loops.len() - 1].body {
             let is_plain = !inner.style.is_jammed() && !inner.style.threads;

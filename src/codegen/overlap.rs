@@ -6,13 +6,12 @@ use super::control::Finish;
 use crate::llvm::{Builder, Predicate, Value};
 use crate::model::{ArrayId, ArrayKind};
 
+/// Takes whether any byte is touched, the first and the last, and the row's number in its table.
+type VisitBytes<'f, 'a> = dyn FnMut(&mut Checker<'_, 'a>, Value, [Value; 2], Option<Value>) + 'f;
+
 impl<'a> Checker<'_, 'a> {
     /// Runs `each` on the first and last byte of an array's box, or of each of its rows.
-    pub(super) fn for_bytes(
-        &mut self,
-        array: ArrayId,
-        each: &mut dyn FnMut(&mut Checker<'_, 'a>, Value, [Value; 2], Option<Value>),
-    ) {
+    pub(super) fn for_bytes(&mut self, array: ArrayId, each: &mut VisitBytes<'_, 'a>) {
         let (scop, pointer) = (self.e.scop, self.e.b.function.pointer_type());
         let Some(Extent { any, bounds }) = self.boxes.get(&array).cloned() else {
             if matches!(scop.arrays[array].kind, ArrayKind::Errno { .. }) {

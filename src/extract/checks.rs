@@ -106,13 +106,15 @@ impl Extractor<'_, '_> {
 
     /// The boxes of the uses: one for those of a block that differ by constants only.
     fn boxes(&self, is_wanted: impl Fn(&Use) -> bool) -> Vec<Pending> {
-        let mut groups: Vec<(&Use, Vec<(PwAff, i128, i128)>)> = Vec::new();
+        /// A subscript less its constant, and the least and greatest constant.
+        type Shifted = (PwAff, i128, i128);
+        let mut groups: Vec<(&Use, Vec<Shifted>)> = Vec::new();
         for used in self.uses.iter().filter(|used| is_wanted(used) && !used.domain.is_empty()) {
             let Some(subscripts) = &used.access.subscripts else { continue };
             let mut own: Vec<_> =
                 subscripts.iter().map(split_constant).map(|(linear, constant)| (linear, constant, constant)).collect();
             own.last_mut().into_iter().for_each(|last| last.2 += i128::from(used.access.cells) - 1);
-            let is_alike = |(first, known): &&mut (&Use, Vec<(PwAff, i128, i128)>)| {
+            let is_alike = |(first, known): &&mut (&Use, Vec<Shifted>)| {
                 let is_near = (first.block, first.access.array) == (used.block, used.access.array)
                     && first.domain.is_plainly_equal(&used.domain);
                 is_near && known.iter().zip(&own).all(|(a, b)| a.0.is_plainly_equal(&b.0))
@@ -127,7 +129,7 @@ impl Extractor<'_, '_> {
         let mut bounds: Vec<(&Set, PwAff, (PwAff, PwAff))> = Vec::new();
         let mut pending = Vec::new();
         for (used, dims) in groups {
-            let mut span = |(linear, least, most): (PwAff, i128, i128)| {
+            let mut span = |(linear, least, most): Shifted| {
                 let known = bounds.iter().position(|(domain, function, _)| {
                     function.is_plainly_equal(&linear) && domain.is_plainly_equal(&used.domain)
                 });

@@ -287,14 +287,16 @@ impl Proof<'_> {
 
     /// Whether an access runs before and after the same instances of these writes as the one that it claims.
     fn keeps_time(&self, at: AccessRef, writes: &[AccessRef]) -> bool {
-        let (stmt, claimed) = (&self.result.stmts[at.stmt], self.claimed(at));
-        let keeps_order = |&write: &AccessRef| {
-            let is_elsewhere = stmt.positions.iter().zip(&self.result.stmts[write.stmt].positions).any(|(a, b)| a != b);
-            is_elsewhere || at.cmp(&write) == claimed.cmp(&self.claimed(write))
+        // The loops that two nodes share, and their order within one iteration of those.
+        let order = |scop: &Scop, from: AccessRef, to: AccessRef| {
+            let (first, second) = (&scop.stmts[from.stmt], &scop.stmts[to.stmt]);
+            let mut positions = first.positions.iter().zip(&second.positions).map(|(own, other)| own.cmp(other));
+            (first.common_depth(second), positions.find(|order| order.is_ne()).unwrap_or(from.cmp(&to)))
         };
-        self.result.node(at).claim.via.is_none()
-            && stmt.positions == self.original.stmts[claimed.stmt].positions
-            && writes.iter().all(keeps_order)
+        let keeps_order = |&write: &AccessRef| {
+            order(self.result, at, write) == order(self.original, self.claimed(at), self.claimed(write))
+        };
+        self.result.node(at).claim.via.is_none() && writes.iter().all(keeps_order)
     }
 
     /// Whether the writes to an array are the original's: the same instances, cells and order.
