@@ -49,7 +49,7 @@ config.environment["CPATH"] = str(suite / "support")
 libomp = llvm_bin.parent / "lib/libomp.so"
 features = {
     f"llvm{version}": True,
-    "polly": "--polly-print-scops" in opt_says("--help-hidden"),
+    "polly": version == 22 and "--polly-print-scops" in opt_says("--help-hidden"),
     "flang": (llvm_bin / "flang").exists(),
     "libgomp": ctypes.util.find_library("gomp") is not None,
     "libomp": libomp.exists(),

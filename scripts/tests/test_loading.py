@@ -50,7 +50,7 @@ class Passes(unittest.TestCase):
             with self.subTest(level):
                 flags = [f"-O{level}", f"-fpass-plugin={PLUGIN}", "-Xclang", "-fdebug-pass-manager"]
                 output = run(LLVM_BIN / "clang", *flags, "-S", KERNEL, "-o", "-")
-                self.assertEqual(output.count("Running pass: PollyRsPass"), count)
+                self.assertEqual(output.count("Running pass: PollyRsPass on multiply "), count)
 
 
 class Flags(unittest.TestCase):

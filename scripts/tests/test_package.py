@@ -131,7 +131,9 @@ class Cargo(Example):
 
     @staticmethod
     def build(project, **environment):
-        environment = {"RUSTFLAGS": "-Ctarget-cpu=native -Cremark=polly-rs"} | PROOF | environment
+        # LTO brings in nests of the standard library, which are too small here to run new code.
+        proof = {"POLLY_RS_OPTIONS": "trap-fallback;only-func=product"}
+        environment = {"RUSTFLAGS": "-Ctarget-cpu=native -Cremark=polly-rs"} | proof | environment
         words = ["cargo", "build", "--release", "--target-dir", "target"]
         log = run(*words, cwd=project, **environment)
         return log, checksum(project / "target/release/product")
@@ -147,16 +149,12 @@ class Cargo(Example):
         self.check(project)
 
     def check_without_remarks(self, **environment):
-        """Only a program with new code in it has a fallback to turn into a trap."""
+        """New code is a function of its own, named after the one that it comes from."""
         environment |= {"RUSTC_WRAPPER": "polly-rustc", "RUSTFLAGS": "-Ctarget-cpu=native"}
-        traps = []
-        for options in ("", "trap-fallback"):
-            project = copy_of("cargo")
-            result = self.build(project, POLLY_RS_OPTIONS=options, **environment)[1]
-            self.assertEqual(result, self.expected)
-            code = run(LLVM_BIN / "llvm-objdump", "-d", project / "target/release/product")
-            traps.append(len(re.findall(r"\t(?:ud2|brk)\b", code)))
-        self.assertGreater(traps[1], traps[0])
+        project = copy_of("cargo")
+        self.assertEqual(self.build(project, **environment)[1], self.expected)
+        symbols = run(LLVM_BIN / "llvm-nm", project / "target/release/product")
+        self.assertRegex(symbols, r"product\w*\.polly")
 
     def test_default_profile(self):
         self.check_without_remarks()
