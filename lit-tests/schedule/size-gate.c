@@ -10,6 +10,14 @@ KERNEL void product(int m, int n, int l, float *c, float *a, float *b) {
         c[i * n + j] += a[i * l + k] * b[k * n + j];
 }
 
+KERNEL void lower_half(int n, float c[n][n], float a[n][n]) {
+  // CHECK: :[[#@LINE+1]]:{{.*}} optimized: packed operands
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j <= i; j++)
+      for (int k = 0; k < n; k++)
+        c[i][j] += a[i][k] * a[j][k];
+}
+
 KERNEL void transpose(int n, float to[n][n], float from[n][n]) {
   // CHECK: :[[#@LINE+1]]:{{.*}} optimized: tiled crossing walks
   for (int i = 0; i < n; i++)
@@ -20,6 +28,11 @@ KERNEL void transpose(int n, float to[n][n], float from[n][n]) {
 PLAIN void multiply(int m, int n, int l) {
   float *c = floats(m * n);
   product(m, n, l, c, floats(m * l), floats(l * n)), SHOW(c, m * n);
+}
+
+PLAIN void update(int n) {
+  float *c = floats(n * n);
+  lower_half(n, (void *)c, (void *)floats(n * n)), SHOW(c, n * n);
 }
 
 PLAIN void turn(int n) {
@@ -34,6 +47,12 @@ PLAIN int main(void) {
   CASE("thin") multiply(300, 1, 300);
   // CHECK: large: new code
   CASE("large") multiply(100, 100, 100);
+  // CHECK: small square: new code
+  CASE("small square") multiply(20, 20, 20);
+  // CHECK: small triangle: fallback
+  CASE("small triangle") update(20);
+  // CHECK: large triangle: new code
+  CASE("large triangle") update(60);
   // CHECK: in cache: fallback
   CASE("in cache") turn(20);
   // CHECK: beyond the cache: new code

@@ -165,13 +165,17 @@ pub fn schedule(scop: &mut Scop, target: Target, options: &Options) -> Result<Sc
     Ok(Schedule { tree, gate, steps })
 }
 
+/// The slopes of the bounds of a domain that tie two or more of its coordinates together.
+fn slanted_bounds(domain: &Set) -> Vec<Vec<i64>> {
+    let bounds = domain.simple_hull().inequalities();
+    let slopes = bounds.iter().filter_map(|bound| Some(bound.linear()?.dims));
+    slopes.filter(|own| own.iter().filter(|&&slope| slope != 0).count() > 1).collect()
+}
+
 /// If both bounds of a coordinate move with others: positive unless it is a narrow band of its `extent`.
-fn band_margin(domain: &Set, dim: usize, extent: &PwAff) -> Option<PwAff> {
+fn band_margin(domain: &Set, slanted: &[Vec<i64>], dim: usize, extent: &PwAff) -> Option<PwAff> {
     const WIDE: i128 = 64;
-    let bounds: Vec<Vec<i64>> =
-        domain.simple_hull().inequalities().iter().filter_map(|bound| Some(bound.linear()?.dims)).collect();
-    let slants =
-        |sign: i64| bounds.iter().any(|own| own[dim] * sign > 0 && own.iter().filter(|&&slope| slope != 0).count() > 1);
+    let slants = |sign: i64| slanted.iter().any(|own| own[dim] * sign > 0);
     (slants(1) && slants(-1)).then_some(())?;
     let (line, own) = (domain.identity().project_out(Dim::Out, dim, 1), Aff::var(&domain.space(), dim));
     let pairs = line.then(&line.reverse());
@@ -191,11 +195,14 @@ fn gate(scop: &Scop, gains: &[Gain]) -> Result<Gate<PwAff>, Decline> {
         let domain = &scop.stmts[gain.stmt].domain;
         let extent = |dim| domain.dim_max(dim).sub(&domain.dim_min(dim)).add_constant(1).coalesce();
         let mut extents: Vec<(PwAff, i64)> = gain.least.iter().map(|&(dim, least)| (extent(dim), least)).collect();
-        let bands = gain.least.iter().filter_map(|&(dim, _)| band_margin(domain, dim, &extent(dim)));
+        let slanted = slanted_bounds(domain);
+        let bands = gain.least.iter().filter_map(|&(dim, _)| band_margin(domain, &slanted, dim, &extent(dim)));
         extents.extend(bands.map(|margin| (margin, 1)));
         // The check goes through every row of a table.
         let has_rows = scop.arrays.iter().any(|array| matches!(array.kind, ArrayKind::Rows { .. }));
         let work = gain.work.max(if has_rows && gain.least.len() > 1 { 4096 } else { 0 });
+        // A triangle has half the work of its box, and more partial tiles.
+        let work = if slanted.is_empty() { work } else { 3 * work };
         let most = |extent: &PwAff| {
             let constant = |piece: Aff| piece.linear().filter(|own| own.params.iter().all(|&slope| slope == 0));
             extent
