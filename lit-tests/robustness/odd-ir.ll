@@ -212,3 +212,21 @@ done:
   %last = phi i64 [ %value, %latch ], [ %value, %latch ], [ %self, %dead ]
   ret i64 %last
 }
+
+; It looks invariant, but cannot be made safe to hoist in the way that a scalar division is.
+; CHECK: Name: Optimized
+; CHECK-NEXT: Function: vector_division
+define void @vector_division(ptr %a, <2 x i16> %x, <2 x i16> %y) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %rest = srem <2 x i16> %x, %y
+  %cell = getelementptr <2 x i16>, ptr %a, i64 %i
+  store <2 x i16> %rest, ptr %cell
+  %next = add nsw i64 %i, 1
+  %more = icmp slt i64 %next, 100
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

@@ -62,7 +62,8 @@ class Build:
             level=random.choice("23"),
             cpu="generic" if self.aarch64 else random.choice(_host_cpus()),
             flags=tuple(flag for flag, chance in _FLAG_CHANCES.items() if random.random() < chance),
-            contract=random.random() < 0.4,
+            # LLVM's vectorizer for AArch64 splits the multiply-adds of a sum, where it runs.
+            contract=random.random() < 0.4 and not self.aarch64,
             through_opt=random.random() < 0.15,
             options=_varied_options(random, mode),
             trap_fallback=self.uses_plugin,

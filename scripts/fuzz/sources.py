@@ -46,7 +46,19 @@ class Nests:
             for number, program in zip(numbers, programs, strict=True)
         ]
         self.checker.check(list(zip(programs, outcomes, strict=True)), builds, self.max_failures)
+        for program, outcome in zip(programs, outcomes, strict=True):
+            if outcome.failure and self._is_llvms_fault(program, outcome.failure):
+                outcome.failure, outcome.avoided_fallback = None, False
+                outcome.features |= {"LLVM: wrong without the plugin"}
         return [o for o in outcomes if o.failure or o.compared_runs or o.trapped_runs]
+
+    def _is_llvms_fault(self, program: Program, failure: Failure) -> bool:
+        """Whether the run that went wrong does so, in the same way, without the plugin."""
+        if failure.run_number is None or not failure.build.uses_plugin:
+            return False
+        alone = Program(program.kernel, (program.runs[failure.run_number],))
+        plain = self.checker.failure_of(alone, _plain(failure.build))
+        return plain is not None and plain.fault.detail == failure.fault.detail
 
     def save(self, number: int, failure: Failure, stem: Path) -> Path:
         is_rust = self.checker.language == "rust"

@@ -35,7 +35,7 @@ impl Emitter<'_> {
         let (dividend, divisor, ty) = (b.freeze(inputs[0]), b.freeze(inputs[1]), inputs[1].ty());
         let equals = |value, constant| b.compare(Predicate::LLVMIntEQ, value, constant);
         let mut traps = equals(divisor, ty.zero());
-        if let (Some(Opcode::LLVMSDiv | Opcode::LLVMSRem), TypeKind::Int(_)) = (original.opcode(), ty.kind()) {
+        if let Some(Opcode::LLVMSDiv | Opcode::LLVMSRem) = original.opcode() {
             let is_least = b.and(equals(b.sub(ty.zero(), dividend), dividend), b.not(equals(dividend, ty.zero())));
             traps = b.or(traps, b.and(is_least, equals(divisor, ty.constant(-1))));
         }

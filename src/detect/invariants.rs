@@ -147,7 +147,7 @@ impl<'a> Symbols<'a> {
                 leaves.all(|other| other == Some(first)).then_some(first)
             }
             Role::Access if value.is(Opcode::LLVMLoad) => self.invariant_load(value),
-            Role::Pure if value.is_speculatable() || is_division(value) => {
+            Role::Pure if value.is_speculatable() || is_division(value) && value.ty().is_integer() => {
                 let inputs: Vec<InvariantId> =
                     value.inputs().into_iter().map(|input| self.invariant(input)).collect::<Option<_>>()?;
                 let is_twin = |known: &Invariant| matches!(known, Invariant::Compute(twin, same) if *same == inputs && is_same(self.values[twin.0], value));

@@ -6,6 +6,7 @@
 use super::Context;
 use super::flow::{Flows, Source};
 use super::pairs::SourceOrder;
+use crate::decline::limit;
 use crate::isl::Map;
 use crate::model::{AccessRef, ArrayId, InvariantId, Op, Scop};
 use std::cell::RefCell;
@@ -82,12 +83,14 @@ impl<'a> Equality<'a> {
 
     fn follow(&self, read: AccessRef, other: Value, pairs: &Map, followed: &[AccessRef]) -> bool {
         let visits = followed.iter().filter(|&&earlier| earlier == read).count();
+        // Array cells that a loop copies onto themselves would lead on without end.
+        limit(visits < 3, "copies of one value");
         let known = self.roots.borrow().get(&read).cloned();
         let steps = known.or_else(|| (visits > 0).then(|| self.roots(read))?);
         let steps =
             steps.unwrap_or_else(|| self.values_of(&self.flows.sources(read), self.original.access(read).array));
         let followed = [followed, &[read]].concat();
-        visits < 3 && steps.iter().all(|(value, step)| self.prove(*value, other, &pairs.apply_domain(step), &followed))
+        steps.iter().all(|(value, step)| self.prove(*value, other, &pairs.apply_domain(step), &followed))
     }
 
     /// Each value with `{ instance of the read -> instance of the value }`.

@@ -53,6 +53,10 @@ impl Type {
         }
     }
 
+    pub fn is_integer(self) -> bool {
+        unsafe { LLVMGetTypeKind(self.raw()) == LLVMTypeKind::LLVMIntegerTypeKind }
+    }
+
     pub fn is_pointer(self) -> bool {
         matches!(self.kind(), TypeKind::Pointer(_))
     }
@@ -80,6 +84,7 @@ impl Type {
     }
 
     pub fn constant(self, value: i64) -> Value {
+        assert!(self.is_integer(), "only an integer type has such a constant");
         Value::new(unsafe { LLVMConstInt(self.raw(), value as u64, 1) })
     }
 

@@ -53,7 +53,8 @@ fn is_idle(scop: &Scop, at: AccessRef) -> bool {
         stmt.body[value].is_read() && is_same_cell(value) && between(value, at.node).all(|node| node.is_read());
     let repeats =
         |&later: &NodeId| later > at.node && is_same_cell(later) && between(at.node, later).all(|node| node.is_write());
-    write.is_exact() && (is_copy || stmt.writes().iter().any(repeats))
+    // Where dataflow is not exact, the check of the result can only see that all writes have stayed.
+    write.is_exact() && (is_copy || stmt.writes().iter().any(repeats)) && deps::has_exact_flow(scop, write.array)
 }
 
 /// The instances of a write that are overwritten for certain later on.
