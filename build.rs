@@ -75,8 +75,10 @@ fn main() {
         .warnings_into_errors(env::var_os("POLLY_RS_DENY_WARNINGS").is_some())
         .compile("bridge");
 
-    // See src/isl/meter.rs.
-    println!("cargo:rustc-link-arg=-Wl,--wrap=isl_seq_normalize,--wrap=isl_mp_int_gcd");
+    // See src/isl/meter.rs and repairs.rs.
+    for function in ["isl_seq_normalize", "isl_mp_int_gcd", "isl_basic_map_try_find_any_output_div_mod"] {
+        println!("cargo:rustc-link-arg=-Wl,--wrap={function}");
+    }
 
     let output = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     weaken_llvm_symbols(&output.join("libbridge.a"));

@@ -31,6 +31,7 @@ unsafe extern "C" {
 
 const ON_ERROR_CONTINUE: c_int = 1;
 const ERROR_NONE: c_int = 0;
+const ERROR_INVALID: c_int = 5;
 const ERROR_QUOTA: c_int = 6;
 
 thread_local! {
@@ -73,8 +74,17 @@ pub enum Failure {
     Error(String),
 }
 
-fn failed() -> bool {
+pub(super) fn failed() -> bool {
     unsafe { isl_ctx_last_error(ctx()) != ERROR_NONE }
+}
+
+/// Whether that was the pending error.
+pub(super) fn forget_invalid_argument() -> bool {
+    let is_invalid = unsafe { isl_ctx_last_error(ctx()) } == ERROR_INVALID;
+    if is_invalid {
+        unsafe { isl_ctx_reset_error(ctx()) };
+    }
+    is_invalid
 }
 
 /// Unwinds with the pending error. An error met after the budget ran out is its consequence.

@@ -7,6 +7,7 @@
 mod ffi;
 mod functions;
 mod meter;
+mod repairs;
 mod sets;
 mod trees;
 
