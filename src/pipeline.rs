@@ -34,8 +34,8 @@ pub fn transform(original: &Scop, target: Target, options: &Options) -> Result<(
     if options.unprofitable_scalar_accesses && !options.force && original.loops_free_of_scalars() < 2 {
         return Err(Decline::Unprofitable("its statements write scalars, and unprofitable-scalar-accs is set"));
     }
-    if !options.force && !options.parallel && schedule::is_checksum(original) {
-        return Err(Decline::Unprofitable(schedule::IN_GOOD_ORDER));
+    if !options.force && !options.parallel {
+        schedule::screen(original)?;
     }
     let mut original = original.clone();
     let mut scop = stage(options, "simplify", || {

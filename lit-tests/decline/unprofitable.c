@@ -19,3 +19,15 @@ void row_major(long n, float *c, float *a, float *b) {
     for (long j = 0; j < n; j++)
       c[i * n + j] = a[i * n + j] + b[i * n + j];
 }
+
+// CHECK:      Name: Unprofitable
+// CHECK-NEXT: Function: cases
+// CHECK:      its outer loop is mostly a choice among cases
+#define WHEN(kind) if (which == kind) out[i] += kind * a[i];
+void cases(long n, long which, float *restrict out, float *a) {
+  for (long i = 0; i < n; i++) {
+    WHEN(1) WHEN(2) WHEN(3) WHEN(4) WHEN(5) WHEN(6) WHEN(7) WHEN(8) WHEN(9)
+    for (long j = 0; j < n; j++)
+      out[i] += a[j];
+  }
+}

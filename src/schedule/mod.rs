@@ -12,6 +12,7 @@ mod nest;
 mod pieces;
 mod product;
 mod rows;
+mod screen;
 mod storage;
 mod strides;
 mod tiling;
@@ -19,13 +20,13 @@ mod tiling;
 use crate::ast::Gate;
 use crate::decline::Decline;
 use crate::isl::{Aff, Dim, PwAff, Set};
-use crate::llvm::TypeKind;
-use crate::model::{Access, ArrayId, ArrayKind, Op, Scop, Stmt, StmtId, Tree};
+use crate::model::{ArrayId, ArrayKind, Op, Scop, StmtId, Tree};
 use crate::options::Options;
 use crate::target::Target;
 use graph::Graph;
+pub use screen::screen;
 
-pub const IN_GOOD_ORDER: &str = "its loops are in a good order already, or no better one keeps the results";
+const IN_GOOD_ORDER: &str = "its loops are in a good order already, or no better one keeps the results";
 
 pub struct Schedule {
     pub tree: Tree,
@@ -118,19 +119,6 @@ fn loosen_reductions(scop: &mut Scop) {
             }
         }
     }
-}
-
-/// Whether it only sums up integers that it reads in order, as a checksum does. This is told from
-/// the model as extracted, since the scalars of such code are slow to simplify.
-pub fn is_checksum(scop: &Scop) -> bool {
-    let is_in_order = |stmt: &Stmt, access: &Access| {
-        let moved = |dim| strides::slopes(access, dim).iter().rposition(|&slope| slope != Some(0));
-        (0..stmt.depth()).all(|dim| moved(dim) <= moved(stmt.depth() - 1))
-    };
-    scop.accesses().filter(|(_, access)| scop.arrays[access.array].is_memory()).all(|(at, access)| {
-        let node = scop.node(at);
-        node.is_read() && matches!(node.ty.kind, TypeKind::Int(_)) && is_in_order(&scop.stmts[at.stmt], access)
-    })
 }
 
 pub fn schedule(scop: &mut Scop, target: Target, options: &Options) -> Result<Schedule, Decline> {
