@@ -1,6 +1,7 @@
 //! The run-time check. It is straight-line code on a flag, but for the loads that the flag guards.
 //! Arithmetic that could overflow clears the flag if it does.
 
+use super::errno::keeping_errno;
 use super::memory::Buffer;
 use super::{Emitter, Plan};
 use crate::ast::{Expr, Gate, Interval, Step};
@@ -260,18 +261,9 @@ impl<'e, 'a> Checker<'e, 'a> {
         if buffers.is_empty() && packs.is_none() {
             return None;
         }
-        // A failed allocation sets errno, which the original would have left alone.
         let b = &self.e.b;
-        let errno =
-            function.triple().contains("linux").then(|| b.call("__errno_location", function.pointer_type(), &[], None));
-        let saved = errno.map(|cell| (b.load(function.int_type(32), cell, 0, None), cell));
-        let storage = b.call(
-            "malloc",
-            function.pointer_type(),
-            &[b.resize(total, function.int_type(function.pointer_bits()), false)],
-            None,
-        );
-        saved.into_iter().for_each(|(value, cell)| _ = b.store(value, cell, 0, None));
+        let bytes = b.resize(total, function.int_type(function.pointer_bits()), false);
+        let storage = keeping_errno(b, || b.call("malloc", function.pointer_type(), &[bytes], None));
         self.e.continue_if(
             b.compare(Predicate::LLVMIntNE, storage, function.pointer_type().zero()),
             "polly.allocated",

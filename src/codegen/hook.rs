@@ -1,5 +1,6 @@
 //! Joins the new code to the function: the last step, which cannot fail.
 
+use super::errno::keeping_errno;
 use super::{Emitter, Offsets};
 use crate::llvm::{Block, Builder, Function, Opcode, Value, delete_dead_instructions, outline};
 use std::collections::HashSet;
@@ -112,12 +113,8 @@ impl Emitter<'_> {
             let b = Builder::new(function);
             b.move_before(call);
             let size = b.load(function.int_type(32), team.size, 0, None);
-            b.call(
-                "GOMP_parallel",
-                function.void_type(),
-                &[call.called_function().as_value(), call.operand(0), size, size.ty().zero()],
-                None,
-            );
+            let arguments = [call.called_function().as_value(), call.operand(0), size, size.ty().zero()];
+            keeping_errno(&b, || b.call("GOMP_parallel", function.void_type(), &arguments, None));
             call.erase();
         }
         match is_outlined

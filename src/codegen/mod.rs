@@ -5,6 +5,7 @@
 
 mod check;
 mod control;
+mod errno;
 mod hook;
 mod loops;
 mod memory;
