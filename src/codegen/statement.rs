@@ -81,7 +81,10 @@ impl<'a> Emitter<'a> {
                         Place::Cells(inputs[1])
                     };
                     this.print_access("Store to ", place, inputs[0]);
-                    this.write(node, place, inputs[0], guard);
+                    // Without AVX-512 a masked store is slow, even if no lane is on.
+                    let may_skip = this.target.vector_bytes < 64 && !matches!(place, Place::Slot(..));
+                    let is_needed = guard.filter(|_| may_skip).map_or(this.b.truth(true), |mask| this.any_lane(mask));
+                    this.when(is_needed, |this| this.write(node, place, inputs[0], guard));
                 });
             }
             &Op::Invariant(invariant) => self.invariant(invariant),
