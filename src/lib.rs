@@ -1,11 +1,11 @@
 //! polly-rs: a polyhedral loop optimizer for LLVM. `docs/architecture.md` is the map.
 
 pub mod ast;
-pub mod codegen;
 pub mod decline;
 pub mod deps;
 pub mod detect;
 mod dot;
+pub mod emit;
 mod exchange;
 pub mod extract;
 mod fault;

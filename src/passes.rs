@@ -8,7 +8,7 @@ use crate::llvm::{Cache, Host, flags};
 use crate::model::Scop;
 use crate::options::Options;
 use crate::target::Target;
-use crate::{ast, codegen, deps, exchange, isl, pipeline, settings};
+use crate::{ast, deps, emit, exchange, isl, pipeline, settings};
 use std::rc::Rc;
 
 const CANONICALIZATION: &str = "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,reassociate,loop(loop-rotate),instcombine<no-verify-fixpoint>,loop(indvars)";
@@ -94,7 +94,7 @@ impl Pass {
         let matches = |patterns: &[String]| {
             patterns.iter().any(|pattern| flags::regex_matches(pattern, &function.name()) == Some(true))
         };
-        let is_ours = function.string_attribute(codegen::OUTLINED).is_some();
+        let is_ours = function.string_attribute(emit::OUTLINED).is_some();
         let is_chosen = (options.only_functions.is_empty() || matches(&options.only_functions))
             && !matches(&options.ignored_functions);
         let passes = match self.job {

@@ -1,11 +1,11 @@
 //! The stages of `polly-codegen`, in order.
 
 use crate::ast::{self, Guard};
-use crate::codegen::{self, Plan};
 use crate::decline::{Decline, contain};
 use crate::detect::cfg::{Cfg, LoopId};
 use crate::detect::shape::Shape;
 use crate::detect::{Rejection, Search};
+use crate::emit::{self, Plan};
 use crate::extract::{Links, extract};
 use crate::jscop::Import;
 use crate::llvm::{Host, Value};
@@ -109,7 +109,7 @@ pub fn optimize(host: Host, options: &Options, outline: bool) -> bool {
         return false;
     }
     let (cfg, target) = (Cfg::new(host), Target::of(host, options));
-    let is_processed = |inner: LoopId| cfg.latch_branch(inner).loop_property(codegen::PROCESSED).is_some();
+    let is_processed = |inner: LoopId| cfg.latch_branch(inner).loop_property(emit::PROCESSED).is_some();
     let (mut search, mut plans, mut left_alone) = (Search::new(host, &cfg, options), Vec::new(), Vec::new());
     search.run(&mut |search, shape| {
         if shape.loops(&cfg).any(is_processed) {
@@ -139,7 +139,7 @@ pub fn optimize(host: Host, options: &Options, outline: bool) -> bool {
     let mut declined = [search.rejected, left_alone].concat();
     declined.sort_by_key(|(nest, _)| *nest);
     let remark = |(nest, Rejection { decline, at })| {
-        let at = at.filter(|at: &Value| at.loop_property(codegen::PROCESSED).is_none());
+        let at = at.filter(|at: &Value| at.loop_property(emit::PROCESSED).is_none());
         Remark { at: at.unwrap_or(cfg.latch_branch(nest)), outcome: Err(decline) }
     };
     let mut remarks: Vec<Remark> = declined.into_iter().filter(|(nest, _)| !is_processed(*nest)).map(remark).collect();
@@ -148,7 +148,7 @@ pub fn optimize(host: Host, options: &Options, outline: bool) -> bool {
     let latches: Vec<Vec<Value>> =
         plans.iter().map(|(shape, _)| shape.nests(&cfg).map(|nest| cfg.latch_branch(nest)).collect()).collect();
     let generate = |(_, (plan, _)): &(Shape, (Plan, String))| {
-        contain(|| stage(options, "generate", || codegen::generate(host.function, plan, target, options, outline)))
+        contain(|| stage(options, "generate", || emit::generate(host.function, plan, target, options, outline)))
     };
     let outcomes: Vec<Result<(), Decline>> = plans.iter().rev().map(generate).collect();
     let mut scoped_slots = Vec::new();
@@ -157,6 +157,6 @@ pub fn optimize(host: Host, options: &Options, outline: bool) -> bool {
         remarks.extend(latches.into_iter().map(|at| Remark { at, outcome: outcome.clone().map(|()| summary.clone()) }));
     }
     remarks::emit(host, &remarks);
-    codegen::drop_lifetime_markers(scoped_slots.into_iter().copied());
+    emit::drop_lifetime_markers(scoped_slots.into_iter().copied());
     outcomes.iter().any(Result::is_ok)
 }

@@ -60,14 +60,26 @@ pub fn build(scop: &Scop, tree: &Tree) -> Ast {
     let schedule = schedule::numbered(scop, tree, &mut nodes);
     let Some(depth) = tree.parts().iter().map(|part| part.rows.len()).max() else { return Ast::Block(Vec::new()) };
     let root = schedule.syntax_tree(&small_context(&scop.valid_context()), &var_names(depth + scop.depth()));
-    Reader { scop, nodes, styles: Vec::new(), magnitudes: vec![0.0; depth + 2 * scop.depth()] }.read(&root)
+    Reader {
+        scop,
+        nodes,
+        styles: Vec::new(),
+        visited: Vec::new(),
+        open: Vec::new(),
+        magnitudes: vec![0.0; depth + 2 * scop.depth()],
+    }
+    .read(&root)
 }
 
 struct Reader<'a> {
     scop: &'a Scop,
     nodes: Vec<&'a Tree>,
     /// By depth.
-    styles: Vec<Style>,
+    styles: Vec<(usize, Style)>,
+    /// The tree's node for each loop and leaf so far, and the deepest loop that isl has dropped around it.
+    visited: Vec<(usize, Option<usize>)>,
+    /// The depths of the loops that are being read.
+    open: Vec<usize>,
     magnitudes: Vec<f64>,
 }
 
@@ -75,6 +87,18 @@ impl Reader<'_> {
     fn checked(&self, expr: Expr) -> Expr {
         expr.magnitude(self.scop, &self.magnitudes);
         expr
+    }
+
+    fn visit(&mut self, id: usize) {
+        let depth = self.styles.len() - usize::from(matches!(self.nodes[id], Tree::Loop(..)));
+        self.visited.push((id, (0..depth).rfind(|outer| !self.open.contains(outer))));
+    }
+
+    /// Whether isl has neither split, reordered nor dropped a node in the body of the loop at `depth`.
+    /// Jamming was found legal for the tree's shape alone.
+    fn has_shape_of_tree(&self, start: usize, depth: usize) -> bool {
+        let body = &self.visited[start..];
+        body.is_sorted_by(|first, second| first.0 < second.0) && body.iter().all(|(_, dropped)| *dropped < Some(depth))
     }
 
     fn read(&mut self, node: &AstNode) -> Ast {
@@ -86,10 +110,9 @@ impl Reader<'_> {
                 Ast::If(self.checked(Expr::from_isl(scop, &condition)), Box::new([self.read(&then), otherwise]))
             }
             NodeView::Mark(id, inner) => {
-                let Tree::Loop(style, _) = self.nodes[id.parse::<usize>().expect("a mark is a number")] else {
-                    unreachable!("only loops are marked")
-                };
-                self.styles.push(style.clone());
+                let id = id.parse::<usize>().expect("a mark is a number");
+                let Tree::Loop(style, _) = self.nodes[id] else { unreachable!("only loops are marked") };
+                self.styles.push((id, style.clone()));
                 let ast = self.read(&inner);
                 self.styles.pop();
                 ast
@@ -106,7 +129,15 @@ impl Reader<'_> {
                 self.magnitudes[depth] =
                     first.magnitude(scop, &self.magnitudes).max(last.magnitude(scop, &self.magnitudes));
                 let step = Expr::from_isl(scop, &step).as_int().expect("a step is constant");
-                let (mut style, body) = (self.styles.get(depth).cloned().unwrap_or_default(), self.read(&body));
+                let (id, mut style) = self.styles.get(depth).cloned().unwrap_or_default();
+                self.visit(id);
+                let start = self.visited.len();
+                self.open.push(depth);
+                let body = self.read(&body);
+                self.open.pop();
+                if !style.independent && !self.has_shape_of_tree(start, depth) {
+                    (style.lanes, style.copies) = (None, None);
+                }
                 let lost_lanes = style.lanes.is_some() && !(step < 1 << 8 && body.fits_lanes(scop, depth));
                 if lost_lanes {
                     (style.lanes, style.copies) = (None, None);
@@ -118,7 +149,9 @@ impl Reader<'_> {
                 let ExprView::Name(name) = arguments[0].view() else { unreachable!("a call has a name") };
                 let coordinates: Vec<Expr> =
                     arguments[1..].iter().map(|argument| self.checked(Expr::from_isl(scop, argument))).collect();
-                match self.nodes[name.parse::<usize>().expect("a leaf is named by its number")] {
+                let id = name.parse::<usize>().expect("a leaf is named by its number");
+                self.visit(id);
+                match self.nodes[id] {
                     Tree::Leaf(part) => Ast::Run(self.run(part, coordinates)),
                     Tree::Product(part, product) => Ast::Product(Box::new(self.kernel(part, product, &coordinates))),
                     _ => unreachable!("only leaves are called"),

@@ -34,6 +34,8 @@ pub struct Style {
     pub lanes: Option<u32>,
     /// How many scalars or vectors are jammed, if more than one.
     pub copies: Option<u32>,
+    /// No dependence joins two of its iterations, so they may be jammed around a body of any shape.
+    pub independent: bool,
     /// Iterations run in any order, on several threads.
     pub threads: bool,
     /// The range is cut where statements start or stop, so that none is guarded.

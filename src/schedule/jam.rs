@@ -94,6 +94,7 @@ impl Scheduler<'_> {
     /// A loop over the rows, in the best style that the dependences allow.
     pub(super) fn styled_loop(&mut self, graph: &Graph, lead: usize, rows: &[Aff], mut body: Tree) -> Tree {
         let (scop, mut style) = (self.scop, Style { threads: self.wants_threads(graph, rows), ..Style::default() });
+        style.independent = graph.is_parallel(rows);
         let (id, size) = (graph.stmt(lead), self.size(graph));
         let dim = rows::walked(graph, lead, &rows[lead]);
         let Some(dim) = dim.filter(|_| !self.options.prints() && !body.any(&|node| matches!(node, Tree::Product(..))))

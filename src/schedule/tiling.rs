@@ -114,8 +114,10 @@ impl Scheduler<'_> {
             [across.floor_div(CROSSING_TILE[0]), along.floor_div(CROSSING_TILE[1]), across.clone(), along.clone()];
         let part = rows.iter().fold(graph.parts[0].clone(), |part, row| part.with_row(row));
         let styled = |style, body| Tree::Loop(style, Box::new(body));
-        let tile =
-            styled(Style { copies: Some(CROSSING_ROWS), ..Style::default() }, Tree::plain_loop(Tree::Leaf(part)));
+        let tile = styled(
+            Style { copies: Some(CROSSING_ROWS), independent: true, ..Style::default() },
+            Tree::plain_loop(Tree::Leaf(part)),
+        );
         Some(styled(
             Style { threads: self.wants_threads(graph, &rows[..1]), ..Style::default() },
             Tree::plain_loop(tile),
