@@ -9,10 +9,42 @@ use std::sync::Once;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Decline {
     Unsupported(Obstacle),
-    Unprofitable(&'static str),
+    Unprofitable(Objection),
     /// Names the limit.
     OverBudget(&'static str),
     Bug(String),
+}
+
+/// Why new code, which could be made, is not wanted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Objection {
+    OptimizedForSize,
+    Pragma,
+    SingleLoop,
+    ScalarWrites,
+    InGoodOrder,
+    MostlyCases,
+    TooShort,
+    LargeTemporary,
+    IrregularBounds,
+}
+
+impl fmt::Display for Objection {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::OptimizedForSize => write!(out, "the function is optimized for size"),
+            Self::Pragma => write!(out, "a pragma turns loop transformations off"),
+            Self::SingleLoop => write!(out, "a single loop is left to LLVM's vectorizer"),
+            Self::ScalarWrites => write!(out, "its statements write scalars, and unprofitable-scalar-accs is set"),
+            Self::InGoodOrder => {
+                write!(out, "its loops are in a good order already, or no better one keeps the results")
+            }
+            Self::MostlyCases => write!(out, "its outer loop is mostly a choice among cases"),
+            Self::TooShort => write!(out, "its loops are too short to gain"),
+            Self::LargeTemporary => write!(out, "a better order would need a temporary for every iteration"),
+            Self::IrregularBounds => write!(out, "its bounds are too irregular for vector code"),
+        }
+    }
 }
 
 /// What keeps code from being described exactly, or from being checked beforehand.
@@ -143,6 +175,12 @@ impl Decline {
 impl From<Obstacle> for Decline {
     fn from(obstacle: Obstacle) -> Self {
         Decline::Unsupported(obstacle)
+    }
+}
+
+impl From<Objection> for Decline {
+    fn from(objection: Objection) -> Self {
+        Decline::Unprofitable(objection)
     }
 }
 

@@ -1,8 +1,12 @@
-//! The stages of `polly-codegen`, in order.
+//! The stages of `polly-codegen`, in order. All regions of a function are planned before any IR is written.
+
+mod objections;
+mod selection;
+mod stage;
 
 use crate::ast::{self, Guard};
-use crate::decline::{Decline, contain};
-use crate::detect::cfg::{Cfg, LoopId};
+use crate::decline::{Decline, Objection, contain};
+use crate::detect::cfg::Cfg;
 use crate::detect::shape::Shape;
 use crate::detect::{Rejection, Search};
 use crate::emit::{self, Plan};
@@ -14,149 +18,113 @@ use crate::options::Options;
 use crate::remarks::{self, Remark};
 use crate::schedule::{self, Schedule};
 use crate::target::Target;
-use crate::{exchange, fault, isl, legality, simplify};
+use crate::{exchange, legality, simplify};
+use selection::{Chosen, select};
+use stage::stage;
 
-/// Runs one stage on a budget of its own.
-fn stage<T>(options: &Options, name: &str, work: impl FnOnce() -> T) -> T {
-    isl::budget(options.max_operations);
-    fault::inject(options, name);
-    let start = std::time::Instant::now();
-    let result = work();
-    log::info!("{name}: {} us", start.elapsed().as_micros());
-    result
-}
-
-/// The model to generate code from, and its order.
-pub fn transform(original: &Scop, target: Target, options: &Options) -> Result<(Scop, Schedule), Decline> {
-    if !options.optimize {
-        return Ok((original.clone(), Schedule::original(original)));
-    }
-    if options.unprofitable_scalar_accesses && !options.force && original.loops_free_of_scalars() < 2 {
-        return Err(Decline::Unprofitable("its statements write scalars, and unprofitable-scalar-accs is set"));
-    }
-    if !options.force && !options.parallel {
-        schedule::screen(original)?;
-    }
-    let mut original = original.clone();
-    let mut scop = stage(options, "simplify", || {
-        if !options.force {
-            simplify::assume_usual_sizes(&mut original);
-        }
-        simplify::simplify(original.clone())
-    });
-    log::debug!("simplified:\n{scop}");
-    let schedule = stage(options, "schedule", || schedule::schedule(&mut scop, target, options))?;
-    stage(options, "legality", || legality::check(&original, &scop, &schedule.tree, false)).map_err(Decline::Bug)?;
-    Ok((scop, schedule))
-}
-
-fn plan(
-    search: &Search,
-    shape: &Shape,
-    original: &Scop,
-    links: Links,
-    target: Target,
-) -> Result<(Plan, String), Rejection> {
-    let options = search.options;
-    let (scop, schedule, summary) = match &options.import_jscop {
-        Some(directory) => {
-            let Import { path, scop, tree } = exchange::import(search, shape, original, directory)?;
-            (scop, Schedule { tree, ..Schedule::original(original) }, format!("as {} says", path.display()))
-        }
-        None => {
-            let (scop, schedule) = transform(original, target, options)?;
-            let summary = schedule.summary();
-            (scop, schedule, summary)
-        }
-    };
-    let ast = stage(options, "ast", || ast::build(&scop, &schedule.tree));
-    if !options.force && ast.has_lost_its_lanes() {
-        return Err(Decline::Unprofitable("its bounds are too irregular for vector code").into());
-    }
-    let guard = stage(options, "guard", || Guard::build(&scop, &original.context, &schedule.gate));
-    log::debug!("{:?}:\n{}", shape.entry, ast.text(&scop, 2));
-    Ok((Plan { scop, links, guard, ast }, summary))
-}
-
-/// What speaks against a region before it is modelled.
-fn objection(search: &Search, shape: &Shape) -> Option<&'static str> {
-    let (cfg, function) = (search.cfg, search.host.function);
-    let is_opted_out = |inner: LoopId| {
-        let property = |name| cfg.latch_branch(inner).loop_property(name);
-        property("llvm.loop.disable_nonforced").is_some()
-            || property("llvm.loop.unroll_and_jam.disable").is_some()
-            || property("llvm.loop.vectorize.width") == Some(1)
-            || ["llvm.loop.vectorize.enable", "llvm.loop.distribute.enable"]
-                .into_iter()
-                .any(|name| property(name) == Some(0))
-    };
-    match () {
-        () if search.options.force => None,
-        () if function.has_attribute("optsize") || function.has_attribute("minsize") => {
-            Some("the function is optimized for size")
-        }
-        () if shape.loops(cfg).any(is_opted_out) => Some("a pragma turns loop transformations off"),
-        () if search.options.import_jscop.is_some() => None,
-        () if shape.nests(cfg).all(|nest| cfg.height(nest) < 2) => Some("a single loop is left to LLVM's vectorizer"),
-        () => None,
-    }
+/// A region's new code, ready to be written.
+struct Planned {
+    plan: Plan,
+    /// What was done, for the remark.
+    summary: String,
 }
 
 /// Returns whether the function has changed.
 pub fn optimize(host: Host, options: &Options, outline: bool) -> bool {
-    let least_depth = if options.force || options.import_jscop.is_some() || host.wants_remarks() { 1 } else { 2 };
-    if host.loop_depth() < least_depth {
+    if !objections::has_loops_to_look_at(host, options) {
         return false;
     }
-    let (cfg, target) = (Cfg::new(host), Target::of(host, options));
-    let is_processed = |inner: LoopId| cfg.latch_branch(inner).loop_property(emit::PROCESSED).is_some();
-    let (mut search, mut plans, mut left_alone) = (Search::new(host, &cfg, options), Vec::new(), Vec::new());
-    search.run(&mut |search, shape| {
-        if shape.loops(&cfg).any(is_processed) {
-            return Ok(());
-        }
-        let decline = match objection(search, shape) {
-            Some(reason) if shape.nests(&cfg).count() > 1 && reason.starts_with("a pragma") => {
-                return Err(Decline::Unprofitable(reason).into());
-            }
-            Some(reason) => Decline::Unprofitable(reason),
-            None => {
-                let (scop, links) = stage(options, "extract", || extract(search, shape))?;
-                match plan(search, shape, &scop, links, target) {
-                    Ok(plan) => {
-                        plans.push((shape.clone(), plan));
-                        return Ok(());
-                    }
-                    Err(Rejection { decline: decline @ Decline::Unprofitable(_), .. }) => decline,
-                    Err(Rejection { decline, at: None }) if options.import_jscop.is_some() => decline,
-                    Err(rejection) => return Err(rejection),
-                }
-            }
-        };
-        left_alone.extend(shape.nests(&cfg).map(|nest| (nest, Rejection::from(decline.clone()))));
-        Ok(())
-    });
-    let mut declined = [search.rejected, left_alone].concat();
-    declined.sort_by_key(|(nest, _)| *nest);
-    let remark = |(nest, Rejection { decline, at })| {
-        let at = at.filter(|at: &Value| at.loop_property(emit::PROCESSED).is_none());
-        Remark { at: at.unwrap_or(cfg.latch_branch(nest)), outcome: Err(decline) }
-    };
-    let mut remarks: Vec<Remark> = declined.into_iter().filter(|(nest, _)| !is_processed(*nest)).map(remark).collect();
-
-    // Backwards: new code may use values of an earlier region, whose uses are merged after that.
-    let latches: Vec<Vec<Value>> =
-        plans.iter().map(|(shape, _)| shape.nests(&cfg).map(|nest| cfg.latch_branch(nest)).collect()).collect();
-    let generate = |(_, (plan, _)): &(Shape, (Plan, String))| {
-        contain(|| stage(options, "generate", || emit::generate(host.function, plan, target, options, outline)))
-    };
-    let outcomes: Vec<Result<(), Decline>> = plans.iter().rev().map(generate).collect();
-    let mut scoped_slots = Vec::new();
-    for (((_, (plan, summary)), latches), outcome) in plans.iter().zip(latches).zip(outcomes.iter().rev()) {
-        scoped_slots.extend(plan.links.border.scoped_slots.iter().filter(|_| outcome.is_ok()));
-        remarks.extend(latches.into_iter().map(|at| Remark { at, outcome: outcome.clone().map(|()| summary.clone()) }));
-    }
+    let cfg = Cfg::new(host);
+    let target = Target::of(host, options);
+    let selection = select(host, &cfg, options, |search, shape| plan_region(search, shape, target));
+    let generated = generate_regions(host, &selection.chosen, target, options, outline);
+    let mut remarks = selection.declined;
+    remarks.extend(generated.remarks);
     remarks::emit(host, &remarks);
-    emit::drop_lifetime_markers(scoped_slots.into_iter().copied());
-    outcomes.iter().any(Result::is_ok)
+    // Last, since a remark may stand at one of these markers.
+    emit::drop_lifetime_markers(generated.scoped_slots.into_iter());
+    remarks.iter().any(|remark| remark.outcome.is_ok())
+}
+
+/// From the IR of a region to its new loops. The IR stays as it is.
+fn plan_region(search: &Search, shape: &Shape, target: Target) -> Result<Planned, Rejection> {
+    let options = search.options;
+    let (original, links) = stage(options, "extract", || extract(search, shape))?;
+    let Some(directory) = &options.import_jscop else {
+        let (scop, schedule) = transform(&original, target, options)?;
+        let plan = lower(&original, scop, &schedule, links, options)?;
+        return Ok(Planned { plan, summary: schedule.summary() });
+    };
+    let Import { path, scop, tree } = exchange::import(search, shape, &original, directory)?;
+    let schedule = Schedule { tree, ..Schedule::original(&original) };
+    let plan = lower(&original, scop, &schedule, links, options)?;
+    Ok(Planned { plan, summary: format!("as {} says", path.display()) })
+}
+
+/// The model to generate code from, and its order. Both have been checked against `original`.
+pub fn transform(original: &Scop, target: Target, options: &Options) -> Result<(Scop, Schedule), Decline> {
+    if !options.optimize {
+        return Ok((original.clone(), Schedule::original(original)));
+    }
+    if let Some(objection) = objections::to_model(original, options) {
+        return Err(objection.into());
+    }
+    if !options.force && !options.parallel {
+        schedule::screen(original)?;
+    }
+    let mut scop = stage(options, "simplify", || simplified(original, options));
+    log::debug!("simplified:\n{scop}");
+    let schedule = stage(options, "schedule", || schedule::schedule(&mut scop, target, options))?;
+    stage(options, "legality", || legality::check(original, &scop, &schedule.tree, false)).map_err(Decline::Bug)?;
+    Ok((scop, schedule))
+}
+
+fn simplified(original: &Scop, options: &Options) -> Scop {
+    let mut scop = original.clone();
+    if !options.force {
+        simplify::assume_usual_sizes(&mut scop);
+    }
+    simplify::simplify(scop)
+}
+
+/// The loops that run `scop` in its new order, and the run-time check before them.
+fn lower(original: &Scop, scop: Scop, schedule: &Schedule, links: Links, options: &Options) -> Result<Plan, Decline> {
+    let ast = stage(options, "ast", || ast::build(&scop, &schedule.tree));
+    if !options.force && ast.has_lost_its_lanes() {
+        return Err(Objection::IrregularBounds.into());
+    }
+    let guard = stage(options, "guard", || Guard::build(&scop, &original.context, &schedule.gate));
+    log::debug!("lowered:\n{}", ast.text(&scop, 2));
+    Ok(Plan { scop, links, guard, ast })
+}
+
+struct Generated {
+    /// One for each nest.
+    remarks: Vec<Remark>,
+    /// The stack slots that new code uses outside their marked lifetimes.
+    scoped_slots: Vec<Value>,
+}
+
+/// Writes the new code of each region.
+fn generate_regions(
+    host: Host,
+    regions: &[Chosen<Planned>],
+    target: Target,
+    options: &Options,
+    outline: bool,
+) -> Generated {
+    let mut remarks = Vec::new();
+    let mut scoped_slots = Vec::new();
+    // Backwards: new code may use values of an earlier region, whose uses are merged after that.
+    for region in regions.iter().rev() {
+        let Planned { plan, summary } = &region.planned;
+        let generate = || emit::generate(host.function, plan, target, options, outline);
+        let outcome = contain(|| stage(options, "generate", generate)).map(|()| summary.clone());
+        if outcome.is_ok() {
+            scoped_slots.extend(&plan.links.border.scoped_slots);
+        }
+        remarks.extend(region.latches.iter().rev().map(|&at| Remark { at, outcome: outcome.clone() }));
+    }
+    remarks.reverse();
+    Generated { remarks, scoped_slots }
 }

@@ -12,9 +12,9 @@ pub use guard::{Gate, Guard, Interval, Step};
 pub use product::Kernel;
 pub use schedule::schedule_text;
 
-use crate::isl::{Aff, AstNode, AstOp, ExprView, NodeView, PwAff, Set};
+use crate::isl::{AstNode, AstOp, ExprView, NodeView, PwAff};
 use crate::llvm::TypeKind;
-use crate::model::{AccessRef, ArrayId, ArrayKind, NodeId, Op, Part, Scop, StmtId, Style, Tree};
+use crate::model::{AccessRef, ArrayId, ArrayKind, NodeId, Op, Part, Scop, StmtId, Style, Tree, small_context};
 use expr::var_names;
 
 pub enum Ast {
@@ -46,13 +46,6 @@ pub struct Run {
     pub functions: Vec<Vec<Expr>>,
     /// The partial writes, and whether each is made.
     pub conditions: Vec<(NodeId, Expr)>,
-}
-
-/// What is known of the parameters, less the limits of their types, which only slow isl down.
-pub fn small_context(context: &Set) -> Set {
-    let bounds = context.simple_hull().inequalities().into_iter();
-    let is_small = |bound: &Aff| bound.constant().is_some_and(|constant| constant.abs() < 1 << 24);
-    bounds.filter(is_small).fold(Set::universe(&context.space()), |set, bound| set.intersect(&bound.nonneg_set()))
 }
 
 pub fn build(scop: &Scop, tree: &Tree) -> Ast {

@@ -17,7 +17,7 @@ mod tests;
 mod values;
 
 use crate::isl::{Map, Set};
-use crate::model::{Scop, Tree};
+use crate::model::{Check, Scop, Tree};
 
 /// The error says what is broken, in a user's terms.
 type Verdict = Result<(), String>;
@@ -25,9 +25,9 @@ type Verdict = Result<(), String>;
 /// Checks that `tree` runs `result` to the effect of `original`. Imported accesses are the user's
 /// own promise, so with them only the order is checked.
 pub fn check(original: &Scop, result: &Scop, tree: &Tree, imported_accesses: bool) -> Verdict {
-    let is_wide_enough =
-        original.context.is_plainly_equal(&result.context) || original.valid_context().is_subset(&result.context);
-    require(is_wide_enough, || "the context leaves out parameters for which the new code runs".to_owned())?;
+    require(covers_every_run(original, result), || {
+        "the context leaves out parameters for which the new code runs".to_owned()
+    })?;
     let context = Context { hull: result.context.clone(), valid: result.valid_context() };
     for stmt in &result.stmts {
         let is_ordered = pairs::name_every_coordinate(&stmt.counters, &stmt.domain)
@@ -41,6 +41,21 @@ pub fn check(original: &Scop, result: &Scop, tree: &Tree, imported_accesses: boo
     places.iter().try_for_each(|place| product::check(result, place, &context))?;
     order::check(result, &places, &context)?;
     storage::check(result, &places, &context)
+}
+
+/// Whether the result is valid wherever its run-time check passes. It may assume more than the
+/// original does, if it adds steps to the check that avoid the other parameters.
+fn covers_every_run(original: &Scop, result: &Scop) -> bool {
+    let mut runs = original.valid_context();
+    for added in result.checks.iter().skip(original.checks.len()) {
+        if let Check::Avoid(avoided) = added {
+            runs = runs.subtract(avoided);
+        }
+    }
+    let stays_within = |own: &Set, new: &Set| own.is_plainly_equal(new) || runs.is_subset(new);
+    stays_within(&original.context, &result.context)
+        && stays_within(&original.assumed, &result.assumed)
+        && (original.invalid.is_plainly_equal(&result.invalid) || runs.is_disjoint(&result.invalid))
 }
 
 fn require(holds: bool, fault: impl FnOnce() -> String) -> Verdict {

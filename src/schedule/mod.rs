@@ -18,15 +18,13 @@ mod strides;
 mod tiling;
 
 use crate::ast::Gate;
-use crate::decline::Decline;
+use crate::decline::{Decline, Objection};
 use crate::isl::{Aff, Dim, PwAff, Set};
 use crate::model::{ArrayId, ArrayKind, Op, Scop, StmtId, Tree};
 use crate::options::Options;
 use crate::target::Target;
 use graph::Graph;
 pub use screen::screen;
-
-const IN_GOOD_ORDER: &str = "its loops are in a good order already, or no better one keeps the results";
 
 pub struct Schedule {
     pub tree: Tree,
@@ -204,7 +202,7 @@ fn gate(scop: &Scop, gains: &[Gain]) -> Result<Gate<PwAff>, Decline> {
             && extents.iter().fold(1, |all: i64, (extent, _)| all.saturating_mul(most(extent))) >= work;
         can_pass.then_some(Gate { extents, work })
     };
-    let reason = if candidates.is_empty() { IN_GOOD_ORDER } else { "its loops are too short to gain" };
+    let reason = if candidates.is_empty() { Objection::InGoodOrder } else { Objection::TooShort };
     candidates.iter().find_map(sizes).ok_or(Decline::Unprofitable(reason))
 }
 
@@ -215,7 +213,7 @@ fn weigh_buffers(scop: &Scop) -> Result<(), Decline> {
         folded.iter().filter(|depth| depth.is_none()).count() >= scop.depth() && !scop.accesses_to(array).is_empty()
     };
     match scop.array_ids().any(is_too_large) {
-        true => Err(Decline::Unprofitable("a better order would need a temporary for every iteration")),
+        true => Err(Decline::Unprofitable(Objection::LargeTemporary)),
         false => Ok(()),
     }
 }

@@ -1,7 +1,7 @@
 //! Tells from the model as extracted that a region will not gain, where simplifying it would be slow.
 
-use super::{IN_GOOD_ORDER, strides};
-use crate::decline::Decline;
+use super::strides;
+use crate::decline::{Decline, Objection};
 use crate::isl::Set;
 use crate::llvm::TypeKind;
 use crate::model::{Access, Scop, Stmt};
@@ -11,8 +11,8 @@ const CASES: usize = 8;
 
 pub fn screen(scop: &Scop) -> Result<(), Decline> {
     match () {
-        () if is_checksum(scop) => Err(Decline::Unprofitable(IN_GOOD_ORDER)),
-        () if is_mostly_cases(scop) => Err(Decline::Unprofitable("its outer loop is mostly a choice among cases")),
+        () if is_checksum(scop) => Err(Decline::Unprofitable(Objection::InGoodOrder)),
+        () if is_mostly_cases(scop) => Err(Decline::Unprofitable(Objection::MostlyCases)),
         () => Ok(()),
     }
 }

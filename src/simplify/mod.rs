@@ -13,8 +13,7 @@ mod webs;
 
 pub use usual_sizes::assume_usual_sizes;
 
-use crate::ast::small_context;
-use crate::model::{ArrayId, ArrayKind, Scop};
+use crate::model::{ArrayId, ArrayKind, Scop, small_context};
 use crate::options::Granularity;
 
 pub fn simplify(mut result: Scop) -> Scop {

@@ -1,7 +1,7 @@
 use super::assert_caught;
 use crate::isl::Set;
 use crate::legality::{Verdict, check};
-use crate::model::{NodeId, Op, Scop, Tree};
+use crate::model::{Check, NodeId, Op, Scop, Tree};
 
 fn edited(original: &str, rewritten: &str, edit: impl Fn(&mut Scop, &mut Scop)) -> Verdict {
     let (mut original, mut result) = Scop::parse_rewrite(original, rewritten).unwrap();
@@ -90,6 +90,18 @@ fn the_context_must_hold_all_valid_parameters() {
     let narrow =
         |_: &mut Scop, result: &mut Scop| result.context = Set::parse("[n, m] -> { : n > 1 and m > 0 }").unwrap();
     assert_caught(edited(DOT, statements(DOT), narrow), "the context leaves out");
+}
+
+#[test]
+fn a_further_assumption_must_be_part_of_the_run_time_check() {
+    let large = Set::parse("[n, m] -> { : n > 1 }").unwrap();
+    let unchecked = |_: &mut Scop, result: &mut Scop| result.assumed = large.clone();
+    assert_caught(edited(DOT, statements(DOT), unchecked), "the context leaves out");
+    let checked = |_: &mut Scop, result: &mut Scop| {
+        result.assumed = large.clone();
+        result.checks.push(Check::Avoid(large.complement()));
+    };
+    assert_eq!(edited(DOT, statements(DOT), checked), Ok(()));
 }
 
 #[test]
