@@ -88,7 +88,7 @@ fn pieces(notation: &Notation, stmt: StmtId, schedule: &Map) -> Vec<Timed> {
             };
             found.push((rest, last));
             let extend = |(domain, formula)| Timed {
-                part: Part { stmt, domain, rows: Vec::new() },
+                part: Part { stmt, piece: 0, domain, rows: Vec::new() },
                 time: [&time[..], &[formula]].concat(),
             };
             found.into_iter().map(extend).collect::<Vec<_>>()

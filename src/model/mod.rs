@@ -13,7 +13,7 @@ mod tree;
 
 pub use body::{Access, AccessRef, Claim, Node, NodeId, Op, Operation, Reducer, Stmt, Ty};
 pub use poly::{Poly, gcd};
-pub use tree::{Part, Product, Style, Tree};
+pub use tree::{Part, PartId, Product, Style, Tree};
 
 use crate::isl::{Aff, Map, MultiAff, PwAff, Set, Space};
 

@@ -18,9 +18,18 @@ pub enum Tree {
 #[derive(Clone)]
 pub struct Part {
     pub stmt: StmtId,
+    /// Tells it from the other parts of its statement, so that a plan can name it.
+    pub piece: usize,
     pub domain: Set,
     /// One function on the domain for each loop around it, outermost first.
     pub rows: Vec<Aff>,
+}
+
+/// The name of a part, which it keeps wherever it is moved.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct PartId {
+    pub stmt: StmtId,
+    pub piece: usize,
 }
 
 /// How a loop runs.
@@ -73,7 +82,11 @@ pub struct Product {
 
 impl Part {
     pub fn whole(scop: &Scop, stmt: StmtId) -> Part {
-        Part { stmt, domain: scop.stmts[stmt].domain.clone(), rows: Vec::new() }
+        Part { stmt, piece: 0, domain: scop.stmts[stmt].domain.clone(), rows: Vec::new() }
+    }
+
+    pub fn id(&self) -> PartId {
+        PartId { stmt: self.stmt, piece: self.piece }
     }
 
     pub fn with_row(&self, row: &Aff) -> Part {
@@ -190,6 +203,18 @@ impl Tree {
         }
     }
 
+    pub fn parts_mut(&mut self) -> Vec<&mut Part> {
+        match self {
+            Tree::Leaf(part) | Tree::Product(part, _) => vec![part],
+            _ => self.children_mut().iter_mut().flat_map(Tree::parts_mut).collect(),
+        }
+    }
+
+    /// The nodes that run one after another: the children of a sequence, or else this node.
+    pub fn nodes(&self) -> &[Tree] {
+        if let Tree::Sequence(children) = self { children } else { std::slice::from_ref(self) }
+    }
+
     /// Whether this node or one below it is such.
     pub fn any(&self, is_such: &dyn Fn(&Tree) -> bool) -> bool {
         is_such(self) || self.children().iter().any(|child| child.any(is_such))
@@ -197,5 +222,14 @@ impl Tree {
 
     pub fn has_loop(&self) -> bool {
         self.any(&|node| matches!(node, Tree::Loop(..) | Tree::Product(..)))
+    }
+
+    pub fn has_product(&self) -> bool {
+        self.any(&|node| matches!(node, Tree::Product(..)))
+    }
+
+    /// Whether this node or one below it is a loop of such a style.
+    pub fn has_style(&self, is_such: fn(&Style) -> bool) -> bool {
+        self.any(&|node| matches!(node, Tree::Loop(style, _) if is_such(style)))
     }
 }
