@@ -17,3 +17,5 @@ pub const EXPRESSION_DEPTH: usize = 48;
 pub const OPERATIONS: u64 = 3_000_000;
 /// Parameters of 64 bits are assumed, and checked, to lie within this power of two.
 pub const PARAMETER_BITS: u32 = 48;
+/// Buffers and packed operands on the stack of code that has no heap. With its frames, that code stays within 32 KiB.
+pub const STACK_BYTES: u64 = 28 << 10;

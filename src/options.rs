@@ -49,6 +49,7 @@ options! {
     "opt" optimize: bool = true,
     "trap-fallback" trap_fallback: bool = false,
     "parallel" parallel: bool = false,
+    "heap" heap: bool = true,
     "import-jscop" import_jscop: Option<String> = None,
     "jscop-dir" jscop_dir: Option<String> = None,
     "jscop-postfix" jscop_postfix: Option<String> = None,
@@ -92,7 +93,7 @@ impl Options {
             Some(Ok(())) => Ok(()),
             Some(Err(expected)) => Err(format!("option '{name}' takes {expected}, not '{}'", value.unwrap_or(""))),
             None => {
-                let known = Self::NAMES.join(", ").replace(" opt,", " no-opt,");
+                let known = Self::NAMES.join(", ").replace(" opt,", " no-opt,").replace(" heap,", " no-heap,");
                 Err(format!("unknown option '{name}'; the options are {known}"))
             }
         }

@@ -1,7 +1,7 @@
 //! The run-time check. It is straight-line code on a flag, but for the loads that the flag guards.
 //! Arithmetic that could overflow clears the flag if it does.
 
-use super::errno::keeping_errno;
+use super::library;
 use super::memory::Buffer;
 use super::{Emitter, Plan};
 use crate::ast::{Expr, Gate, Interval, Step};
@@ -262,8 +262,7 @@ impl<'e, 'a> Checker<'e, 'a> {
             return None;
         }
         let b = &self.e.b;
-        let bytes = b.resize(total, function.int_type(function.pointer_bits()), false);
-        let storage = keeping_errno(b, || b.call("malloc", function.pointer_type(), &[bytes], None));
+        let storage = library::allocate(b, total);
         self.e.continue_if(
             b.compare(Predicate::LLVMIntNE, storage, function.pointer_type().zero()),
             "polly.allocated",

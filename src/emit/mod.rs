@@ -1,14 +1,15 @@
 //! From the AST to IR. This is the only layer that writes IR.
 //!
 //! All new blocks are built apart from the function's CFG, and deleted if anything goes wrong.
-//! Only [`hook`] changes what was there.
+//! Only [`join`] changes what was there.
 
 mod check;
 mod control;
-mod errno;
-mod hook;
+mod join;
+mod library;
 mod loops;
 mod memory;
+mod outline;
 mod overlap;
 mod product;
 mod ragged;
@@ -17,15 +18,17 @@ mod threads;
 mod trace;
 mod values;
 
-pub use hook::{OUTLINED, PROCESSED, drop_lifetime_markers};
+pub use join::{PROCESSED, drop_lifetime_markers};
+pub use outline::OUTLINED;
 
 use crate::ast::{Ast, Expr, Guard};
 use crate::decline::{Decline, contain};
 use crate::extract::Links;
-use crate::llvm::{Block, Builder, Function, Metadata, Type, Value, delete_blocks};
+use crate::llvm::{Block, Builder, Function, Metadata, Type, Value};
 use crate::model::{ArrayId, Scop, Ty};
 use crate::options::Options;
 use crate::target::Target;
+use join::NewCode;
 use std::collections::HashMap;
 
 /// All that has been decided about one region.
@@ -88,6 +91,36 @@ impl Emitter<'_> {
         self.links.types[ty.id]
     }
 
+    fn initialize_scalars(&mut self) {
+        for &(array, value) in &self.links.border.initial {
+            let (slot, _) = self.scalar_slot(array, &Offsets::new());
+            self.b.store(value, slot, 0, None);
+        }
+    }
+
+    fn finish(&mut self, start: Block, fallback: Block, storage: Option<Value>) -> NewCode {
+        let (border, exiting) = (&self.links.border, self.block("polly.exiting"));
+        storage.into_iter().for_each(|storage| library::free(&self.b, storage));
+        let mut reload = |&(value, array): &(Value, _)| {
+            let (slot, ty) = self.scalar_slot(array, &Offsets::new());
+            self.b.load(ty, slot, 0, None).named(&format!("{}.final_reload", value.name()))
+        };
+        let (escaping, exit_phis) =
+            (border.escaping.iter().map(&mut reload).collect(), border.exit_phis.iter().map(&mut reload).collect());
+        self.b.jump(exiting);
+        NewCode {
+            split: self.blocks[0],
+            start,
+            fallback,
+            exiting,
+            escaping,
+            exit_phis,
+            teams: std::mem::take(&mut self.threads.teams),
+            vector_bits: if self.uses_vectors { 8 * self.target.vector_bytes } else { 0 },
+            forbids_implicit_vectors: self.gathers_pay == Some(false),
+        }
+    }
+
     fn index_type(&self) -> Type {
         self.b.function.int_type(64)
     }
@@ -138,8 +171,8 @@ pub fn generate(
         Ok(ends)
     });
     match &built {
-        Ok(ends) => emitter.hook(ends, outline),
-        Err(_) => delete_blocks(&emitter.blocks),
+        Ok(code) => join::join(&emitter.b, &plan.links.border, code, options, outline),
+        Err(_) => join::discard(split),
     }
     built.map(drop)
 }

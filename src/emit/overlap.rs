@@ -12,11 +12,13 @@ type VisitBytes<'f, 'a> = dyn FnMut(&mut Checker<'_, 'a>, Value, [Value; 2], Opt
 impl<'a> Checker<'_, 'a> {
     /// Runs `each` on the first and last byte of an array's box, or of each of its rows.
     pub(super) fn for_bytes(&mut self, array: ArrayId, each: &mut VisitBytes<'_, 'a>) {
-        let (scop, pointer) = (self.e.scop, self.e.b.function.pointer_type());
+        let scop = self.e.scop;
         let Some(Extent { any, bounds }) = self.boxes.get(&array).cloned() else {
             if matches!(scop.arrays[array].kind, ArrayKind::Errno { .. }) {
-                let name = if self.e.b.function.triple().contains("apple") { "__error" } else { "__errno_location" };
-                let cell = self.number(self.e.b.call(name, pointer, &[], None));
+                let Some(cell) = super::library::errno_cell(&self.e.b) else {
+                    return self.require(self.e.b.truth(false));
+                };
+                let cell = self.number(cell);
                 each(self, self.e.b.truth(true), [cell, self.e.b.add(cell, self.e.b.int(3))], None);
             }
             return;

@@ -82,7 +82,7 @@ impl<'a> Emitter<'a> {
                     };
                     this.print_access("Store to ", place, inputs[0]);
                     // Without AVX-512 a masked store is slow, even if no lane is on.
-                    let may_skip = this.target.vector_bytes < 64 && !matches!(place, Place::Slot(..));
+                    let may_skip = this.target.slow_masked_stores && !matches!(place, Place::Slot(..));
                     let is_needed = guard.filter(|_| may_skip).map_or(this.b.truth(true), |mask| this.any_lane(mask));
                     this.when(is_needed, |this| this.write(node, place, inputs[0], guard));
                 });

@@ -1,22 +1,15 @@
 //! Loops that run on OpenMP's threads. They take chunks from a shared counter, and call only
 //! `GOMP_parallel` and `omp_get_max_threads`, which libgomp and libomp both have.
 
-use super::{Emitter, Offsets};
+use super::join::Team;
+use super::{Emitter, Offsets, library};
 use crate::ast::{Ast, Loop};
-use crate::llvm::{Block, Opcode, Value};
+use crate::llvm::{Opcode, Value};
 use crate::model::ArrayId;
 
 /// Nodes that a team must run between them to pay for starting it.
 const WORK_FOR_A_TEAM: i64 = 200_000;
 const CHUNKS_PER_THREAD: i64 = 8;
-
-/// Blocks that become the function that each thread runs.
-pub struct Team {
-    pub entry: Block,
-    pub exit: Block,
-    /// The slot that holds how many threads to start. A plain value would be deleted as unused.
-    pub size: Value,
-}
 
 #[derive(Default)]
 pub struct Threads {
@@ -41,9 +34,7 @@ impl Emitter<'_> {
             }
         }
         let b = &self.b;
-        let ask =
-            || b.resize(b.call("omp_get_max_threads", b.function.int_type(32), &[], None), self.index_type(), true);
-        self.threads.most = is_threaded.then(ask);
+        self.threads.most = is_threaded.then(|| library::thread_count(b));
         self.threads.most.unwrap_or(b.int(1))
     }
 

@@ -294,6 +294,11 @@ impl Block {
         (0..count).map(|index| Block::new(unsafe { LLVMGetSuccessor(terminator, index) })).collect()
     }
 
+    /// This block and those after it in the function's list.
+    pub fn and_following(self) -> Vec<Block> {
+        successors(Some(self), |block| NonNull::new(unsafe { LLVMGetNextBasicBlock(block.raw()) }).map(Block)).collect()
+    }
+
     /// One for each edge, unreachable ones included.
     pub fn predecessors(self) -> Vec<Block> {
         self.as_value().users().filter_map(Value::block).collect()

@@ -76,6 +76,7 @@ impl Scheduler<'_> {
     /// `errno` belongs to a thread, and printed lines have an order.
     fn may_use_threads(&self) -> bool {
         self.options.parallel
+            && self.target.threads
             && !self.options.prints()
             && !self.scop.arrays.iter().any(|array| matches!(array.kind, ArrayKind::Errno { .. }))
     }
