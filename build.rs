@@ -58,7 +58,7 @@ fn main() {
     let [version] = VERSIONS.into_iter().filter(enabled).collect::<Vec<_>>()[..] else {
         stop("choose exactly one LLVM, for example with --no-default-features --features llvm19")
     };
-    let sources = ["src/llvm/bridge.cpp", "src/llvm/passes.cpp"];
+    let sources = ["src/llvm/bridge.cpp", "src/llvm/operations.cpp", "src/llvm/passes.cpp"];
     for file in sources.iter().chain(&["src/llvm/bridge.h"]) {
         println!("cargo:rerun-if-changed={file}");
     }

@@ -4,7 +4,7 @@ use super::memory::{Place, is_vector};
 use super::{Emitter, Offsets};
 use crate::ast::{Expr, Run};
 use crate::detect::invariants::is_division;
-use crate::llvm::{Block, Opcode, TypeKind, Value};
+use crate::llvm::{Block, Opcode, Value};
 use crate::model::{ArrayId, ArrayKind, Node, NodeId, Op};
 use std::collections::HashMap;
 
@@ -119,9 +119,9 @@ impl<'a> Emitter<'a> {
                 let lanes = self.lanes.filter(|_| mask.is_some() || inputs.iter().any(|&input| is_vector(input)));
                 let original = self.links.values[node.source.expect("an operation has a source").0];
                 if lanes.is_some() {
-                    let is_flag =
-                        |input: &Value| original.is(Opcode::LLVMCall) && input.ty().kind() == TypeKind::Int(1);
-                    inputs.iter_mut().filter(|input| !is_flag(input)).for_each(|input| *input = self.spread(*input));
+                    for (_, input) in inputs.iter_mut().enumerate().filter(|(at, _)| !operation.keeps_scalar(*at)) {
+                        *input = self.spread(*input);
+                    }
                     if original.is(Opcode::LLVMCall) && original.intrinsic().is_none() {
                         values[id.0] = Some(self.square_roots(original, inputs[0], mask));
                         return;

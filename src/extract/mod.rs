@@ -8,7 +8,7 @@ mod delinearize;
 mod domains;
 mod links;
 mod names;
-mod operations;
+pub mod operations;
 
 pub use links::{Border, Links};
 

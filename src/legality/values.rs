@@ -63,7 +63,7 @@ fn is_same_via(one: &Option<Map>, other: &Option<Map>) -> bool {
 
 /// Whether `moved` may stand for `source`: it may only have lost the right to the source's flags.
 fn is_same_operation(moved: Operation, source: Operation) -> bool {
-    let facts = |operation: Operation| (operation.speculatable, operation.vectorizable);
+    let facts = |operation: Operation| (operation.opcode, operation.flags, operation.speculatable);
     facts(moved) == facts(source)
         && moved.moved >= source.moved
         && (moved.reducer.is_none() || moved.reducer == source.reducer)

@@ -1,6 +1,6 @@
 //! Statements, and their bodies as expression graphs.
 
-use super::{ArrayId, InvariantId, ParamId, Poly, StmtId, ValueId, index};
+use super::{ArrayId, InvariantId, Operation, ParamId, Poly, Reducer, StmtId, ValueId, index};
 use crate::isl::{Aff, Dim, Map, MultiAff, PwAff, Set};
 use crate::llvm::TypeKind;
 
@@ -18,6 +18,16 @@ pub struct Ty {
     pub bytes: u64,
     /// Tells apart the types that `kind` does not, in the table of types.
     pub id: usize,
+}
+
+impl Ty {
+    pub const BOOL: Ty = Ty { kind: TypeKind::Int(1), bytes: 1, id: 0 };
+    pub const INDEX: Ty = Ty { kind: TypeKind::Int(64), bytes: 8, id: 0 };
+
+    /// Whether it is a kind of number that vectors hold.
+    pub fn is_number(self) -> bool {
+        matches!(self.kind, TypeKind::Float(_) | TypeKind::Int(1 | 8 | 16 | 32 | 64))
+    }
 }
 
 #[derive(Clone)]
@@ -71,31 +81,6 @@ pub enum Op {
     Phi(Vec<NodeId>),
     /// Ends a block as its source does: a jump, a branch or a switch to these labels.
     Branch(Vec<NodeId>),
-}
-
-/// Repeats the node's source instruction on its inputs.
-#[derive(Clone, Copy)]
-pub struct Operation {
-    /// It may run on any input.
-    pub speculatable: bool,
-    pub vectorizable: bool,
-    /// It takes as long as a division.
-    pub slow: bool,
-    /// It has been moved from under the conditions on which its flags rest.
-    pub moved: bool,
-    /// How it combines its first two inputs, or a product with its third, in any order.
-    pub reducer: Option<Reducer>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reducer {
-    Add,
-    Mul,
-    And,
-    Or,
-    Xor,
-    Min { signed: bool },
-    Max { signed: bool },
 }
 
 #[derive(Clone)]
@@ -206,6 +191,17 @@ impl Stmt {
 
     pub fn has_inner_loop(&self) -> bool {
         self.nodes().any(|(id, node)| matches!(&node.op, Op::Branch(labels) if labels.iter().any(|&label| label < id)))
+    }
+
+    /// Whether lowering can run several instances at once, one in each lane of a vector. What has
+    /// no vector form runs lane by lane, so this says nothing of speed.
+    pub fn can_run_in_lanes(&self) -> bool {
+        self.body.iter().all(|node| match &node.op {
+            Op::Label | Op::Invariant(_) => true,
+            // A branch has a flag for its input, and a switch has a number.
+            Op::Branch(_) => node.inputs.iter().all(|&input| self.body[input].ty.kind == TypeKind::Int(1)),
+            _ => node.ty.is_number() || matches!(node.ty.kind, TypeKind::Pointer(_)),
+        })
     }
 
     /// How many loops of the source hold both statements.

@@ -5,13 +5,15 @@
 //! [`Check`]s have passed.
 
 mod body;
+mod operation;
 mod parse;
 mod poly;
 mod print;
 mod split;
 mod tree;
 
-pub use body::{Access, AccessRef, Claim, Node, NodeId, Op, Operation, Reducer, Stmt, Ty};
+pub use body::{Access, AccessRef, Claim, Node, NodeId, Op, Stmt, Ty};
+pub use operation::{Flag, Flags, Opcode, Operation, Reducer};
 pub use poly::{Poly, gcd};
 pub use tree::{Part, PartId, Product, Style, Tree};
 

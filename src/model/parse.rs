@@ -14,14 +14,15 @@
 //!
 //! `at` gives the statement's positions; `S[i] counts [n - i] at ...` gives counters other than
 //! the coordinates. `add`, `mul`, `and`, `or`, `xor`, `min` and `max` may be reassociated, `div` is
-//! slow, and any other name is an operation of which nothing is known.
+//! slow, the name of an [`Opcode`] stands for it, and any other for a vector operation of which
+//! nothing is known.
 //!
 //! A rewritten model adds to the declarations of its original. Each of its nodes claims the
 //! original's node with the same `let` name, or else that with the same text in the statement of
 //! the same name, less any `.suffix`. `via [i - 1]` at the end of a line gives the claimed iteration.
 
 use super::{Access, AccessRef, Array, ArrayId, ArrayKind, Claim, Invariant, InvariantId, Node, NodeId, Op, Operation};
-use super::{Param, ParamId, ParamValue, Poly, Reducer, Scop, Stmt, StmtId, Ty, ValueId};
+use super::{Flag, Flags, Opcode, Param, ParamId, ParamValue, Poly, Scop, Stmt, StmtId, Ty, ValueId};
 use crate::isl::{Aff, Map, PwAff, Set, Space};
 use crate::limits;
 use crate::llvm::TypeKind;
@@ -90,17 +91,15 @@ fn number(text: &str) -> Parsed<usize> {
 }
 
 fn operation(name: &str) -> Operation {
-    let reducer = match name {
-        "add" => Some(Reducer::Add),
-        "mul" => Some(Reducer::Mul),
-        "and" => Some(Reducer::And),
-        "or" => Some(Reducer::Or),
-        "xor" => Some(Reducer::Xor),
-        "min" => Some(Reducer::Min { signed: true }),
-        "max" => Some(Reducer::Max { signed: true }),
-        _ => None,
-    };
-    Operation { speculatable: true, vectorizable: true, slow: name == "div", moved: false, reducer }
+    let reassociated = Flags::from_iter([Flag::Reassociate]);
+    match name {
+        "add" => Operation::new(Opcode::FAdd, reassociated),
+        "mul" => Operation::new(Opcode::FMul, reassociated),
+        "min" => Operation::plain(Opcode::SMin),
+        "max" => Operation::plain(Opcode::SMax),
+        "div" => Operation::plain(Opcode::FDiv),
+        _ => Operation::plain(Opcode::named(name).unwrap_or(Opcode::Lanewise)),
+    }
 }
 
 impl Parser {
