@@ -13,6 +13,12 @@ pub const DISJUNCTS: usize = 24;
 pub const TERMS: usize = 48;
 /// Instructions followed in a row to understand one value.
 pub const EXPRESSION_DEPTH: usize = 48;
+/// Times that the check of a result follows copies back to the same write.
+pub const COPY_ROUNDS: usize = 3;
+/// Rounds in which reads of scalars are replaced; each goes one statement further back.
+pub const FORWARDING_ROUNDS: usize = 4;
+/// Stores whose cells are tried as the home of one accumulator.
+pub const HOMES: usize = 3;
 /// isl operations in each phase of one region.
 pub const OPERATIONS: u64 = 3_000_000;
 /// Parameters of 64 bits are assumed, and checked, to lie within this power of two.

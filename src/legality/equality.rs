@@ -8,6 +8,7 @@ use super::flow::{Flows, Source};
 use super::pairs::SourceOrder;
 use crate::decline::limit;
 use crate::isl::Map;
+use crate::limits;
 use crate::model::{AccessRef, ArrayId, InvariantId, Op, Scop};
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
@@ -84,7 +85,7 @@ impl<'a> Equality<'a> {
     fn follow(&self, read: AccessRef, other: Value, pairs: &Map, followed: &[AccessRef]) -> bool {
         let visits = followed.iter().filter(|&&earlier| earlier == read).count();
         // Array cells that a loop copies onto themselves would lead on without end.
-        limit(visits < 3, "copies of one value");
+        limit(visits < limits::COPY_ROUNDS, "copies of one value");
         let known = self.roots.borrow().get(&read).cloned();
         let steps = known.or_else(|| (visits > 0).then(|| self.roots(read))?);
         let steps =

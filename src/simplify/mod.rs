@@ -8,12 +8,16 @@ mod last_values;
 mod merge;
 mod rebase;
 mod temporaries;
+#[cfg(test)]
+mod tests;
 mod usual_sizes;
 mod webs;
 
 pub use usual_sizes::assume_usual_sizes;
 
-use crate::model::{ArrayId, ArrayKind, Scop, small_context};
+use crate::deps::{self, Flow};
+use crate::isl::{PwAff, Set};
+use crate::model::{Access, AccessRef, ArrayId, ArrayKind, NodeId, Scop, Stmt, small_context};
 use crate::options::Granularity;
 
 pub fn simplify(mut result: Scop) -> Scop {
@@ -40,21 +44,41 @@ fn restrict_to_context(scop: &mut Scop) {
     let known = small_context(&scop.context);
     for stmt in &mut scop.stmts {
         let domain = stmt.domain.intersect_params(&known).coalesce().detect_equalities().remove_redundancies();
-        let affine = |function: &crate::isl::PwAff| {
-            (function.piece_count() > 1)
-                .then(|| function.affine_on(&domain))
-                .flatten()
-                .map_or(function.clone(), |only| only.to_pw())
-        };
-        stmt.body.iter_mut().for_each(|node| node.map_functions(&affine));
+        for node in &mut stmt.body {
+            node.map_functions(&|function| in_one_piece(function, &domain));
+        }
         stmt.domain = domain;
         stmt.prune(&[]);
     }
     scop.stmts.retain(|stmt| !stmt.domain.is_empty());
 }
 
+/// The piece of a function that is right on all of `domain`, or else the function as it is.
+fn in_one_piece(function: &PwAff, domain: &Set) -> PwAff {
+    if function.piece_count() > 1
+        && let Some(piece) = function.affine_on(domain)
+    {
+        return piece.to_pw();
+    }
+    function.clone()
+}
+
 /// The scalars that only the region uses.
 fn inner_scalars(scop: &Scop) -> Vec<ArrayId> {
     let is_inner = |&array: &ArrayId| matches!(scop.arrays[array].kind, ArrayKind::Scalar { escapes: false, .. });
     scop.array_ids().filter(is_inner).filter(|&array| !scop.accesses_to(array).is_empty()).collect()
+}
+
+/// Whether the `flows` bring a value to every instance of `read`, so that none sees one from before the region.
+fn is_always_written(scop: &Scop, flows: &[Flow], read: AccessRef) -> bool {
+    scop.stmts[read.stmt].domain.is_subset(&deps::reached(scop, flows, read))
+}
+
+/// The node whose value is in the cell of an access, once that has run.
+fn value_of(stmt: &Stmt, access: NodeId) -> NodeId {
+    if stmt.body[access].is_write() { stmt.body[access].inputs[0] } else { access }
+}
+
+fn access_mut(scop: &mut Scop, at: AccessRef) -> &mut Access {
+    scop.stmts[at.stmt].body[at.node].access_mut().expect("the reference is to an access")
 }

@@ -4,57 +4,99 @@
 use crate::isl::{Aff, Dim, MultiAff};
 use crate::model::{Scop, Stmt};
 
-/// The linear subscripts in memory, and whether each is of a write.
-fn subscripts(scop: &Scop, stmt: &Stmt) -> Vec<(Aff, Vec<i64>, bool)> {
-    let in_memory = stmt.accesses().filter(|(_, access)| scop.arrays[access.array].is_memory());
-    let all = in_memory.flat_map(|(id, access)| {
-        access.subscripts.iter().flatten().map(move |subscript| (subscript, stmt.body[id].is_write()))
-    });
-    all.filter_map(|(subscript, is_write)| Some((subscript.single()?, subscript.linear()?.dims, is_write))).collect()
+/// A linear subscript of an access to the program's memory.
+struct Subscript {
+    function: Aff,
+    /// By coordinate.
+    slopes: Vec<i64>,
+    is_written: bool,
+}
+
+impl Subscript {
+    /// Whether it is `dim`, or its negative, plus a function of the outer coordinates.
+    fn can_replace(&self, dim: usize) -> bool {
+        self.slopes[dim].abs() == 1 && self.slopes[dim + 1..].iter().all(|&slope| slope == 0)
+    }
+
+    /// How many of the coordinates outside `dim` it depends on.
+    fn outer_terms(&self, dim: usize) -> usize {
+        self.slopes[..dim].iter().filter(|&&slope| slope != 0).count()
+    }
+}
+
+pub fn rebase(scop: &mut Scop) {
+    for id in scop.stmt_ids() {
+        for dim in 0..scop.stmts[id].depth() {
+            if let Some(old) = better_coordinates(scop, &scop.stmts[id], dim) {
+                scop.stmts[id].change_coordinates(&old);
+            }
+        }
+    }
+}
+
+/// The present coordinates in terms of new ones, in which a subscript has taken the place of `dim`.
+fn better_coordinates(scop: &Scop, stmt: &Stmt, dim: usize) -> Option<MultiAff> {
+    let subscripts = linear_subscripts(scop, stmt);
+    let best = best_coordinate(&subscripts, dim)?;
+    let is_sum = writes_ignore(stmt, dim);
+    // In `y[i] += w[k] * x[i + k]`, `k` stays: with `i + k` in its place, its bounds would move with `i`.
+    if is_sum && best.outer_terms(dim) > 0 && is_window(stmt, dim) {
+        return None;
+    }
+    // best = sign * own + rest
+    let space = stmt.domain.space();
+    let own = Aff::var(&space, dim);
+    let sign = i128::from(best.slopes[dim]);
+    let rest = best.function.sub(&own.scale(sign));
+    // A sum keeps its direction, so it takes `sign * best` as its coordinate.
+    let old = if is_sum { own.sub(&rest.scale(sign)) } else { own.sub(&rest).scale(sign) };
+    Some(MultiAff::prefix(&space, &space).set_at(dim, &old))
+}
+
+fn linear_subscripts(scop: &Scop, stmt: &Stmt) -> Vec<Subscript> {
+    let mut found = Vec::new();
+    for (id, access) in stmt.accesses().filter(|(_, access)| scop.arrays[access.array].is_memory()) {
+        for function in access.subscripts.iter().flatten().filter_map(|subscript| subscript.single()) {
+            if let Some(linear) = function.linear() {
+                found.push(Subscript { function, slopes: linear.dims, is_written: stmt.body[id].is_write() });
+            }
+        }
+    }
+    found
+}
+
+/// The subscript that makes all of them simplest if it replaces `dim`; `None` if `dim` is better.
+fn best_coordinate(subscripts: &[Subscript], dim: usize) -> Option<&Subscript> {
+    let candidates = subscripts.iter().filter(|subscript| subscript.can_replace(dim));
+    let best = candidates
+        .min_by_key(|own| (outer_terms_after(subscripts, dim, own), !own.is_written, own.outer_terms(dim)))?;
+    let before: usize = subscripts.iter().map(|subscript| subscript.outer_terms(dim)).sum();
+    let after = outer_terms_after(subscripts, dim, best);
+    // Where nothing is gained, only a write is reason enough to slant the loop.
+    let wins_a_tie = best.is_written || best.outer_terms(dim) == 0;
+    (after < before || (after == before && wins_a_tie)).then_some(best)
+}
+
+/// How many terms in the coordinates outside `dim` the subscripts have once `new` replaces `dim`.
+fn outer_terms_after(subscripts: &[Subscript], dim: usize, new: &Subscript) -> usize {
+    let mut terms = 0;
+    for old in subscripts {
+        // old = multiple * new + the terms that are counted
+        let multiple = old.slopes[dim] * new.slopes[dim];
+        terms += (0..dim).filter(|&outer| old.slopes[outer] != multiple * new.slopes[outer]).count();
+    }
+    terms
+}
+
+/// Whether the cells that a statement writes are the same for all values of `dim`.
+fn writes_ignore(stmt: &Stmt, dim: usize) -> bool {
+    let writes = stmt.accesses().filter(|&(id, _)| stmt.body[id].is_write());
+    let mut subscripts = writes.flat_map(|(_, write)| write.subscripts.iter().flatten());
+    subscripts.all(|subscript| !subscript.involves_dims(Dim::In, dim, 1))
 }
 
 /// Whether a counter has an upper bound that no other counter moves.
 fn is_window(stmt: &Stmt, dim: usize) -> bool {
     let mut bounds = stmt.domain.simple_hull().inequalities().into_iter().filter_map(|bound| bound.linear());
     bounds.any(|bound| bound.dims[dim] < 0 && bound.dims.iter().filter(|&&slope| slope != 0).count() == 1)
-}
-
-pub fn rebase(scop: &mut Scop) {
-    for id in scop.stmt_ids() {
-        for dim in 0..scop.stmts[id].depth() {
-            let (stmt, all) = (&scop.stmts[id], subscripts(scop, &scop.stmts[id]));
-            // How many coefficients are left if `new` becomes the coordinate.
-            let clutter = |new: &[i64]| {
-                let rewritten =
-                    |old: &[i64]| (0..dim).filter(|&outer| old[outer] != old[dim] * new[dim] * new[outer]).count();
-                all.iter().map(|(_, old, _)| rewritten(old)).sum::<usize>()
-            };
-            let candidates = all
-                .iter()
-                .filter(|(_, dims, _)| dims[dim].abs() == 1 && dims[dim + 1..].iter().all(|&inner| inner == 0));
-            let outer_terms = |dims: &[i64]| dims[..dim].iter().filter(|&&outer| outer != 0).count();
-            let Some((new, dims, is_write)) =
-                candidates.min_by_key(|(_, dims, is_write)| (clutter(dims), !is_write, outer_terms(dims)))
-            else {
-                continue;
-            };
-            let unchanged: Vec<i64> = (0..=dim).map(|other| i64::from(other == dim)).collect();
-            if (clutter(dims), !is_write && outer_terms(dims) > 0) > (clutter(&unchanged), false) {
-                continue;
-            }
-            // new = sign * old + rest. A sum keeps its direction.
-            let space = stmt.domain.space();
-            let (own, sign) = (Aff::var(&space, dim), i128::from(dims[dim]));
-            let rest = new.sub(&own.scale(sign));
-            let mut written =
-                stmt.writes().into_iter().filter_map(|write| stmt.body[write].access()?.subscripts.clone());
-            let is_sum = written.all(|cell| cell.iter().all(|subscript| !subscript.involves_dims(Dim::In, dim, 1)));
-            if is_sum && outer_terms(dims) > 0 && is_window(stmt, dim) {
-                continue;
-            }
-            let old = if is_sum { own.sub(&rest.scale(sign)) } else { own.sub(&rest).scale(sign) };
-            let old = MultiAff::prefix(&space, &space).set_at(dim, &old);
-            scop.stmts[id].change_coordinates(&old);
-        }
-    }
 }

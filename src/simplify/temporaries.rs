@@ -3,8 +3,9 @@
 
 use super::escapes::copy_statement;
 use super::webs::{new_buffer, private_depth};
+use super::{access_mut, is_always_written};
 use crate::deps;
-use crate::isl::{Aff, Dim, Map, MultiAff, PwAff};
+use crate::isl::{Aff, Dim, MultiAff, PwAff, Set};
 use crate::model::{Access, AccessRef, ArrayId, Scop};
 
 pub fn expand_rows(scop: &mut Scop) {
@@ -17,49 +18,75 @@ pub fn expand_rows(scop: &mut Scop) {
 
 /// How many loops reuse all of the array, if heavy work inside them would gain from their freedom.
 fn scratch_depth(scop: &Scop, array: ArrayId) -> Option<usize> {
-    let (accesses, (reads, writes)) = (scop.accesses_to(array), deps::reads_and_writes(scop, array));
-    let first = &scop.stmts[writes.first()?.stmt];
-    let common = accesses.iter().map(|at| scop.stmts[at.stmt].common_depth(first)).min()?;
-    let varies = |dim| {
-        accesses
-            .iter()
-            .flat_map(|&at| scop.access(at).subscripts.iter().flatten())
-            .any(|subscript| subscript.involves_dims(Dim::In, dim, 1))
-    };
-    let reused = (0..common).find(|&dim| varies(dim)).unwrap_or(common);
-    let is_heavy = writes.iter().any(|at| scop.stmts[at.stmt].depth() >= reused + 2);
-    let is_plain =
-        accesses.iter().all(|&at| scop.access(at).is_exact() && scop.node(at).ty == scop.arrays[array].element);
-    (reused > 0 && is_heavy && is_plain && scop.arrays[array].is_memory() && scop.arrays[array].rank() == 1)
-        .then_some(())?;
+    if !is_plain_row(scop, array) {
+        return None;
+    }
+    let (reads, writes) = deps::reads_and_writes(scop, array);
+    let depth = reusing_loops(scop, *writes.first()?);
+    let is_heavy = writes.iter().any(|at| scop.stmts[at.stmt].depth() >= depth + 2);
+    if depth == 0 || !is_heavy {
+        return None;
+    }
     let flows = deps::sources(scop, &reads);
-    let is_written_first =
-        reads.iter().all(|&read| scop.stmts[read.stmt].domain.is_subset(&deps::reached(scop, &flows, read)));
-    (is_written_first && private_depth(scop, &flows, reused) == reused).then_some(reused)
+    if !reads.iter().all(|&read| is_always_written(scop, &flows, read)) {
+        return None;
+    }
+    (private_depth(scop, &flows, depth) == depth).then_some(depth)
+}
+
+/// Whether an array is a row of the program's, and each access is to one known, whole cell.
+fn is_plain_row(scop: &Scop, id: ArrayId) -> bool {
+    let array = &scop.arrays[id];
+    let is_plain = |at: AccessRef| scop.access(at).is_exact() && scop.node(at).ty == array.element;
+    array.is_memory() && array.rank() == 1 && scop.accesses_to(id).into_iter().all(is_plain)
+}
+
+/// How many outer loops hold all accesses to the array of `write`, and move none of its subscripts.
+fn reusing_loops(scop: &Scop, write: AccessRef) -> usize {
+    let accesses = scop.accesses_to(scop.access(write).array);
+    let writer = &scop.stmts[write.stmt];
+    let common = accesses.iter().map(|at| scop.stmts[at.stmt].common_depth(writer)).min().unwrap_or(0);
+    let subscripts: Vec<&PwAff> = accesses.iter().flat_map(|&at| scop.access(at).subscripts.iter().flatten()).collect();
+    let moves_one = |dim: usize| subscripts.iter().any(|subscript| subscript.involves_dims(Dim::In, dim, 1));
+    (0..common).find(|&dim| moves_one(dim)).unwrap_or(common)
 }
 
 fn expand_row(scop: &mut Scop, array: ArrayId, depth: usize) {
-    let (accesses, writes) = (scop.accesses_to(array), deps::reads_and_writes(scop, array).1);
-    let outer = |scop: &Scop, at: AccessRef| MultiAff::prefix(&scop.stmts[at.stmt].domain.space(), &scop.space(depth));
-    // { cell -> iteration that writes it }
-    let writers = writes
-        .iter()
-        .map(|&at| scop.relation(at).reverse().then(&outer(scop, at).to_map()))
-        .reduce(|all: Map, more| all.union(&more));
-    let last = writers.expect("the array is written").coalesce().lexmax().reverse().wrap().flatten().coalesce();
-    let (buffer, original) = (new_buffer(scop, array, depth + 1), scop.access(writes[0]).clone());
-    for &at in &accesses {
-        let counters: Vec<PwAff> = outer(scop, at).functions().iter().map(Aff::to_pw).collect();
-        let access = scop.stmts[at.stmt].body[at.node].access_mut().expect("it is an access");
+    let (_, writes) = deps::reads_and_writes(scop, array);
+    let last_written = last_writers(scop, &writes, depth);
+    let original = scop.access(writes[0]).clone();
+    let buffer = new_buffer(scop, array, depth + 1);
+    for at in scop.accesses_to(array) {
+        let counters: Vec<PwAff> = outer_counters(scop, at, depth).functions().iter().map(Aff::to_pw).collect();
+        let access = access_mut(scop, at);
         access.array = buffer;
         access.subscripts = access.subscripts.take().map(|own| [counters, own].concat());
     }
-    let coordinates: Vec<PwAff> = (0..=depth).map(|dim| Aff::var(&last.space(), dim).to_pw()).collect();
-    let from = Access { array: buffer, subscripts: Some(coordinates.clone()), ..original.clone() };
+    copy_back(scop, writes[0], original, last_written);
+}
+
+fn outer_counters(scop: &Scop, at: AccessRef, depth: usize) -> MultiAff {
+    MultiAff::prefix(&scop.stmts[at.stmt].domain.space(), &scop.space(depth))
+}
+
+/// `{ [iteration, cell] }`: the last iteration of the first `depth` loops that writes each cell.
+fn last_writers(scop: &Scop, writes: &[AccessRef], depth: usize) -> Set {
+    // { cell -> iteration that writes it }
+    let writers = writes.iter().map(|&at| scop.relation(at).reverse().then(&outer_counters(scop, at, depth).to_map()));
+    let writers = writers.reduce(|all, more| all.union(&more)).expect("the row is written");
+    writers.coalesce().lexmax().reverse().wrap().flatten().coalesce()
+}
+
+/// Ends the body of the reusing loops with a loop that copies the `last_written` cells from the
+/// buffer to the row. `write` goes to the buffer now, and was `original`.
+fn copy_back(scop: &mut Scop, write: AccessRef, original: Access, last_written: Set) {
+    let depth = last_written.rank() - 1;
+    let coordinates: Vec<PwAff> = (0..=depth).map(|dim| Aff::var(&last_written.space(), dim).to_pw()).collect();
+    let from = Access { subscripts: Some(coordinates.clone()), ..scop.access(write).clone() };
     let to = Access { subscripts: Some(coordinates[depth..].to_vec()), ..original };
-    let inside = &scop.stmts[writes[0].stmt];
-    let after =
-        scop.stmts.iter().rposition(|stmt| stmt.common_depth(inside) >= depth).expect("the writer is in the loop");
-    let positions = [&inside.positions[..depth], &[scop.stmts[after].positions[depth] + 1, 0]].concat();
-    scop.stmts.insert(after + 1, copy_statement(scop, writes[0], last, positions, [from, to]));
+    let writer = &scop.stmts[write.stmt];
+    let last_in_body =
+        scop.stmts.iter().rposition(|stmt| stmt.common_depth(writer) >= depth).expect("the writer is in the loop");
+    let positions = [&writer.positions[..depth], &[scop.stmts[last_in_body].positions[depth] + 1, 0]].concat();
+    scop.stmts.insert(last_in_body + 1, copy_statement(scop, write, last_written, positions, [from, to]));
 }

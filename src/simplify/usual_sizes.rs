@@ -2,27 +2,35 @@
 //! that this never happens, in terms that the model cannot follow, and the extra case splits every
 //! domain. Leave such sizes to the original code.
 
-use crate::isl::Set;
+use crate::isl::{BasicSet, Set};
 use crate::model::{Check, Scop};
 
-/// How many coordinates a convex set ties to the others.
-fn equalities(set: &Set) -> usize {
-    let sides = set.affine_hull().inequalities().into_iter().filter_map(|side| side.linear());
-    sides.filter(|side| side.dims.iter().any(|&slope| slope != 0)).count() / 2
-}
-
+/// Adds the assumption to `scop`, and to its run-time check.
 pub fn assume_usual_sizes(scop: &mut Scop) {
-    let deepest = scop.stmts.iter().filter(|stmt| stmt.depth() == scop.depth() && stmt.domain.disjunct_count() > 1);
-    for domain in deepest.map(|stmt| stmt.domain.clone()).collect::<Vec<_>>() {
-        let valid = scop.valid_context();
-        let pieces = domain.disjuncts().into_iter().map(|piece| piece.to_set());
-        let pieces = pieces.filter(|piece| !piece.intersect_params(&valid).is_empty());
-        let (full, flat): (Vec<Set>, Vec<Set>) = pieces.partition(|piece| equalities(piece) == 0);
-        let [full] = &full[..] else { continue };
-        let usual = full.params().coalesce();
-        if flat.iter().any(|piece| piece.params().is_disjoint(&usual)) {
+    for id in scop.stmt_ids() {
+        let stmt = &scop.stmts[id];
+        if stmt.depth() < scop.depth() || stmt.domain.disjunct_count() < 2 {
+            continue;
+        }
+        if let Some(usual) = usual_sizes(&stmt.domain, &scop.valid_context()) {
             scop.checks.push(Check::Avoid(usual.complement()));
             scop.assumed = scop.assumed.intersect(&usual).coalesce();
         }
     }
+}
+
+/// The parameters for which the one piece of full dimension has points, if a flat piece is only for others.
+fn usual_sizes(domain: &Set, valid: &Set) -> Option<Set> {
+    let mut pieces: Vec<Set> = domain.disjuncts().iter().map(BasicSet::to_set).collect();
+    pieces.retain(|piece| !piece.intersect_params(valid).is_empty());
+    let (flat, full): (Vec<Set>, Vec<Set>) = pieces.into_iter().partition(is_flat);
+    let [full] = &full[..] else { return None };
+    let usual = full.params().coalesce();
+    flat.iter().any(|piece| piece.params().is_disjoint(&usual)).then_some(usual)
+}
+
+/// Whether a convex set fixes a coordinate, or ties it to the others.
+fn is_flat(set: &Set) -> bool {
+    let mut sides = set.affine_hull().inequalities().into_iter().filter_map(|side| side.linear());
+    sides.any(|side| side.dims.iter().any(|&slope| slope != 0))
 }

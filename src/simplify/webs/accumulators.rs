@@ -1,0 +1,110 @@
+//! Moves a web into the cell that it ends in: `s = 0; for (...) s += x; y[i] = s` sums in `y[i]`.
+
+use super::{Ties, Web, interference, members_of};
+use crate::isl::{Aff, Dim, MultiAff, PwAff};
+use crate::model::{Access, AccessRef, ArrayId, Scop, Stmt};
+use crate::simplify::{dead, inner_scalars};
+use crate::{deps, limits};
+
+/// A cell for all of a web. Its subscripts use the counters of the first `depth` loops.
+struct Home {
+    cell: Access,
+    depth: usize,
+}
+
+/// Returns the arrays that have taken a web in.
+pub fn map_onto_arrays(scop: &mut Scop, apart: &[ArrayId]) -> Vec<ArrayId> {
+    let mut targets = Vec::new();
+    let mut tried = Vec::new();
+    for seed in inner_scalars(scop) {
+        for ties in [Ties::CopiesAndUpdates, Ties::Copies] {
+            let members = members_of(scop, seed, ties, apart);
+            let has_moved = scop.accesses_to(seed).is_empty();
+            if has_moved || tried.contains(&members) {
+                continue;
+            }
+            if let Some(array) = move_to_first_home_that_fits(scop, &members)
+                && !targets.contains(&array)
+            {
+                targets.push(array);
+            }
+            tried.push(members);
+        }
+    }
+    targets
+}
+
+/// Returns the array that has taken the web in.
+fn move_to_first_home_that_fits(scop: &mut Scop, members: &[ArrayId]) -> Option<ArrayId> {
+    let web = Web::of(scop, members);
+    for Home { cell, depth } in homes(scop, &web, members) {
+        let moved = web.moved(scop, &cell, depth);
+        if interference::fits(&web, &moved, cell.array) {
+            *scop = moved;
+            dead::drop_idle_writes(scop);
+            return Some(cell.array);
+        }
+    }
+    None
+}
+
+/// The cells to try, best first.
+fn homes(scop: &Scop, web: &Web, members: &[ArrayId]) -> Vec<Home> {
+    let private_depth = web.private_depth(scop);
+    let stores = scop.accesses().map(|(at, _)| at).filter(|&at| is_final_store(scop, at, members));
+    let mut homes: Vec<Home> =
+        stores.take(limits::HOMES).filter_map(|store| home_at(scop, web, private_depth, store)).collect();
+    // A web that no loop keeps private is best as one scalar, which a reduction can then update.
+    if private_depth == 0 && members.len() > 1 && web.preset.len() <= 1 {
+        let scalar = web.preset.first().unwrap_or(&members[0]);
+        homes.push(Home { cell: Access::scalar(*scalar), depth: 0 });
+    }
+    homes
+}
+
+/// Whether an access stores a value of the web, or one computed from it, in the program's memory.
+fn is_final_store(scop: &Scop, at: AccessRef, members: &[ArrayId]) -> bool {
+    let (stmt, node, store) = (&scop.stmts[at.stmt], scop.node(at), scop.access(at));
+    if !node.is_write() || !store.is_exact() || !scop.arrays[store.array].is_memory() {
+        return false;
+    }
+    if node.ty != scop.arrays[members[0]].element {
+        return false;
+    }
+    let operands = stmt.slice([at.node]);
+    let mut of_the_web = stmt.accesses().filter(|(_, access)| members.contains(&access.array));
+    of_the_web.any(|(id, _)| operands.contains(&id) || stmt.body[id].inputs == node.inputs)
+}
+
+/// The cell of a store, if only the loops in which the web is private choose it.
+fn home_at(scop: &Scop, web: &Web, private_depth: usize, store: AccessRef) -> Option<Home> {
+    let (stmt, access) = (&scop.stmts[store.stmt], scop.access(store));
+    let depth = private_depth.min(stmt.common_depth(&scop.stmts[web.accesses[0].stmt]));
+    if depth == 0 || !has_known_cells(scop, access.array) {
+        return None;
+    }
+    let mut cell = access.clone();
+    for subscript in cell.subscripts.iter_mut().flatten() {
+        *subscript = in_outer_counters(scop, stmt, subscript, depth)?;
+    }
+    Some(Home { cell, depth })
+}
+
+/// Whether each access to an array is to one known cell, and each write is certain.
+fn has_known_cells(scop: &Scop, array: ArrayId) -> bool {
+    let mut accesses = scop.accesses_to(array).into_iter().map(|at| scop.access(at));
+    accesses.all(|access| access.subscripts.is_some() && access.cells == 1) && deps::has_exact_flow(scop, array)
+}
+
+/// A subscript as a function of the first `depth` counters alone, if it is one.
+fn in_outer_counters(scop: &Scop, stmt: &Stmt, subscript: &PwAff, depth: usize) -> Option<PwAff> {
+    let subscript = subscript.single()?;
+    if subscript.involves_dims(Dim::In, depth, stmt.depth() - depth) {
+        return None;
+    }
+    // { [outer counters] -> [outer counters, 0, ..., 0] }
+    let outer = scop.space(depth);
+    let mut padded: Vec<Aff> = (0..depth).map(|dim| Aff::var(&outer, dim)).collect();
+    padded.resize(stmt.depth(), Aff::zero(&outer));
+    Some(subscript.pullback(&MultiAff::from_functions(&outer, &stmt.domain.space(), &padded)).to_pw())
+}
