@@ -1,22 +1,28 @@
-//! The calling conventions of isl, the per-thread context and its operation budget.
+//! The calling conventions of isl, and the macros that bind its objects.
+//!
+//! # Safety
+//!
+//! All `unsafe` in `isl/` rests on these contracts, one for each kind of wrapper.
+//!
+//! - An **object** (`object!`) owns one reference to an isl object of this thread's context, and
+//!   is never null. It holds a raw pointer, so it cannot leave the thread; none is kept in a
+//!   `static`, so it dies before the context.
+//! - A **call** (`call!`, and each line of `object!`) repeats a prototype of isl's headers, which
+//!   no compiler compares it with: the same arguments in the same order, `take` or `new` if isl
+//!   consumes all objects among them, and `keep` if none. A result is one that isl gives away.
+//! - An **argument** ([`Arg`]) that isl consumes is a new reference. It is null if that could not
+//!   be made; isl then frees the other arguments and fails.
+//! - A **result** ([`Ret`]) is tested before use. A failure unwinds from there, never through C.
+//! - A **callback**, or a function that the linker puts in place of one of isl's (`meter.rs`,
+//!   `repairs.rs`), has the signature of the pinned version of isl, and does not panic.
 
-use std::ffi::{CStr, CString, c_char, c_int, c_long, c_uint, c_ulong, c_void};
+use super::context::{ctx, fail, failed, forget_error};
+use isl_rs::{ASTExprOpType, ASTExprType, ASTLoopType, ScheduleNodeType};
+use std::ffi::{CStr, CString, c_char, c_int, c_long, c_uint, c_void};
 
 pub(super) type Raw = *mut c_void;
 
 unsafe extern "C" {
-    fn isl_options_set_on_error(ctx: Raw, value: c_int) -> c_int;
-    fn isl_options_set_schedule_maximize_band_depth(ctx: Raw, value: c_int) -> c_int;
-    fn isl_options_set_schedule_whole_component(ctx: Raw, value: c_int) -> c_int;
-    fn isl_options_set_schedule_max_coefficient(ctx: Raw, value: c_int) -> c_int;
-    fn isl_options_set_schedule_max_constant_term(ctx: Raw, value: c_int) -> c_int;
-    fn isl_options_set_ast_build_atomic_upper_bound(ctx: Raw, value: c_int) -> c_int;
-    fn isl_options_set_ast_build_detect_min_max(ctx: Raw, value: c_int) -> c_int;
-    fn isl_ctx_last_error(ctx: Raw) -> c_int;
-    fn isl_ctx_last_error_msg(ctx: Raw) -> *const c_char;
-    fn isl_ctx_reset_error(ctx: Raw);
-    fn isl_ctx_set_max_operations(ctx: Raw, operations: c_ulong);
-    fn isl_ctx_reset_operations(ctx: Raw);
     fn isl_id_alloc(ctx: Raw, name: *const c_char, user: Raw) -> Raw;
     fn isl_id_get_name(id: Raw) -> *const c_char;
     fn isl_id_free(id: Raw) -> Raw;
@@ -29,109 +35,6 @@ unsafe extern "C" {
     fn free(memory: Raw);
 }
 
-const ON_ERROR_CONTINUE: c_int = 1;
-const ERROR_NONE: c_int = 0;
-const ERROR_INVALID: c_int = 5;
-const ERROR_QUOTA: c_int = 6;
-
-thread_local! {
-    static CONTEXT: isl_rs::Context = new_context();
-    static LIVE_OBJECTS: std::cell::Cell<usize> = const { std::cell::Cell::new(0) };
-}
-
-fn new_context() -> isl_rs::Context {
-    let context = isl_rs::Context::alloc();
-    let raw = context.ptr as Raw;
-    unsafe {
-        isl_options_set_on_error(raw, ON_ERROR_CONTINUE);
-        isl_options_set_schedule_maximize_band_depth(raw, 1);
-        isl_options_set_schedule_whole_component(raw, 1);
-        isl_options_set_schedule_max_coefficient(raw, 8);
-        isl_options_set_schedule_max_constant_term(raw, 16);
-        isl_options_set_ast_build_atomic_upper_bound(raw, 1);
-        isl_options_set_ast_build_detect_min_max(raw, 1);
-    }
-    context
-}
-
-pub(super) fn ctx() -> Raw {
-    CONTEXT.with(|context| context.ptr as Raw)
-}
-
-pub(super) fn count_object(change: isize) {
-    LIVE_OBJECTS.set(LIVE_OBJECTS.get().wrapping_add_signed(change));
-}
-
-/// Whether every isl object of this thread has been dropped.
-pub fn context_is_unused() -> bool {
-    LIVE_OBJECTS.get() == 0
-}
-
-/// Why an isl call gave no result.
-#[derive(Debug)]
-pub enum Failure {
-    Budget,
-    Error(String),
-}
-
-pub(super) fn failed() -> bool {
-    unsafe { isl_ctx_last_error(ctx()) != ERROR_NONE }
-}
-
-/// Whether that was the pending error.
-pub(super) fn forget_invalid_argument() -> bool {
-    let is_invalid = unsafe { isl_ctx_last_error(ctx()) } == ERROR_INVALID;
-    if is_invalid {
-        unsafe { isl_ctx_reset_error(ctx()) };
-    }
-    is_invalid
-}
-
-/// Unwinds with the pending error. An error met after the budget ran out is its consequence.
-fn fail() -> ! {
-    let message = unsafe { isl_ctx_last_error_msg(ctx()) };
-    let message = if message.is_null() { String::new() } else { borrowed_text(message) };
-    let over_budget = unsafe { isl_ctx_last_error(ctx()) } == ERROR_QUOTA || spent();
-    unsafe { isl_ctx_reset_error(ctx()) };
-    let failure = if over_budget { Failure::Budget } else { Failure::Error(message) };
-    std::panic::resume_unwind(Box::new(failure))
-}
-
-/// `None` if isl reports an error. A spent budget unwinds further.
-pub(super) fn attempt<T>(work: impl FnOnce() -> T) -> Option<T> {
-    match std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)) {
-        Ok(result) => Some(result),
-        Err(failure) if matches!(failure.downcast_ref(), Some(Failure::Error(_))) => None,
-        Err(failure) => std::panic::resume_unwind(failure),
-    }
-}
-
-/// Whether the current budget is used up: even the smallest allocation then fails.
-pub fn spent() -> bool {
-    unsafe {
-        let probe = isl_val_int_from_si(ctx(), 0);
-        let spent = probe.is_null();
-        isl_val_free(probe);
-        isl_ctx_reset_error(ctx());
-        spent
-    }
-}
-
-/// Starts a phase that may take `operations` isl operations; 0 lifts the limit.
-pub fn budget(operations: u64) {
-    unsafe {
-        isl_ctx_reset_error(ctx());
-        isl_ctx_reset_operations(ctx());
-        isl_ctx_set_max_operations(ctx(), operations as c_ulong);
-    }
-    super::meter::reset(operations);
-}
-
-/// Makes isl's next operation fail.
-pub(super) fn exhaust_budget() {
-    unsafe { isl_ctx_set_max_operations(ctx(), 1) };
-}
-
 pub(super) fn checked(raw: Raw) -> Raw {
     if raw.is_null() {
         fail()
@@ -141,11 +44,11 @@ pub(super) fn checked(raw: Raw) -> Raw {
 
 /// Forgets the error of a call that may fail on the user's text.
 pub(super) fn parsed(raw: Raw) -> Option<Raw> {
-    unsafe { isl_ctx_reset_error(ctx()) };
+    forget_error();
     (!raw.is_null()).then_some(raw)
 }
 
-fn borrowed_text(text: *const c_char) -> String {
+pub(super) fn borrowed_text(text: *const c_char) -> String {
     unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned()
 }
 
@@ -185,6 +88,13 @@ impl Arg for Dim {
     type C = Dim;
     fn pass(self, _: bool) -> Dim {
         self
+    }
+}
+
+impl Arg for ASTLoopType {
+    type C = c_int;
+    fn pass(self, _: bool) -> c_int {
+        self.to_i32()
     }
 }
 
@@ -230,6 +140,22 @@ impl Ret for bool {
         usize::receive(raw) != 0
     }
 }
+
+/// Receives isl's enums as those of isl-rs.
+macro_rules! enum_results {
+    ($($type:ident),*) => {$(
+        impl Ret for $type {
+            type C = c_int;
+            fn receive(raw: c_int) -> $type {
+                if raw < 0 || failed() {
+                    fail()
+                }
+                $type::from_i32(raw)
+            }
+        }
+    )*};
+}
+enum_results!(ASTExprOpType, ASTExprType, ScheduleNodeType);
 
 /// An `isl_val`; `None` unless it is an integer of 64 bits.
 impl Ret for Option<i64> {
@@ -303,7 +229,7 @@ macro_rules! object {
                 type C = Raw;
                 fn receive(raw: Raw) -> Self {
                     let object = $type(ffi::checked(raw));
-                    ffi::count_object(1);
+                    $crate::isl::context::count_object(1);
                     ffi::reject_hidden_failure();
                     object
                 }
@@ -315,7 +241,7 @@ macro_rules! object {
             }
             impl Drop for $type {
                 fn drop(&mut self) {
-                    ffi::count_object(-1);
+                    $crate::isl::context::count_object(-1);
                     unsafe { free(self.0) };
                 }
             }
@@ -346,7 +272,7 @@ macro_rules! method {
     // It only respells its argument, so where isl 0.27 trips over its own assertions, nothing is lost.
     (tidy $type:ident $name:ident $c:expr, () -> $ret:ty) => {
         pub fn $name(&self) -> $ret {
-            let tidied = $crate::isl::ffi::attempt(|| $crate::isl::ffi::call!($c, true, (self => &$type) -> $ret));
+            let tidied = $crate::isl::context::attempt(|| $crate::isl::ffi::call!($c, true, (self => &$type) -> $ret));
             tidied.unwrap_or_else(|| self.clone())
         }
     };
@@ -374,7 +300,7 @@ macro_rules! textual {
         }
         impl $type {
             pub fn parse(text: &str) -> Option<Self> {
-                ffi::parsed(unsafe { read(ffi::ctx(), ffi::c_text(text).as_ptr()) }).map(ffi::Ret::receive)
+                ffi::parsed(unsafe { read($crate::isl::context::ctx(), ffi::c_text(text).as_ptr()) }).map(ffi::Ret::receive)
             }
         }
     };)*};

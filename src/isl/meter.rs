@@ -4,7 +4,8 @@
 //! coefficients explode would never run out. The linker sends two functions that every pivot calls
 //! through here (see `build.rs`). The charges depend on the input alone.
 
-use super::ffi::{Raw, exhaust_budget};
+use super::context::exhaust_budget;
+use super::ffi::Raw;
 use std::cell::Cell;
 use std::ffi::{c_int, c_uint};
 

@@ -3,7 +3,9 @@
 //! Every method borrows its arguments, since a copy is only a reference count. A failure
 //! unwinds with a [`Failure`] to the nearest `decline::contain`, so that formulas read as
 //! formulas. Each thread has one isl context, and objects never leave their thread.
+//! `ffi.rs` states the contracts that keep this safe.
 
+mod context;
 mod ffi;
 mod functions;
 mod meter;
@@ -11,7 +13,8 @@ mod repairs;
 mod sets;
 mod trees;
 
-pub use ffi::{Dim, Failure, budget, context_is_unused, spent};
+pub use context::{Failure, budget, context_is_unused, spent};
+pub use ffi::Dim;
 pub use functions::{Aff, Linear, MultiAff, PwAff};
 pub use sets::{BasicSet, Map, Set, Space, UnionMap, UnionSet};
 pub use trees::{AstExpr, AstNode, AstOp, ExprView, NodeView, Schedule, last_sources};

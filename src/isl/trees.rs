@@ -1,8 +1,10 @@
 //! Schedule trees, the scheduler, dataflow and generated syntax trees.
 
-use super::ffi::{Ctx, Dim, Raw, call, checked, ctx, object, owned_text, textual};
+use super::context::{attempt, ctx};
+use super::ffi::{Ctx, Dim, Raw, call, checked, object, owned_text, textual};
 use super::functions::{Aff, PwAff};
 use super::sets::{Map, Set, Space, UnionMap, UnionSet};
+use isl_rs::{ASTExprOpType, ASTExprType, ASTLoopType, ScheduleNodeType};
 use std::ffi::{c_char, c_int};
 
 object! { Schedule "isl_schedule" {
@@ -13,12 +15,12 @@ object! { Schedule "isl_schedule" {
 }}
 
 object! { Node "isl_schedule_node" {
-    keep kind = "schedule_node_get_type"() -> usize;
+    keep kind = "schedule_node_get_type"() -> ScheduleNodeType;
     keep band = "schedule_node_band_get_partial_schedule_union_map"() -> UnionMap;
     keep schedule = "schedule_node_get_schedule"() -> Schedule;
     take child(position: usize) -> Node;
     take insert_mark(name: &str) -> Node;
-    take set_loop_type = "schedule_node_band_member_set_ast_loop_type"(member: usize, kind: usize) -> Node;
+    take set_loop_type = "schedule_node_band_member_set_ast_loop_type"(member: usize, kind: ASTLoopType) -> Node;
 }}
 
 object! { Row "isl_union_pw_aff" {
@@ -80,8 +82,8 @@ object! { AstNodeList "isl_ast_node_list" {
 }}
 
 object! { AstExpr "isl_ast_expr" {
-    keep kind = "ast_expr_get_type"() -> usize;
-    keep op_get_type() -> usize;
+    keep kind = "ast_expr_get_type"() -> ASTExprType;
+    keep op_get_type() -> ASTExprOpType;
     keep op_get_n_arg() -> usize;
     keep op_get_arg(position: usize) -> AstExpr;
     keep id_get_id() -> String;
@@ -90,26 +92,22 @@ object! { AstExpr "isl_ast_expr" {
 
 textual!(Schedule "isl_schedule");
 
-const NODE_BAND: usize = 0;
-const LOOP_ATOMIC: usize = 1;
-const LOOP_SEPARATE: usize = 3;
-
 impl Schedule {
     /// Puts a loop over `rows`, one for each statement, around this schedule. `separate` asks
     /// for one loop for each range in which the same statements run, so that none is guarded.
     pub fn inside_loop(&self, params: &Space, rows: &[Aff], separate: bool, mark: &str) -> Schedule {
         let row = rows.iter().fold(Row::empty(params), |row, function| row.add_pw_aff(&function.to_pw()));
         let band = self.insert_partial_schedule(&row.to_band()).root().child(0);
-        let band = band.set_loop_type(0, if separate { LOOP_SEPARATE } else { LOOP_ATOMIC });
+        let band = band.set_loop_type(0, if separate { ASTLoopType::Separate } else { ASTLoopType::Atomic });
         if mark.is_empty() { band } else { band.insert_mark(mark) }.schedule()
     }
 
     /// The outermost permutable band that isl's scheduler finds, one relation for each statement.
     pub fn outer_band(domain: &UnionSet, validity: &UnionMap) -> Option<Vec<Map>> {
         // With its coefficients bounded, isl may find no schedule, which it reports as an error.
-        let top = super::ffi::attempt(|| Constraints::on_domain(domain).set_validity(validity).compute_schedule())?;
+        let top = attempt(|| Constraints::on_domain(domain).set_validity(validity).compute_schedule())?;
         let top = top.root().child(0);
-        (top.kind() == NODE_BAND).then(|| top.band().maps())
+        (top.kind() == ScheduleNodeType::Band).then(|| top.band().maps())
     }
 
     /// The loops that run this schedule, with the given iterator names by depth.
@@ -165,26 +163,32 @@ pub enum NodeView {
     User(AstExpr),
 }
 
+// `enum isl_ast_node_type`. isl-rs numbers it from 0, and so takes each kind for the next.
+const NODE_FOR: usize = 1;
+const NODE_IF: usize = 2;
+const NODE_BLOCK: usize = 3;
+const NODE_MARK: usize = 4;
+
 impl AstNode {
     pub fn view(&self) -> NodeView {
         match self.kind() {
-            1 => NodeView::For {
+            NODE_FOR => NodeView::For {
                 iterator: self.for_get_iterator(),
                 first: self.for_get_init(),
                 condition: self.for_get_cond(),
                 step: self.for_get_inc(),
                 body: self.for_get_body(),
             },
-            2 => NodeView::If {
+            NODE_IF => NodeView::If {
                 condition: self.if_get_cond(),
                 then: self.if_get_then_node(),
                 otherwise: self.if_has_else_node().then(|| self.if_get_else_node()),
             },
-            3 => {
+            NODE_BLOCK => {
                 let children = self.block_get_children();
                 NodeView::Block((0..children.size()).map(|index| children.get_at(index)).collect())
             }
-            4 => NodeView::Mark(self.mark_get_id(), self.mark_get_node()),
+            NODE_MARK => NodeView::Mark(self.mark_get_id(), self.mark_get_node()),
             _ => NodeView::User(self.user_get_expr()),
         }
     }
@@ -215,6 +219,33 @@ pub enum AstOp {
     Call,
 }
 
+impl AstOp {
+    fn of(operator: ASTExprOpType) -> AstOp {
+        use ASTExprOpType as Isl;
+        match operator {
+            Isl::And | Isl::AndThen => AstOp::And,
+            Isl::Or | Isl::OrElse => AstOp::Or,
+            Isl::Max => AstOp::Max,
+            Isl::Min => AstOp::Min,
+            Isl::Minus => AstOp::Neg,
+            Isl::Add => AstOp::Add,
+            Isl::Sub => AstOp::Sub,
+            Isl::Mul => AstOp::Mul,
+            Isl::Div | Isl::PdivQ => AstOp::Div,
+            Isl::FdivQ => AstOp::FloorDiv,
+            Isl::PdivR | Isl::ZdivR => AstOp::Rem,
+            Isl::Cond | Isl::Select => AstOp::Select,
+            Isl::Eq => AstOp::Eq,
+            Isl::Le => AstOp::Le,
+            Isl::Lt => AstOp::Lt,
+            Isl::Ge => AstOp::Ge,
+            Isl::Gt => AstOp::Gt,
+            Isl::Call => AstOp::Call,
+            Isl::Access | Isl::Member | Isl::AddressOf | Isl::Error => unreachable!("no loop of ours has {operator:?}"),
+        }
+    }
+}
+
 pub enum ExprView {
     Op(AstOp, Vec<AstExpr>),
     Name(String),
@@ -224,18 +255,14 @@ pub enum ExprView {
 
 impl AstExpr {
     pub fn view(&self) -> ExprView {
-        use AstOp::*;
-        const OPERATORS: [AstOp; 23] = [
-            And, And, Or, Or, Max, Min, Neg, Add, Sub, Mul, Div, FloorDiv, Div, Rem, Rem, Select, Select, Eq, Le, Lt,
-            Ge, Gt, Call,
-        ];
         match self.kind() {
-            0 => {
+            ASTExprType::Op => {
                 let arguments = (0..self.op_get_n_arg()).map(|position| self.op_get_arg(position));
-                ExprView::Op(OPERATORS[self.op_get_type()], arguments.collect())
+                ExprView::Op(AstOp::of(self.op_get_type()), arguments.collect())
             }
-            1 => ExprView::Name(self.id_get_id()),
-            _ => ExprView::Int(self.int_get_val()),
+            ASTExprType::Id => ExprView::Name(self.id_get_id()),
+            ASTExprType::Int => ExprView::Int(self.int_get_val()),
+            ASTExprType::Error => unreachable!("a failure has unwound"),
         }
     }
 
