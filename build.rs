@@ -53,20 +53,36 @@ fn shadow_libllvm(searched_first: &Path) {
     fs::write(searched_first.join("libLLVM.so"), "/* The host provides LLVM. */\n").expect("OUT_DIR is writable");
 }
 
+/// A file that includes all `sources`. Reading LLVM's headers takes most of the time, and is then done once.
+fn one_unit(sources: &[&str], directory: &Path) -> PathBuf {
+    let lines: Vec<String> = sources.iter().map(|source| format!("#include \"{source}\"\n")).collect();
+    let unit = directory.join("bridge.cpp");
+    fs::write(&unit, lines.concat()).expect("OUT_DIR is writable");
+    unit
+}
+
 fn main() {
     let enabled = |version: &u32| env::var_os(format!("CARGO_FEATURE_LLVM{version}")).is_some();
     let [version] = VERSIONS.into_iter().filter(enabled).collect::<Vec<_>>()[..] else {
         stop("choose exactly one LLVM, for example with --no-default-features --features llvm19")
     };
-    let sources = ["src/llvm/bridge.cpp", "src/llvm/operations.cpp", "src/llvm/passes.cpp"];
+    let sources = [
+        "src/llvm/bridge.cpp",
+        "src/llvm/operations.cpp",
+        "src/llvm/outline.cpp",
+        "src/llvm/passes.cpp",
+        "src/llvm/platform.cpp",
+    ];
     for file in sources.iter().chain(&["src/llvm/bridge.h"]) {
         println!("cargo:rerun-if-changed={file}");
     }
     println!("cargo:rerun-if-env-changed=POLLY_RS_DENY_WARNINGS");
+    let output = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     cc::Build::new()
         .cpp(true)
         .std("c++17")
-        .files(sources)
+        .file(one_unit(&sources, &output))
+        .include(".")
         .flag(format!("-isystem{}", include_directory(version).display()))
         .flags(["-fno-rtti", "-fno-exceptions", "-fvisibility=hidden"])
         .define("NDEBUG", None)
@@ -80,7 +96,6 @@ fn main() {
         println!("cargo:rustc-link-arg=-Wl,--wrap={function}");
     }
 
-    let output = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     weaken_llvm_symbols(&output.join("libbridge.a"));
     if version == 18 {
         shadow_libllvm(&output);

@@ -49,7 +49,9 @@ options! {
     "opt" optimize: bool = true,
     "trap-fallback" trap_fallback: bool = false,
     "parallel" parallel: bool = false,
-    "heap" heap: bool = true,
+    /// Unless they are set, these two follow the function and the host.
+    "heap" heap: Option<bool> = None,
+    "vectorize" vectorize: Option<bool> = None,
     "import-jscop" import_jscop: Option<String> = None,
     "jscop-dir" jscop_dir: Option<String> = None,
     "jscop-postfix" jscop_postfix: Option<String> = None,

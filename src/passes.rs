@@ -84,8 +84,10 @@ impl Pass {
         Ok(Some(Pass { job, options }))
     }
 
-    pub fn for_default_pipeline() -> Result<Pass, String> {
-        Ok(Pass { job: Job::Default, options: settings::process_options()? })
+    pub fn for_default_pipeline(host_vectorizes: bool) -> Result<Pass, String> {
+        let mut options = settings::process_options()?;
+        options.vectorize.get_or_insert(host_vectorizes);
+        Ok(Pass { job: Job::Default, options })
     }
 
     /// Returns whether the function has changed.
@@ -101,13 +103,23 @@ impl Pass {
             Job::Canonicalize => (!function.has_attribute("optnone")).then_some(CANONICALIZATION),
             Job::Default if is_ours => Some(CLEAN_UP),
             _ if is_ours || !is_chosen => None,
-            Job::Default | Job::Codegen => return pipeline::optimize(host, options, self.job == Job::Default),
+            Job::Default | Job::Codegen => return self.optimize(host),
             _ => {
                 self.inspect(host);
                 None
             }
         };
         passes.inspect(|passes| host.run_passes(passes)).is_some()
+    }
+
+    fn optimize(&self, host: Host) -> bool {
+        let promises = emit::Promises::of(host.function);
+        let has_changed = pipeline::optimize(host, &self.options, self.job == Job::Default);
+        if has_changed {
+            host.function.add_funclet_bundles();
+            promises.correct_module(host);
+        }
+        has_changed
     }
 
     fn inspect(&self, host: Host) {

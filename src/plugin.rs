@@ -24,7 +24,8 @@ unsafe extern "C" fn prs_register(builder: *mut c_void) {
     unsafe extern "C" {
         fn prs_register_analyses(builder: *mut c_void);
         fn prs_add_pass(passes: *mut c_void, name: Text) -> bool;
-        fn prs_add_default_pass(passes: *mut c_void);
+        fn prs_host_vectorizes(builder: *mut c_void) -> bool;
+        fn prs_add_default_pass(passes: *mut c_void, host_vectorizes: bool);
     }
     fn raw(passes: &FunctionPassManager) -> *mut c_void {
         // The crate has no accessor for the pointer, which is the wrapper's only field.
@@ -33,6 +34,7 @@ unsafe extern "C" fn prs_register(builder: *mut c_void) {
     }
 
     unsafe { prs_register_analyses(builder) };
+    let host_vectorizes = unsafe { prs_host_vectorizes(builder) };
     let mut builder = unsafe { PassBuilder::from_raw(builder) };
     builder.add_function_pipeline_parsing_callback(|name, passes| {
         if unsafe { prs_add_pass(raw(passes), name.into()) } {
@@ -41,9 +43,9 @@ unsafe extern "C" fn prs_register(builder: *mut c_void) {
             PipelineParsing::NotParsed
         }
     });
-    builder.add_vectorizer_start_ep_callback(|passes, level| {
+    builder.add_vectorizer_start_ep_callback(move |passes, level| {
         if matches!(level, OptimizationLevel::O2 | OptimizationLevel::O3) {
-            unsafe { prs_add_default_pass(raw(passes)) }
+            unsafe { prs_add_default_pass(raw(passes), host_vectorizes) }
         }
     });
 }
@@ -113,8 +115,8 @@ extern "C" fn polly_rs_parse_pass(name: Text) -> *mut c_void {
 }
 
 #[unsafe(no_mangle)]
-extern "C" fn polly_rs_default_pass() -> *mut c_void {
-    into_object(Pass::for_default_pipeline().unwrap_or_else(|message| stop(&message)))
+extern "C" fn polly_rs_default_pass(host_vectorizes: bool) -> *mut c_void {
+    into_object(Pass::for_default_pipeline(host_vectorizes).unwrap_or_else(|message| stop(&message)))
 }
 
 #[unsafe(no_mangle)]

@@ -1,6 +1,9 @@
 //! What new code may use, and what the cost model knows of the machine.
 
-use crate::llvm::Host;
+pub mod function;
+pub mod runtime;
+
+use crate::llvm::{FloatUse, Function, Host, Machine};
 use crate::options::Options;
 
 /// Lanes that are up to this many elements apart are loaded as whole vectors, and shuffled.
@@ -8,7 +11,7 @@ pub const WIDEST_SPACING: i64 = 4;
 
 #[derive(Clone, Copy)]
 pub struct Target {
-    /// 0 if there are no vector registers.
+    /// 0 if there are no vector registers, or new code may not use them.
     pub vector_bytes: u64,
     pub registers: u64,
     /// Loads and stores can leave lanes out.
@@ -39,21 +42,33 @@ impl Target {
     }
 
     pub fn of(host: Host, options: &Options) -> Target {
-        let (preferred, registers) = host.vector_registers();
-        let is_x86 = host.function.triple().starts_with("x86_64");
+        let (function, machine) = (host.function, host.machine());
+        let is_x86 = matches!(function.target_triple().architecture.as_str(), "x86_64" | "i386");
         // LLVM prefers 256 bits on Intel's AVX-512, for the sake of code that is mostly scalar.
-        let is_capped = host.function.string_attribute("prefer-vector-width").is_some();
-        let native = if is_x86 && registers == 32 && !is_capped { 512 } else { u64::from(preferred) };
+        let is_capped = function.has_attribute("prefer-vector-width");
+        let native = match machine.vector_bits {
+            _ if is_x86 && machine.vector_registers == 32 && !is_capped => 512,
+            // Where there are no vector registers, LLVM may give the width of the others.
+            bits if bits < 128 || machine.vector_registers == 0 => 0,
+            bits => u64::from(bits),
+        };
         let bits = options.vector_bits.map_or(native, |bits| bits.clamp(64, 1024).next_power_of_two());
+        let heap = runtime::has_heap(host, options);
         Target {
-            vector_bytes: bits / 8,
-            registers: registers.max(8).into(),
-            masks: is_x86 && native >= 256,
-            slow_masked_stores: bits < 512,
-            heap: options.heap,
-            threads: options.heap,
+            vector_bytes: if may_use_vectors(function, machine, options) { bits / 8 } else { 0 },
+            registers: machine.vector_registers.max(8).into(),
+            masks: machine.has_masks,
+            slow_masked_stores: is_x86 && bits < 512,
             l1_bytes: options.l1_cache.unwrap_or(32 << 10),
             l2_bytes: options.l2_cache.unwrap_or(if native == 512 { 1 << 20 } else { 512 << 10 }),
+            heap,
+            threads: heap && runtime::has_threads(function),
         }
     }
+}
+
+fn may_use_vectors(function: Function, machine: Machine, options: &Options) -> bool {
+    let changes_bits = machine.vector_floats_differ && function.float_use() == FloatUse::Exact;
+    let is_forbidden = function::keeps_to_general_registers(function) || function::is_handler(function);
+    options.vectorize != Some(false) && !changes_bits && !is_forbidden && !machine.is_gpu
 }

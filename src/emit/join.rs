@@ -1,10 +1,13 @@
-//! Joins the new code to the function: the last step, which cannot fail.
+//! Joins the new code to the function. All that could be missing is looked up first, so that the
+//! function is changed either fully or not at all.
 
-use super::outline;
+use super::outline::{Passing, blocks_between, instructions_of, move_out};
+use super::{promises, team};
+use crate::decline::Decline;
 use crate::extract::Border;
-use crate::llvm::{Block, Builder, Value, delete_blocks, delete_dead_instructions};
+use crate::llvm::{Block, Builder, Function, Opcode, Value, delete_blocks, delete_dead_instructions};
 use crate::options::Options;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 /// The property of a loop that we wrote or left as a fallback, so that a second run skips it.
 pub const PROCESSED: &str = "llvm.loop.polly_rs.done";
@@ -14,7 +17,7 @@ pub const PROCESSED: &str = "llvm.loop.polly_rs.done";
 pub struct NewCode {
     /// Where the test of the sizes starts.
     pub split: Block,
-    /// The first block after that test. Stack slots go here, or in the entry of a team.
+    /// The first block after that test. A stack slot ends up in the frame of the function that its block does.
     pub start: Block,
     /// Where the code goes when a test fails, and where it goes when it is done. Both are empty.
     pub fallback: Block,
@@ -42,34 +45,140 @@ pub fn discard(split: Block) {
     delete_blocks(&split.and_following());
 }
 
-/// Makes `code` the other version of the region within `border`. If it `wants_own_function`, all
-/// but the test of the sizes moves into one, where that is safe.
-pub fn join(b: &Builder, border: &Border, code: &NewCode, options: &Options, wants_own_function: bool) {
+/// Makes `code` the other version of the region within `border`, or else discards it. If it
+/// `wants_own_function`, all but the test of the sizes moves into one, where that is safe.
+pub fn join(
+    b: &Builder,
+    border: &Border,
+    code: &NewCode,
+    options: &Options,
+    wants_own_function: bool,
+) -> Result<(), Decline> {
     let blocks = code.split.and_following();
+    let Some(seam) = Seam::find(border).filter(|_| is_complete(code, &blocks, border)) else {
+        discard(code.split);
+        return Err(Decline::Bug("the new code does not fit the region's border".to_owned()));
+    };
     b.move_to(code.fallback);
     if options.trap_fallback {
         b.intrinsic("llvm.trap", b.function.void_type(), &[]);
     }
-    let inside = fork(b, border, code);
-    let merge = merge(b, border, code, &inside);
-    for latch in &border.latches {
-        latch.add_loop_property(PROCESSED, None);
-    }
+    let original = fork(b, &seam, border, code);
+    let merge = merge(b, &seam, border, code, &original);
+    mark_processed(&border.latches);
     for block in &blocks {
         block.move_before(merge);
     }
     delete_dead_instructions(&blocks);
-    if blocks.iter().flat_map(|block| block.instructions()).any(calls_out) {
-        for promise in ["memory", "nofree", "nosync", "willreturn", "speculatable"] {
-            b.function.remove_attribute(promise);
+    if instructions_of(&blocks).any(calls_out) {
+        promises::withdraw_for_calls(b.function);
+    }
+    let slots: Vec<Value> = instructions_of(&blocks).filter(|slot| slot.is(Opcode::LLVMAlloca)).collect();
+    give_functions(b, code, wants_own_function);
+    slots.into_iter().for_each(Value::move_to_entry);
+    Ok(())
+}
+
+/// The edges at which the new code is sewn in.
+struct Seam {
+    entry: Block,
+    /// If the entry is the header of a loop, the blocks outside that lead to it.
+    before: Vec<Block>,
+    exiting: Vec<Block>,
+    exit: Block,
+}
+
+impl Seam {
+    fn find(border: &Border) -> Option<Seam> {
+        let entry = *border.blocks.first()?;
+        let mut before = entry.predecessors();
+        before.retain(|from| border.starts_with_loop && !border.blocks.contains(from));
+        let exiting: Vec<Block> = border.exits.iter().map(|(branch, _)| branch.block()).collect::<Option<_>>()?;
+        let exit = *exiting.first()?.successors().get(border.exits[0].1)?;
+        (border.starts_with_loop != before.is_empty()).then_some(Seam { entry, before, exiting, exit })
+    }
+}
+
+fn is_complete(code: &NewCode, blocks: &[Block], border: &Border) -> bool {
+    let is_open = |block: Block| block == code.fallback || block == code.exiting;
+    blocks.iter().all(|&block| block.has_terminator() != is_open(block))
+        && code.escaping.len() == border.escaping.len()
+        && code.exit_phis.len() == border.exit_phis.len()
+}
+
+/// Leads the region's entry to the new code, and its fallback to the original. Returns the original's blocks.
+fn fork(b: &Builder, seam: &Seam, border: &Border, code: &NewCode) -> HashSet<Block> {
+    let mut original: HashSet<Block> = border.blocks.iter().copied().collect();
+    if !border.starts_with_loop {
+        let rest = seam.entry.split_after_phis();
+        seam.entry.replace_successor(rest, code.split);
+        original.remove(&seam.entry);
+        original.insert(rest);
+        b.jump(rest);
+        return original;
+    }
+    b.jump(seam.entry);
+    for from in &seam.before {
+        from.replace_successor(seam.entry, code.split);
+    }
+    for phi in seam.entry.phis() {
+        // One block leads to a loop that is a region, but others that are never reached may too.
+        let incoming = phi.take_incoming(|from| seam.before.contains(&from));
+        let start = if let [(only, _)] = incoming[..] {
+            only
+        } else {
+            let b = Builder::new(b.function);
+            b.move_to_start(code.split);
+            b.phi(phi.ty(), "", &incoming)
+        };
+        phi.add_incoming(start, code.fallback);
+    }
+    original
+}
+
+/// Leads both versions into one block, where their values meet.
+fn merge(b: &Builder, seam: &Seam, border: &Border, code: &NewCode, original: &HashSet<Block>) -> Block {
+    let merge = b.new_block("polly.merge_new_and_old");
+    merge.move_before(seam.exit);
+    for from in &seam.exiting {
+        from.replace_successor(seam.exit, merge);
+    }
+    b.move_to(code.exiting);
+    b.jump(merge);
+    b.move_to(merge);
+    let olds = border.escaping.iter().map(|&(old, _)| old);
+    let escaping: Vec<(Value, Value)> = olds.zip(code.escaping.iter().copied()).collect();
+    for phi in seam.exit.phis() {
+        let mut incoming = phi.take_incoming(|from| seam.exiting.contains(&from));
+        // The verifier sees to it that a PHI has an entry for each edge.
+        let old = incoming[0].0;
+        let new = match border.exit_phis.iter().position(|&(own, _)| own == phi) {
+            Some(index) => code.exit_phis[index],
+            None => escaping.iter().find(|&&(own, _)| own == old).map_or(old, |&(_, new)| new),
+        };
+        incoming.push((new, code.exiting));
+        phi.add_incoming(b.phi(phi.ty(), &format!("{}.merge", old.name()), &incoming), merge);
+    }
+    b.jump(seam.exit);
+    for (old, new) in escaping {
+        old.merge_uses(new, code.exiting, &|block| !original.contains(&block));
+    }
+    merge
+}
+
+/// LLVM ignores the pragmas of a loop unless all its latches share one node, so those that did still do.
+fn mark_processed(latches: &[Value]) {
+    let mut marked: HashMap<Option<Value>, Value> = HashMap::new();
+    for &latch in latches.iter().filter(|latch| latch.loop_property(PROCESSED).is_none()) {
+        let properties = latch.loop_properties();
+        match marked.get(&properties) {
+            Some(&twin) if properties.is_some() => latch.share_loop_properties(twin),
+            _ => {
+                latch.add_loop_property(PROCESSED, None);
+                marked.insert(properties, latch);
+            }
         }
     }
-    if !code.teams.is_empty() {
-        for promise in ["memory", "nofree", "nosync", "willreturn", "speculatable"] {
-            b.function.remove_attribute(promise);
-        }
-    }
-    outline::place(b, code, wants_own_function);
 }
 
 fn calls_out(instruction: Value) -> bool {
@@ -77,55 +186,43 @@ fn calls_out(instruction: Value) -> bool {
     instruction.callee().is_some() && instruction.touches_memory() && !is_plain_intrinsic
 }
 
-/// Leads the region's entry to the new code, and its fallback to the original. Returns the original's blocks.
-fn fork(b: &Builder, border: &Border, code: &NewCode) -> HashSet<Block> {
-    let entry = border.blocks[0];
-    let mut inside: HashSet<Block> = border.blocks.iter().copied().collect();
-    if border.starts_with_loop {
-        let before =
-            entry.predecessors().into_iter().find(|from| !inside.contains(from)).expect("the loop has an entry");
-        before.replace_successor(entry, code.split);
-        for phi in entry.phis() {
-            phi.add_incoming(phi.take_incoming(|from| from == before)[0].0, code.fallback);
-        }
-        b.jump(entry);
-    } else {
-        let original = entry.split_after_phis();
-        entry.replace_successor(original, code.split);
-        inside.remove(&entry);
-        inside.insert(original);
-        b.jump(original);
+/// Moves each team, and then the whole if that is wanted, into a function of its own.
+fn give_functions(b: &Builder, code: &NewCode, wants_own_function: bool) {
+    let mut made: Vec<Function> = code.teams.iter().filter_map(team::start_threads).collect();
+    if !made.is_empty() {
+        promises::withdraw_for_threads(b.function);
     }
-    inside
+    let blocks = blocks_between(code.start, &[code.fallback, code.exiting]);
+    match wants_own_function.then(|| move_out(&blocks, Passing::Arguments, "polly")).flatten() {
+        Some(call) => {
+            made.push(call.called_function());
+            mark_call_unlikely(b, code, call);
+        }
+        None => allow_vectors(b.function, code.vector_bits),
+    }
+    for function in made {
+        allow_vectors(function, code.vector_bits);
+        if code.forbids_implicit_vectors {
+            function.add_attribute("noimplicitfloat");
+        }
+    }
 }
 
-/// Leads both versions into one block, where their values meet.
-fn merge(b: &Builder, border: &Border, code: &NewCode, inside: &HashSet<Block>) -> Block {
-    let exiting: Vec<Block> = border.exits.iter().filter_map(|(branch, _)| branch.block()).collect();
-    let (exit, merge) = (exiting[0].successors()[border.exits[0].1], b.new_block("polly.merge_new_and_old"));
-    merge.move_before(exit);
-    exiting.iter().for_each(|from| from.replace_successor(exit, merge));
-    b.move_to(code.exiting);
-    b.jump(merge);
-    b.move_to(merge);
-    for phi in exit.phis() {
-        let old = phi.take_incoming(|from| exiting.contains(&from));
-        let find = |wanted: Value, known: &[(Value, _)], new: &[Value]| {
-            known.iter().position(|&(value, _)| value == wanted).map(|index| new[index])
-        };
-        let new = find(phi, &border.exit_phis, &code.exit_phis)
-            .or_else(|| find(old[0].0, &border.escaping, &code.escaping))
-            .unwrap_or(old[0].0);
-        phi.add_incoming(
-            b.phi(phi.ty(), &format!("{}.merge", old[0].0.name()), &[old, vec![(new, code.exiting)]].concat()),
-            merge,
-        );
+/// Registers are then saved around the call, where that costs nothing next to the work.
+fn mark_call_unlikely(b: &Builder, code: &NewCode, call: Value) {
+    let borders: Vec<Block> = call.block().into_iter().chain([code.fallback]).collect();
+    let mut branches = blocks_between(code.split, &borders).into_iter().map(Block::terminator);
+    if let Some(last_test) = branches.rfind(|branch| branch.condition().is_some()) {
+        b.mark_unlikely(last_test);
     }
-    b.jump(exit);
-    for (&(old, _), &new) in border.escaping.iter().zip(&code.escaping) {
-        old.merge_uses(new, code.exiting, &|block| !inside.contains(&block));
+}
+
+fn allow_vectors(function: Function, bits: u64) {
+    let name = "min-legal-vector-width";
+    let width = function.string_attribute(name).and_then(|width| width.parse::<u64>().ok());
+    if width.is_some_and(|width| width < bits) {
+        function.set_string_attribute(name, &bits.to_string());
     }
-    merge
 }
 
 /// The new code does not repeat lifetime markers, so slots that had one in a region live throughout.

@@ -3,45 +3,90 @@
 //! [`Target`](crate::target::Target) says which of them may be used. Each function here may append
 //! blocks to the function, and leaves the builder at the end of the last.
 
-use crate::llvm::{Builder, Value};
+use crate::llvm::{Builder, Predicate, Type, Value};
+use crate::target::runtime::{self, ALLOCATE, COUNT_THREADS, FREE, RUN_TEAM};
 
 /// A pointer to `bytes` of memory, or null. Needs `Target::heap`.
 pub fn allocate(b: &Builder, bytes: Value) -> Value {
-    let bytes = b.resize(bytes, b.function.int_type(b.function.pointer_bits()), false);
-    keeping_errno(b, || b.call("malloc", b.function.pointer_type(), &[bytes], None))
+    let (pointer, size) = (b.function.pointer_type(), b.function.int_type(b.function.pointer_bits()));
+    let bytes = b.resize(bytes, size, false);
+    let can_allocate = is_linked(b, ALLOCATE, pointer, &[size]);
+    let can_free = is_linked(b, FREE, b.function.void_type(), &[pointer]);
+    value_or_zero(b, b.and(can_allocate, can_free), || call_keeping_errno(b, ALLOCATE, pointer, &[bytes]))
 }
 
 /// Gives back what [`allocate`] returned, which was not null.
 pub fn free(b: &Builder, storage: Value) {
-    keeping_errno(b, || b.call("free", b.function.void_type(), &[storage], None));
+    call_keeping_errno(b, FREE, b.function.void_type(), &[storage]);
 }
 
-/// The address of this thread's `errno`, unless it is not known how the platform finds it.
+/// The address of this thread's `errno`, unless it is not known how the platform finds it. It is
+/// null in a program that has no way to ask for it.
 pub fn errno_cell(b: &Builder) -> Option<Value> {
-    let name = match b.function.triple() {
-        triple if triple.contains("apple") => "__error",
-        triple if triple.contains("linux") => "__errno_location",
-        _ => return None,
-    };
-    Some(b.call(name, b.function.pointer_type(), &[], None))
+    let (name, pointer) = (runtime::errno_function(b.function)?, b.function.pointer_type());
+    Some(value_or_zero(b, is_linked(b, name, pointer, &[]), || call(b, name, pointer, &[])))
 }
 
 /// How many threads may work at once, as an `i64`. Needs `Target::threads`.
 pub fn thread_count(b: &Builder) -> Value {
-    let count = keeping_errno(b, || b.call("omp_get_max_threads", b.function.int_type(32), &[], None));
+    let count = call_keeping_errno(b, COUNT_THREADS, b.function.int_type(32), &[]);
     b.resize(count, b.function.int_type(64), true)
 }
 
 /// Runs `worker(argument)` on each of `size` threads, this one among them, and waits for all.
 pub(super) fn run_team(b: &Builder, worker: Value, argument: Value, size: Value) {
-    let arguments = [worker, argument, size, size.ty().zero()];
-    keeping_errno(b, || b.call("GOMP_parallel", b.function.void_type(), &arguments, None));
+    let flags = size.ty().zero();
+    let call = call_keeping_errno(b, RUN_TEAM, b.function.void_type(), &[worker, argument, size, flags]);
+    // Some ABIs want whole registers. Neither number is negative, so either extension does.
+    call.add_call_attribute(Some(2), "signext");
+    call.add_call_attribute(Some(3), "signext");
 }
 
-fn keeping_errno(b: &Builder, call: impl FnOnce() -> Value) -> Value {
-    let Some(cell) = errno_cell(b) else { return call() };
-    let saved = b.load(b.function.int_type(32), cell, 0, None);
-    let result = call();
-    b.store(saved, cell, 0, None);
-    result
+/// Declares a function of the C library, and tests whether the program has it.
+fn is_linked(b: &Builder, name: &str, result: Type, parameters: &[Type]) -> Value {
+    is_not_null(b, b.function.declare(name, result, parameters, runtime::links_weakly(b.function)))
+}
+
+fn is_not_null(b: &Builder, pointer: Value) -> Value {
+    b.compare(Predicate::LLVMIntNE, pointer, pointer.ty().zero())
+}
+
+fn call(b: &Builder, name: &str, result: Type, arguments: &[Value]) -> Value {
+    let call = b.call(name, result, arguments, None);
+    call.add_call_attribute(None, "nounwind");
+    // LLVM would otherwise be free to call another function in its place, such as `calloc`.
+    call.add_call_attribute(None, "nobuiltin");
+    call
+}
+
+/// `malloc` sets it when it fails, and an OpenMP runtime as it starts or when a wait is cut short.
+/// The accesses are volatile, since LLVM may hold that the call leaves `errno` alone.
+fn call_keeping_errno(b: &Builder, name: &str, result: Type, arguments: &[Value]) -> Value {
+    let Some(cell) = errno_cell(b) else { return call(b, name, result, arguments) };
+    let has_cell = is_not_null(b, cell);
+    let saved = value_or_zero(b, has_cell, || b.load(b.function.int_type(32), cell, 0, None).volatile());
+    let returned = call(b, name, result, arguments);
+    value_or_zero(b, has_cell, || {
+        b.store(saved, cell, 0, None).volatile();
+        saved
+    });
+    returned
+}
+
+/// Runs `then` only if `condition` holds.
+fn value_or_zero(b: &Builder, condition: Value, then: impl FnOnce() -> Value) -> Value {
+    if condition.as_int().is_some_and(|known| known != 0) {
+        return then();
+    }
+    let before = b.block();
+    let first = b.new_block("polly.library");
+    b.move_to(first);
+    let value = then();
+    let last = b.block();
+    let after = b.new_block("polly.after_library");
+    b.jump(after);
+    b.move_to(before);
+    b.branch(condition, first, after);
+    b.move_to(after);
+    b.phi(value.ty(), "", &[(value, last), (value.ty().zero(), before)])
 }

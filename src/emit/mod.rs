@@ -12,14 +12,17 @@ mod memory;
 mod outline;
 mod overlap;
 mod product;
+mod promises;
 mod ragged;
 mod statement;
+mod team;
 mod threads;
 mod trace;
 mod values;
 
 pub use join::{PROCESSED, drop_lifetime_markers};
 pub use outline::OUTLINED;
+pub use promises::Promises;
 
 use crate::ast::{Ast, Expr, Guard};
 use crate::decline::{Decline, contain};
@@ -160,7 +163,7 @@ pub fn generate(
         uses_vectors: false,
         gathers_pay: None,
     };
-    let built = contain(|| {
+    let built: Result<NewCode, Decline> = contain(|| {
         let fallback = emitter.block("polly.fallback");
         let (start, storage) = emitter.check(plan, fallback);
         emitter.declare_scopes();
@@ -170,9 +173,6 @@ pub fn generate(
         crate::fault::inject(options, "codegen");
         Ok(ends)
     });
-    match &built {
-        Ok(code) => join::join(&emitter.b, &plan.links.border, code, options, outline),
-        Err(_) => join::discard(split),
-    }
-    built.map(drop)
+    let code = built.inspect_err(|_| join::discard(split))?;
+    join::join(&emitter.b, &plan.links.border, &code, options, outline)
 }

@@ -1,17 +1,37 @@
-//! Moves joined code into functions of its own.
+//! Moves joined code into functions of its own. The code is right where it stands, so what is not
+//! known to be safe to move stays there.
 
-use super::join::NewCode;
-use super::library;
-use crate::llvm::{Block, Builder, Function, Opcode, Value, outline};
+use crate::llvm::{Block, Function, TypeKind, Value, outline};
+use crate::target::function::{belongs_to_the_code, may_gain_calls};
 use std::collections::HashSet;
 
 /// The attribute of a function that we made.
 pub const OUTLINED: &str = "polly-rs-outlined";
 
+/// Besides those that work lane by lane, the families of intrinsics that mean the same in any
+/// frame. `returnaddress`, `frameaddress`, `sponentry`, `stacksave` and `localrecover` do not.
+#[rustfmt::skip]
+const MOVABLE_INTRINSICS: &[&str] = &[
+    "masked.", "vector.", "experimental.vector.", "stepvector", "vscale", "get.active.lane.mask", "matrix.",
+    "memset", "memcpy", "memmove", "prefetch", "ptrmask", "threadlocal.address",
+    "sadd.", "uadd.", "ssub.", "usub.", "smul.", "umul.", "scmp", "ucmp", "arithmetic.fence", "convert.", "is.fpclass",
+    "frexp", "ldexp", "modf", "sincos", "exp10", "lround", "llround", "lrint", "llrint", "fptrunc.round",
+    "assume", "expect", "trap", "dbg.", "lifetime.", "experimental.noalias.scope.decl",
+];
+
+/// How a new function gets the values that it uses.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Passing {
+    Arguments,
+    /// In a structure, whose address is the only argument.
+    Memory,
+}
+
 /// The blocks from `entry` up to, but without, the `borders`.
-fn blocks_between(entry: Block, borders: &[Block]) -> Vec<Block> {
-    let (mut blocks, mut seen, mut next) =
-        (vec![entry], borders.iter().copied().chain([entry]).collect::<HashSet<_>>(), 0);
+pub fn blocks_between(entry: Block, borders: &[Block]) -> Vec<Block> {
+    let mut blocks = vec![entry];
+    let mut seen: HashSet<Block> = borders.iter().copied().chain([entry]).collect();
+    let mut next = 0;
     while let Some(block) = blocks.get(next).copied() {
         blocks.extend(block.successors().into_iter().filter(|&successor| seen.insert(successor)));
         next += 1;
@@ -19,56 +39,63 @@ fn blocks_between(entry: Block, borders: &[Block]) -> Vec<Block> {
     blocks
 }
 
-fn raise_slots(frame: Block) {
-    frame
-        .instructions()
-        .filter(|slot| slot.is(Opcode::LLVMAlloca))
-        .collect::<Vec<_>>()
-        .into_iter()
-        .for_each(Value::move_to_entry);
+pub fn instructions_of(blocks: &[Block]) -> impl Iterator<Item = Value> {
+    blocks.iter().flat_map(|block| block.instructions())
 }
 
-pub(super) fn place(b: &Builder, code: &NewCode, wants_own_function: bool) {
-    let function = b.function;
-    for team in &code.teams {
-        let call = outline(&blocks_between(team.entry, &[team.exit]), true, "polly_subfn")
-            .expect("a team's code has one entry");
-        raise_slots(team.entry);
-        adopt(call.called_function(), code);
-        let b = Builder::new(function);
-        b.move_before(call);
-        let size = b.load(function.int_type(32), team.size, 0, None);
-        library::run_team(&b, call.called_function().as_value(), call.operand(0), size);
-        call.erase();
+/// Makes `blocks`, entered through the first, the function `PARENT.suffix`, and returns its call.
+pub fn move_out(blocks: &[Block], passing: Passing, suffix: &str) -> Option<Value> {
+    let parent = blocks[0].function();
+    if !can_have_parts(parent) || !instructions_of(blocks).all(means_the_same_in_any_frame) {
+        return None;
     }
-    let blocks = blocks_between(code.start, &[code.fallback, code.exiting]);
-    match wants_own_function.then(|| outline(&blocks, false, "polly")).flatten() {
-        Some(call) => {
-            adopt(call.called_function(), code);
-            // Registers are then saved around the call, where that costs nothing next to the work.
-            let tests = blocks_between(code.split, &[code.fallback, call.block().expect("the call is in a block")]);
-            let mut branches = tests.iter().map(|block| block.terminator());
-            branches.rfind(|branch| branch.condition().is_some()).inspect(|&last| b.mark_unlikely(last));
-        }
-        None => allow_vectors(function, code.vector_bits),
+    // How a vector is passed depends on each side's registers, and the two sides may differ.
+    let in_memory = passing == Passing::Memory || !takes_only_scalars(blocks);
+    let call = outline(blocks, in_memory, suffix)?;
+    give_attributes(call.called_function(), parent);
+    if parent.is_in_comdat() {
+        // The linker may drop the comdat for another module's copy, so nothing outside it may come to call the part.
+        parent.add_attribute("noinline");
     }
-    raise_slots(code.start);
+    Some(call)
 }
 
-fn adopt(made: Function, code: &NewCode) {
-    made.set_string_attribute(OUTLINED, "");
-    made.remove_attribute("alwaysinline");
+pub fn can_have_parts(function: Function) -> bool {
+    may_gain_calls(function) && !(function.is_in_comdat() && function.has_attribute("alwaysinline"))
+}
+
+fn means_the_same_in_any_frame(instruction: Value) -> bool {
+    let callee = instruction.callee();
+    let Some(name) = callee.as_ref().and_then(|name| name.strip_prefix("llvm.")) else { return true };
+    if instruction.is_target_intrinsic() {
+        return !instruction.touches_memory() && !has_only_constant_inputs(instruction);
+    }
+    instruction.is_lanewise_intrinsic() || MOVABLE_INTRINSICS.iter().any(|family| name.starts_with(family))
+}
+
+/// Such a call, unless it could be folded, asks about the place where it runs.
+pub fn has_only_constant_inputs(call: Value) -> bool {
+    call.inputs().into_iter().all(Value::is_constant)
+}
+
+fn takes_only_scalars(blocks: &[Block]) -> bool {
+    let inside: HashSet<Block> = blocks.iter().copied().collect();
+    let is_from_outside =
+        |value: &Value| value.is_argument() || value.block().is_some_and(|own| !inside.contains(&own));
+    let is_scalar =
+        |value: Value| matches!(value.ty().kind(), TypeKind::Int(_) | TypeKind::Float(_) | TypeKind::Pointer(_));
+    instructions_of(blocks).flat_map(Value::inputs).filter(is_from_outside).all(is_scalar)
+}
+
+fn give_attributes(made: Function, parent: Function) {
+    for name in made.attribute_names() {
+        made.remove_attribute(&name);
+    }
+    for name in parent.attribute_names().iter().filter(|name| belongs_to_the_code(name)) {
+        made.copy_attribute(parent, name);
+    }
+    // The name keeps LLVM from merging equal parts of different comdats.
+    made.set_string_attribute(OUTLINED, &if parent.is_in_comdat() { parent.name() } else { String::new() });
     made.add_attribute("noinline");
-    if code.forbids_implicit_vectors {
-        made.add_attribute("noimplicitfloat");
-    }
-    allow_vectors(made, code.vector_bits);
-}
-
-fn allow_vectors(function: Function, bits: u64) {
-    let name = "min-legal-vector-width";
-    let width = function.string_attribute(name).and_then(|width| width.parse::<u64>().ok());
-    if width.is_some_and(|width| width < bits) {
-        function.set_string_attribute(name, &bits.to_string());
-    }
+    made.add_attribute("nounwind");
 }

@@ -6,7 +6,6 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
-#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/Dominators.h"
@@ -17,7 +16,6 @@
 #include "llvm/IR/ModuleSlotTracker.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
-#include "llvm/Transforms/Utils/CodeExtractor.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/SSAUpdater.h"
 
@@ -79,12 +77,6 @@ bool prs_is_library_call(Function *F, Analyses *AM, CallBase *Call) {
   LibFunc Known;
   auto &Library = AM->getResult<TargetLibraryAnalysis>(*F);
   return Library.getLibFunc(*Call, Known) && Library.has(Known);
-}
-
-void prs_vector_registers(Function *F, Analyses *AM, unsigned *Bits, unsigned *Count) {
-  auto &Target = AM->getResult<TargetIRAnalysis>(*F);
-  *Bits = Target.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector).getFixedValue();
-  *Count = Target.getNumberOfRegisters(Target.getRegisterClassForType(true));
 }
 
 // Remarks
@@ -318,15 +310,6 @@ void prs_delete_dead_instructions(BasicBlock **Blocks, unsigned Count) {
 void prs_move_to_entry(Instruction *I) {
   BasicBlock &Entry = I->getFunction()->getEntryBlock();
   I->moveBefore(Entry, Entry.begin());
-}
-
-// Moves the blocks into a function of their own, and returns the call that replaces them.
-Value *prs_outline(BasicBlock **Blocks, unsigned Count, bool OneArgument, Text Suffix) {
-  CodeExtractor Extractor(ArrayRef(Blocks, Count), nullptr, OneArgument, nullptr, nullptr, nullptr, false, true,
-                          nullptr, StringRef(Suffix).str());
-  CodeExtractorAnalysisCache Cache(*Blocks[0]->getParent());
-  Function *Outlined = Extractor.extractCodeRegion(Cache);
-  return Outlined ? Outlined->user_back() : nullptr;
 }
 
 } // extern "C"

@@ -1,8 +1,7 @@
 //! Changes to IR that exists already.
 
 use super::sys::{LLVMOpaqueMetadata, core::*};
-use super::values::attribute_kind;
-use super::{Block, Function, Metadata, Text, Value, bridge};
+use super::{Block, Metadata, Text, Value, bridge};
 use std::ffi::c_void;
 
 bridge! {
@@ -14,11 +13,8 @@ bridge! {
     fn prs_delete_blocks(*const Block, u32);
     fn prs_delete_dead_instructions(*const Block, u32);
     fn prs_move_to_entry(Value);
-    fn prs_outline(*const Block, u32, bool, Text) -> Option<Value>;
+    fn prs_split_before(Value) -> Block;
 }
-
-/// The attribute index of a function itself.
-const ON_FUNCTION: u32 = u32::MAX;
 
 impl Value {
     pub fn named(self, name: &str) -> Value {
@@ -72,9 +68,22 @@ impl Value {
         unsafe { LLVMInstructionEraseFromParent(self.raw()) }
     }
 
-    /// The function that a direct call calls.
-    pub fn called_function(self) -> Function {
-        Function::new(Value::new(unsafe { LLVMGetCalledValue(self.raw()) }))
+    /// Moves this instruction and those after it into a new block, which is returned.
+    pub fn split_block_before(self) -> Block {
+        unsafe { prs_split_before(self) }
+    }
+
+    /// Of a load or a store.
+    pub fn volatile(self) -> Value {
+        unsafe { LLVMSetVolatile(self.raw(), 1) };
+        self
+    }
+
+    /// Gives this branch the `llvm.loop` of another, as all latches of one loop must have the same.
+    pub fn share_loop_properties(self, other: Value) {
+        if let Some(properties) = other.loop_properties() {
+            unsafe { LLVMSetMetadata(self.raw(), self.metadata_kind("llvm.loop"), properties.raw()) }
+        }
     }
 }
 
@@ -97,28 +106,6 @@ impl Block {
     }
 }
 
-impl Function {
-    pub fn add_attribute(self, name: &str) {
-        unsafe {
-            let attribute = LLVMCreateEnumAttribute(self.context(), attribute_kind(name), 0);
-            LLVMAddAttributeAtIndex(self.as_value().raw(), ON_FUNCTION, attribute);
-        }
-    }
-
-    pub fn remove_attribute(self, name: &str) {
-        unsafe { LLVMRemoveEnumAttributeAtIndex(self.as_value().raw(), ON_FUNCTION, attribute_kind(name)) }
-    }
-
-    pub fn set_string_attribute(self, name: &str, value: &str) {
-        let (name_length, value_length) = (name.len() as u32, value.len() as u32);
-        unsafe {
-            let (name, value) = (name.as_ptr().cast(), value.as_ptr().cast());
-            let attribute = LLVMCreateStringAttribute(self.context(), name, name_length, value, value_length);
-            LLVMAddAttributeAtIndex(self.as_value().raw(), ON_FUNCTION, attribute);
-        }
-    }
-}
-
 /// Deletes blocks that nothing else refers to.
 pub fn delete_blocks(blocks: &[Block]) {
     unsafe { prs_delete_blocks(blocks.as_ptr(), blocks.len() as u32) }
@@ -126,10 +113,4 @@ pub fn delete_blocks(blocks: &[Block]) {
 
 pub fn delete_dead_instructions(blocks: &[Block]) {
     unsafe { prs_delete_dead_instructions(blocks.as_ptr(), blocks.len() as u32) }
-}
-
-/// Moves `blocks`, entered through the first, into a new function, and returns its call. With
-/// `one_argument` all that it uses is passed through one pointer.
-pub fn outline(blocks: &[Block], one_argument: bool, suffix: &str) -> Option<Value> {
-    unsafe { prs_outline(blocks.as_ptr(), blocks.len() as u32, one_argument, suffix.into()) }
 }

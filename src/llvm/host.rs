@@ -6,14 +6,13 @@ use std::ffi::c_void;
 use std::ptr::NonNull;
 use std::rc::Rc;
 
-type Analyses = *mut c_void;
+pub(super) type Analyses = *mut c_void;
 
 bridge! {
     fn prs_visit_blocks(Function, Analyses, *mut c_void, extern "C" fn(*mut c_void, &BlockFacts));
     fn prs_loop_depth(Function, Analyses) -> u32;
     fn prs_never_alias(Function, Analyses, Value, Value) -> bool;
     fn prs_is_library_call(Function, Analyses, Value) -> bool;
-    fn prs_vector_registers(Function, Analyses, &mut u32, &mut u32);
     fn prs_remarks_wanted(Function) -> bool;
     fn prs_remark(Function, bool, Text, Value, Text);
     fn prs_source_place(Value) -> Option<NonNull<c_void>>;
@@ -46,7 +45,7 @@ pub enum Cache {
 #[derive(Clone, Copy)]
 pub struct Host {
     pub function: Function,
-    analyses: Analyses,
+    pub(super) analyses: Analyses,
 }
 
 impl Host {
@@ -79,13 +78,6 @@ impl Host {
     /// Whether a call is to the C library's function of that name.
     pub fn is_library_call(self, call: Value) -> bool {
         unsafe { prs_is_library_call(self.function, self.analyses, call) }
-    }
-
-    /// The preferred width in bits, and the number, of the target's vector registers.
-    pub fn vector_registers(self) -> (u32, u32) {
-        let (mut bits, mut count) = (0, 0);
-        unsafe { prs_vector_registers(self.function, self.analyses, &mut bits, &mut count) };
-        (bits, count)
     }
 
     pub fn wants_remarks(self) -> bool {

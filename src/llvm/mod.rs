@@ -6,16 +6,20 @@
 mod builder;
 mod edit;
 pub mod flags;
+mod functions;
 mod host;
 mod operations;
+mod platform;
 mod text;
 mod types;
 mod values;
 
 pub use builder::{Builder, Metadata};
-pub use edit::{delete_blocks, delete_dead_instructions, outline};
+pub use edit::{delete_blocks, delete_dead_instructions};
+pub use functions::outline;
 pub use host::{BlockFacts, Cache, Host};
 pub use operations::FloatPredicate;
+pub use platform::{FloatUse, Machine};
 pub use text::Text;
 pub use types::{Type, TypeKind};
 pub use values::{Block, Function, GepOffset, Opcode, Predicate, Value};

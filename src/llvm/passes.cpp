@@ -18,7 +18,7 @@ using namespace llvm;
 
 extern "C" {
 void *polly_rs_parse_pass(Text Name);
-void *polly_rs_default_pass();
+void *polly_rs_default_pass(bool HostVectorizes);
 bool polly_rs_run_pass(void *Pass, Function *, FunctionAnalysisManager *);
 void polly_rs_drop(void *Object);
 }
@@ -66,6 +66,14 @@ enum class FlagType : unsigned { Bool, ExternalBool, String, Strings, Int, Ints,
 
 template <typename Flag> Flag &as(cl::Option *Option) { return *static_cast<Flag *>(Option); }
 
+// -fno-vectorize shows only in the builder's tuning options, which have no accessor. C++ lets an
+// explicit instantiation name a private member.
+const PipelineTuningOptions &tuningOf(const PassBuilder &Builder);
+template <PipelineTuningOptions PassBuilder::*Member> struct TuningAccess {
+  friend const PipelineTuningOptions &tuningOf(const PassBuilder &Builder) { return Builder.*Member; }
+};
+template struct TuningAccess<&PassBuilder::PTO>;
+
 } // namespace
 
 extern "C" {
@@ -100,8 +108,10 @@ bool prs_add_pass(FunctionPassManager *Passes, Text Spelling) {
   return Pass;
 }
 
-void prs_add_default_pass(FunctionPassManager *Passes) {
-  Passes->addPass(PollyRsPass(polly_rs_default_pass(), "polly-codegen"));
+bool prs_host_vectorizes(PassBuilder *Builder) { return tuningOf(*Builder).LoopVectorization; }
+
+void prs_add_default_pass(FunctionPassManager *Passes, bool HostVectorizes) {
+  Passes->addPass(PollyRsPass(polly_rs_default_pass(HostVectorizes), "polly-codegen"));
 }
 
 void prs_register(PassBuilder *Builder) {
@@ -110,9 +120,10 @@ void prs_register(PassBuilder *Builder) {
       [](StringRef Name, FunctionPassManager &Passes, ArrayRef<PassBuilder::PipelineElement>) {
         return prs_add_pass(&Passes, Text(Name));
       });
-  Builder->registerVectorizerStartEPCallback([](FunctionPassManager &Passes, OptimizationLevel Level) {
+  bool Vectorizes = prs_host_vectorizes(Builder);
+  Builder->registerVectorizerStartEPCallback([Vectorizes](FunctionPassManager &Passes, OptimizationLevel Level) {
     if (Level.getSpeedupLevel() >= 2)
-      prs_add_default_pass(&Passes);
+      prs_add_default_pass(&Passes, Vectorizes);
   });
 }
 

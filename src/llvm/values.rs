@@ -55,6 +55,8 @@ bridged_tests! {
     is_volatile_or_atomic => prs_is_ordered_access,
     is_restricted_call => prs_is_restricted_call,
     is_always_loadable => prs_is_always_loadable,
+    is_target_intrinsic => prs_is_target_intrinsic,
+    is_thread_dependent => prs_is_thread_dependent,
 }
 
 impl Value {
@@ -247,6 +249,20 @@ impl Value {
         unsafe { prs_comes_before(self, other) }
     }
 
+    /// The instruction after this one in its block.
+    pub fn next(self) -> Option<Value> {
+        Value::maybe(unsafe { LLVMGetNextInstruction(self.raw()) })
+    }
+
+    pub(super) fn metadata_kind(self, name: &str) -> u32 {
+        self.block().expect("it is an instruction").function().inkwell_context().get_kind_id(name)
+    }
+
+    /// The `llvm.loop` of a latch's branch.
+    pub fn loop_properties(self) -> Option<Value> {
+        Value::maybe(unsafe { LLVMGetMetadata(self.raw(), self.metadata_kind("llvm.loop")) })
+    }
+
     /// A property in the `llvm.loop` of a latch's branch; 1 if it has no number.
     pub fn loop_property(self, name: &str) -> Option<i64> {
         let mut value = 0;
@@ -278,6 +294,14 @@ impl Block {
     pub fn instructions(self) -> impl Iterator<Item = Value> {
         let first = Value::maybe(unsafe { LLVMGetFirstInstruction(self.raw()) });
         successors(first, |previous| Value::maybe(unsafe { LLVMGetNextInstruction(previous.raw()) }))
+    }
+
+    pub fn function(self) -> Function {
+        Function::new(Value::new(unsafe { LLVMGetBasicBlockParent(self.raw()) }))
+    }
+
+    pub fn has_terminator(self) -> bool {
+        unsafe { !LLVMGetBasicBlockTerminator(self.raw()).is_null() }
     }
 
     pub fn phis(self) -> impl Iterator<Item = Value> {
@@ -343,23 +367,4 @@ impl Function {
         bridge! { fn prs_visit_producers(Function, *mut c_void, TextSink); }
         collect_texts(|user, sink| unsafe { prs_visit_producers(self, user, sink) }).concat().contains(compiler)
     }
-
-    /// Whether it has one of LLVM's own attributes, such as `optnone`.
-    pub fn has_attribute(self, name: &str) -> bool {
-        let kind = attribute_kind(name);
-        kind != 0 && unsafe { !LLVMGetEnumAttributeAtIndex(self.0.raw(), u32::MAX, kind).is_null() }
-    }
-
-    pub fn string_attribute(self, name: &str) -> Option<String> {
-        unsafe {
-            let found = LLVMGetStringAttributeAtIndex(self.0.raw(), u32::MAX, name.as_ptr().cast(), name.len() as u32);
-            let mut length = 0;
-            let data = (!found.is_null()).then(|| LLVMGetStringAttributeValue(found, &mut length))?;
-            Some(copy_bytes(data, length as usize))
-        }
-    }
-}
-
-pub(super) fn attribute_kind(name: &str) -> u32 {
-    unsafe { LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()) }
 }

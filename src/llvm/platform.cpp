@@ -1,0 +1,123 @@
+// What LLVM knows of the machine, the operating system and its library.
+
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/Operator.h"
+#include "llvm/TargetParser/AArch64TargetParser.h"
+#include "llvm/TargetParser/ARMTargetParser.h"
+#include "llvm/TargetParser/RISCVTargetParser.h"
+#include "llvm/TargetParser/Triple.h"
+#include "llvm/TargetParser/X86TargetParser.h"
+
+#include "bridge.h"
+
+using namespace llvm;
+
+namespace {
+
+// Laid out like their namesakes in platform.rs.
+struct Machine {
+  unsigned VectorBits, VectorRegisters;
+  bool HasMasks, VectorFloatsDiffer, IsGpu;
+};
+enum class FloatUse : unsigned { None, Relaxed, Exact };
+
+bool isFloat(const Value *V) { return V->getType()->isFPOrFPVectorTy(); }
+
+} // namespace
+
+extern "C" {
+
+// The architecture, system, environment and object format, in their canonical spellings.
+void prs_visit_triple(Function *F, void *User, TextSink Sink) {
+  Triple Target(F->getParent()->getTargetTriple());
+  Sink(User, Text(Triple::getArchTypeName(Target.getArch())));
+  Sink(User, Text(Target.isOSDarwin() ? "darwin" : Triple::getOSTypeName(Target.getOS())));
+  Sink(User, Text(Triple::getEnvironmentTypeName(Target.getEnvironment())));
+  Sink(User, Text(Triple::getObjectFormatTypeName(Target.getObjectFormat())));
+}
+
+bool prs_is_kernel_code(Function *F) { return F->getParent()->getCodeModel() == CodeModel::Kernel; }
+
+void prs_machine(Function *F, FunctionAnalysisManager *AM, Machine *Facts) {
+  auto &Target = AM->getResult<TargetIRAnalysis>(*F);
+  Facts->VectorBits = Target.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector).getFixedValue();
+  Facts->VectorRegisters = Target.getNumberOfRegisters(Target.getRegisterClassForType(true));
+  Type *Words = FixedVectorType::get(Type::getInt32Ty(F->getContext()), std::max(Facts->VectorBits / 32, 2u));
+#if LLVM_VERSION_MAJOR >= 21
+  Facts->HasMasks = Target.isLegalMaskedLoad(Words, Align(4), 0) && Target.isLegalMaskedStore(Words, Align(4), 0);
+#else
+  Facts->HasMasks = Target.isLegalMaskedLoad(Words, Align(4)) && Target.isLegalMaskedStore(Words, Align(4));
+#endif
+  Facts->VectorFloatsDiffer = Target.isFPVectorizationPotentiallyUnsafe();
+  Facts->IsGpu = Target.hasBranchDivergence();
+}
+
+bool prs_library_has(Function *F, FunctionAnalysisManager *AM, Text Name) {
+  LibFunc Known;
+  auto &Library = AM->getResult<TargetLibraryAnalysis>(*F);
+  return Library.getLibFunc(StringRef(Name), Known) && Library.has(Known) && Library.getName(Known) == StringRef(Name);
+}
+
+// Whether the name is unused in the module, or is that of a function from elsewhere.
+bool prs_is_foreign_name(Function *F, Text Name) {
+  GlobalValue *Named = F->getParent()->getNamedValue(Name);
+  return !Named || (isa<Function>(Named) && Named->isDeclaration());
+}
+
+// A declaration that is there already stays as it is.
+Value *prs_declare(Function *F, Text Name, Type *Result, Type **Parameters, unsigned Count, bool Weak) {
+  if (GlobalValue *Named = F->getParent()->getNamedValue(Name))
+    return Named;
+  return Function::Create(FunctionType::get(Result, ArrayRef(Parameters, Count), false),
+                          Weak ? Function::ExternalWeakLinkage : Function::ExternalLinkage, StringRef(Name),
+                          F->getParent());
+}
+
+// A variable of this module alone, made on first use, that starts as zero.
+Value *prs_private_variable(Function *F, Text Name, Type *T) {
+  if (GlobalVariable *Named = F->getParent()->getNamedGlobal(Name))
+    return Named;
+  return new GlobalVariable(*F->getParent(), T, false, GlobalValue::InternalLinkage, Constant::getNullValue(T),
+                            StringRef(Name));
+}
+
+FloatUse prs_float_use(Function *F) {
+  FloatUse Found = FloatUse::None;
+  for (Instruction &I : instructions(F)) {
+    bool OnlyMoves = isa<LoadInst, StoreInst, PHINode, SelectInst, ReturnInst>(I);
+    if (OnlyMoves || !(isFloat(&I) || any_of(I.operand_values(), isFloat)))
+      continue;
+    if (isa<FPMathOperator>(I) && !isa<CastInst>(I) && !I.isFast())
+      return FloatUse::Exact;
+    Found = FloatUse::Relaxed;
+  }
+  return Found;
+}
+
+void prs_visit_processors(bool OfX86, void *User, TextSink Sink) {
+  SmallVector<StringRef, 0> Names;
+  if (OfX86) {
+    X86::fillValidCPUArchList(Names, true);
+  } else {
+    AArch64::fillValidCPUArchList(Names);
+    ARM::fillValidCPUArchList(Names);
+    RISCV::fillValidCPUArchList(Names, false);
+    RISCV::fillValidCPUArchList(Names, true);
+  }
+  for (StringRef Name : Names)
+    Sink(User, Text(Name));
+}
+
+// Nothing for a name that is not that of a 64-bit x86.
+void prs_visit_x86_features(Text Processor, void *User, TextSink Sink) {
+  SmallVector<StringRef, 0> Features;
+  if (X86::parseArchX86(Processor, true) != X86::CK_None)
+    X86::getFeaturesForCPU(Processor, Features);
+  for (StringRef Feature : Features)
+    Sink(User, Text(Feature));
+}
+
+} // extern "C"

@@ -1,0 +1,90 @@
+//! What LLVM knows of the machine, the operating system and its library.
+
+use super::host::Analyses;
+use super::text::{TextSink, collect_texts};
+use super::{Function, Host, Text, Type, Value, bridge};
+use std::ffi::c_void;
+
+bridge! {
+    fn prs_visit_triple(Function, *mut c_void, TextSink);
+    fn prs_is_kernel_code(Function) -> bool;
+    fn prs_machine(Function, Analyses, &mut Machine);
+    fn prs_library_has(Function, Analyses, Text) -> bool;
+    fn prs_is_foreign_name(Function, Text) -> bool;
+    fn prs_declare(Function, Text, Type, *const Type, u32, bool) -> Value;
+    fn prs_float_use(Function) -> FloatUse;
+}
+
+/// The parts of the target's triple, as LLVM spells them whatever the user wrote.
+pub struct Triple {
+    pub architecture: String,
+    /// All of Apple's are `darwin`.
+    pub system: String,
+    pub environment: String,
+    pub object_format: String,
+}
+
+/// What TargetTransformInfo says for one function.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct Machine {
+    /// The width that LLVM prefers.
+    pub vector_bits: u32,
+    pub vector_registers: u32,
+    /// It has masked loads and stores of 32-bit lanes.
+    pub has_masks: bool,
+    /// Vector arithmetic may give other bits than scalar arithmetic, as on ARMv7.
+    pub vector_floats_differ: bool,
+    pub is_gpu: bool,
+}
+
+/// The strictest floating-point arithmetic in a function.
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u32)]
+pub enum FloatUse {
+    None,
+    /// Conversions, and operations with all fast-math flags.
+    Relaxed,
+    Exact,
+}
+
+impl Host {
+    pub fn machine(self) -> Machine {
+        let mut machine = Machine::default();
+        unsafe { prs_machine(self.function, self.analyses, &mut machine) };
+        machine
+    }
+
+    /// Whether TargetLibraryInfo lets this function call the C library's function of that name.
+    pub fn library_has(self, name: &str) -> bool {
+        unsafe { prs_library_has(self.function, self.analyses, name.into()) }
+    }
+}
+
+impl Function {
+    pub fn target_triple(self) -> Triple {
+        let parts = collect_texts(|user, sink| unsafe { prs_visit_triple(self, user, sink) });
+        let [architecture, system, environment, object_format] = parts.try_into().expect("a triple has four parts");
+        Triple { architecture, system, environment, object_format }
+    }
+
+    /// Whether the module has the code model of an operating system's kernel.
+    pub fn is_kernel_code(self) -> bool {
+        unsafe { prs_is_kernel_code(self) }
+    }
+
+    /// Whether a call of `name` would leave the module: nothing in it has the name, but for a function's declaration.
+    pub fn is_foreign_name(self, name: &str) -> bool {
+        unsafe { prs_is_foreign_name(self, name.into()) }
+    }
+
+    /// The address of an external function. If it is `weak`, and the module has not declared it
+    /// already, a program links without it, and the address is then null.
+    pub fn declare(self, name: &str, result: Type, parameters: &[Type], weak: bool) -> Value {
+        unsafe { prs_declare(self, name.into(), result, parameters.as_ptr(), parameters.len() as u32, weak) }
+    }
+
+    pub fn float_use(self) -> FloatUse {
+        unsafe { prs_float_use(self) }
+    }
+}
