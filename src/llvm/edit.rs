@@ -1,7 +1,7 @@
 //! Changes to IR that exists already.
 
 use super::sys::{LLVMOpaqueMetadata, core::*};
-use super::{Block, Metadata, Text, Value, bridge};
+use super::{Block, Metadata, Opcode, Text, Value, bridge};
 use std::ffi::c_void;
 
 bridge! {
@@ -27,16 +27,20 @@ impl Value {
     /// Sets the alignment of a load, store or alloca; 0 leaves it.
     pub fn aligned(self, alignment: u32) -> Value {
         if alignment != 0 {
-            unsafe { LLVMSetAlignment(self.raw(), alignment) };
+            self.instruction()
+                .set_alignment(alignment)
+                .expect("it accesses memory, and the alignment is a power of two");
         }
         self
     }
 
     pub fn set_operand(self, index: usize, value: Value) {
+        assert!(index < self.instruction().get_num_operands() as usize, "it has that operand");
         unsafe { LLVMSetOperand(self.raw(), index as u32, value.raw()) }
     }
 
     pub fn add_incoming(self, value: Value, block: Block) {
+        assert!(self.is(Opcode::LLVMPHI), "it is a PHI");
         unsafe { LLVMAddIncoming(self.raw(), &mut value.raw(), &mut block.raw(), 1) }
     }
 
@@ -65,7 +69,7 @@ impl Value {
     }
 
     pub fn erase(self) {
-        unsafe { LLVMInstructionEraseFromParent(self.raw()) }
+        self.instruction().erase_from_basic_block();
     }
 
     /// Moves this instruction and those after it into a new block, which is returned.
@@ -75,14 +79,15 @@ impl Value {
 
     /// Of a load or a store.
     pub fn volatile(self) -> Value {
-        unsafe { LLVMSetVolatile(self.raw(), 1) };
+        self.instruction().set_volatile(true).expect("it is a load or a store");
         self
     }
 
     /// Gives this branch the `llvm.loop` of another, as all latches of one loop must have the same.
     pub fn share_loop_properties(self, other: Value) {
-        if let Some(properties) = other.loop_properties() {
-            unsafe { LLVMSetMetadata(self.raw(), self.metadata_kind("llvm.loop"), properties.raw()) }
+        let kind = self.metadata_kind("llvm.loop");
+        if let Some(properties) = other.instruction().get_metadata(kind) {
+            self.instruction().set_metadata(properties, kind).expect("it is a node");
         }
     }
 }

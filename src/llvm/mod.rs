@@ -1,7 +1,27 @@
 //! Handles to LLVM's objects, over inkwell, the C API and the C++ bridge.
 //!
-//! A handle is a plain pointer that is valid while its function is being processed. Nothing
-//! deletes original IR, and cached analyses die with the IR they describe, so none dangles.
+//! # Safety
+//!
+//! Every `unsafe` block in this module rests on one of these contracts.
+//!
+//! - **Handles** (`Value`, `Block`, `Function`, `Type`, `Metadata`) are pointers that LLVM owns, and
+//!   never null. They are made and used during one run of a pass, on its thread. Only
+//!   [`Host::cached`] keeps them longer, and the pass manager drops that cache when the IR changes.
+//! - **Deleting.** `erase`, `delete_blocks`, `delete_dead_instructions`, `add_funclet_bundles` and
+//!   `run_passes` leave handles stale, and no type prevents their use. So they are called only on
+//!   new code once it is complete, or as the last step on a function.
+//! - **Kinds.** LLVM casts without checking. A method that is for one kind of value, such as a PHI,
+//!   either asserts the kind or names it in its comment, and then the caller has tested the opcode.
+//! - **Bridge functions** take handles as the pointers that they wrap, and structures as
+//!   `repr(C)` twins of the C++ ones. They throw nothing, and keep no borrowed `Text` or slice.
+//! - **Callbacks** get back the `user` pointer that was passed with them, and run only during that call.
+//!
+//! # What is inkwell's
+//!
+//! Functions, attributes, the making of types, and what only instructions have. The rest calls the C
+//! API, since we read IR that others wrote: inkwell's enums of types and values panic on labels,
+//! tokens, metadata and target types, and it has no handle for "any value". Its version for LLVM 18
+//! also cannot wrap a block, and has other signatures for operands and for integer types.
 
 mod builder;
 mod edit;

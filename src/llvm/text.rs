@@ -31,6 +31,16 @@ pub(super) fn copy_bytes(data: *const std::ffi::c_char, length: usize) -> String
     String::from_utf8_lossy(unsafe { std::slice::from_raw_parts(data.cast(), length) }).into_owned()
 }
 
+/// Copies and frees a string that LLVM has printed.
+///
+/// # Safety
+/// `message` comes from one of the C API's `ToString` functions, and is not used again.
+pub(super) unsafe fn take_message(message: *mut std::ffi::c_char) -> String {
+    let text = unsafe { std::ffi::CStr::from_ptr(message) }.to_string_lossy().into_owned();
+    unsafe { super::sys::core::LLVMDisposeMessage(message) };
+    text
+}
+
 pub(super) fn c_text(text: &str) -> CString {
     CString::new(text.replace('\0', "?")).expect("no NUL is left")
 }

@@ -1,6 +1,10 @@
 //! LLVM types and their constants.
 
+use super::inkwell::AddressSpace;
+use super::inkwell::types::{AsTypeRef, IntType};
+use super::inkwell::values::AsValueRef;
 use super::sys::{LLVMType, LLVMTypeKind, core::*, target::*};
+use super::text::take_message;
 use super::{Function, Value, bridge};
 use std::ptr::NonNull;
 
@@ -32,6 +36,10 @@ impl Type {
         Type(NonNull::new(raw).expect("LLVM returned a type"))
     }
 
+    fn from_inkwell(ty: impl AsTypeRef) -> Type {
+        Type::new(ty.as_type_ref())
+    }
+
     pub(super) fn raw(self) -> *mut LLVMType {
         self.0.as_ptr()
     }
@@ -54,7 +62,7 @@ impl Type {
     }
 
     pub fn is_integer(self) -> bool {
-        unsafe { LLVMGetTypeKind(self.raw()) == LLVMTypeKind::LLVMIntegerTypeKind }
+        matches!(self.kind(), TypeKind::Int(_))
     }
 
     pub fn is_pointer(self) -> bool {
@@ -85,7 +93,7 @@ impl Type {
 
     pub fn constant(self, value: i64) -> Value {
         assert!(self.is_integer(), "only an integer type has such a constant");
-        Value::new(unsafe { LLVMConstInt(self.raw(), value as u64, 1) })
+        Value::new(unsafe { IntType::new(self.raw()) }.const_int(value as u64, true).as_value_ref())
     }
 
     pub fn zero(self) -> Value {
@@ -93,12 +101,7 @@ impl Type {
     }
 
     pub fn spelling(self) -> String {
-        unsafe {
-            let text = LLVMPrintTypeToString(self.raw());
-            let copy = std::ffi::CStr::from_ptr(text).to_string_lossy().into_owned();
-            LLVMDisposeMessage(text);
-            copy
-        }
+        unsafe { take_message(LLVMPrintTypeToString(self.raw())) }
     }
 }
 
@@ -108,19 +111,19 @@ impl Function {
     }
 
     pub fn float_type(self) -> Type {
-        Type::new(unsafe { LLVMFloatTypeInContext(self.context()) })
+        Type::from_inkwell(self.inkwell_context().f32_type())
     }
 
     pub fn double_type(self) -> Type {
-        Type::new(unsafe { LLVMDoubleTypeInContext(self.context()) })
+        Type::from_inkwell(self.inkwell_context().f64_type())
     }
 
     pub fn void_type(self) -> Type {
-        Type::new(unsafe { LLVMVoidTypeInContext(self.context()) })
+        Type::from_inkwell(self.inkwell_context().void_type())
     }
 
     pub fn pointer_type(self) -> Type {
-        Type::new(unsafe { LLVMPointerTypeInContext(self.context(), 0) })
+        Type::from_inkwell(self.inkwell_context().ptr_type(AddressSpace::default()))
     }
 
     pub fn pointer_bits(self) -> u32 {

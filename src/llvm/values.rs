@@ -1,7 +1,8 @@
 //! Read-only questions about values, blocks and functions.
 
+use super::inkwell::values::{AsValueRef, InstructionValue};
 use super::sys::{self, LLVMBasicBlock, LLVMContext, LLVMModule, LLVMValue, core::*};
-use super::text::{TextSink, collect_texts, copy_bytes};
+use super::text::{TextSink, collect_texts, copy_bytes, take_message};
 use super::{Text, Type, TypeKind, bridge};
 use std::ffi::c_void;
 use std::iter::successors;
@@ -43,20 +44,25 @@ macro_rules! bridged_tests {
     };
 }
 
+// These take any value.
 bridged_tests! {
     is_gep => prs_is_gep,
+    is_identified_object => prs_is_identified_object,
+    is_target_intrinsic => prs_is_target_intrinsic,
+    is_thread_dependent => prs_is_thread_dependent,
+}
+
+// These take an instruction; the last two a call and a load.
+bridged_tests! {
     touches_memory => prs_touches_memory,
     writes_memory => prs_writes_memory,
     has_side_effects => prs_has_side_effects,
     is_speculatable => prs_is_speculatable,
     is_associative => prs_is_associative,
     allows_reassociation => prs_allows_reassociation,
-    is_identified_object => prs_is_identified_object,
     is_volatile_or_atomic => prs_is_ordered_access,
     is_restricted_call => prs_is_restricted_call,
     is_always_loadable => prs_is_always_loadable,
-    is_target_intrinsic => prs_is_target_intrinsic,
-    is_thread_dependent => prs_is_thread_dependent,
 }
 
 impl Value {
@@ -70,6 +76,15 @@ impl Value {
 
     pub(super) fn raw(self) -> *mut LLVMValue {
         self.0.as_ptr()
+    }
+
+    fn from_inkwell(value: impl AsValueRef) -> Value {
+        Value::new(value.as_value_ref())
+    }
+
+    pub(super) fn instruction(self) -> InstructionValue<'static> {
+        assert!(self.is_instruction(), "it is an instruction");
+        unsafe { InstructionValue::new(self.raw()) }
     }
 
     pub fn ty(self) -> Type {
@@ -89,10 +104,7 @@ impl Value {
 
     /// An instruction as a line of IR.
     pub fn text(self) -> String {
-        let printed = unsafe { LLVMPrintValueToString(self.raw()) };
-        let text = unsafe { std::ffi::CStr::from_ptr(printed) }.to_string_lossy().into_owned();
-        unsafe { LLVMDisposeMessage(printed) };
-        text
+        unsafe { take_message(LLVMPrintValueToString(self.raw())) }
     }
 
     /// The opcode of an instruction.
@@ -133,10 +145,13 @@ impl Value {
 
     /// The block of an instruction.
     pub fn block(self) -> Option<Block> {
-        self.is_instruction().then(|| Block::new(unsafe { LLVMGetInstructionParent(self.raw()) }))
+        let parent = self.is_instruction().then(|| self.instruction().get_parent())??;
+        Some(Block::new(parent.as_mut_ptr()))
     }
 
+    /// Of an instruction or a constant expression.
     pub fn operand(self, index: usize) -> Value {
+        assert!(index < unsafe { LLVMGetNumOperands(self.raw()) } as usize, "it has that operand");
         Value::new(unsafe { LLVMGetOperand(self.raw(), index as u32) })
     }
 
@@ -157,6 +172,7 @@ impl Value {
 
     /// The values of a PHI, with the blocks that they come from.
     pub fn incoming(self) -> Vec<(Value, Block)> {
+        assert!(self.is(Opcode::LLVMPHI), "it is a PHI");
         let at = |index| unsafe {
             (Value::new(LLVMGetIncomingValue(self.raw(), index)), Block::new(LLVMGetIncomingBlock(self.raw(), index)))
         };
@@ -174,6 +190,7 @@ impl Value {
         self.callee()?.strip_prefix("llvm.")?.split('.').next().map(str::to_owned)
     }
 
+    /// Of an `icmp`.
     pub fn predicate(self) -> Predicate {
         unsafe { LLVMGetICmpPredicate(self.raw()) }
     }
@@ -207,10 +224,12 @@ impl Value {
         if self.is(Opcode::LLVMStore) { self.operand(0).ty() } else { self.ty() }
     }
 
+    /// Of a load, a store or an alloca.
     pub fn alignment(self) -> u32 {
-        unsafe { LLVMGetAlignment(self.raw()) }
+        self.instruction().get_alignment().expect("it accesses memory")
     }
 
+    /// Of a `getelementptr`, as is the next.
     pub fn gep_offset(self, function: Function) -> Option<GepOffset> {
         extern "C" fn push(user: *mut c_void, index: Value, scale: i64) {
             unsafe { &mut *user.cast::<Vec<(Value, i64)>>() }.push((index, scale));
@@ -251,7 +270,7 @@ impl Value {
 
     /// The instruction after this one in its block.
     pub fn next(self) -> Option<Value> {
-        Value::maybe(unsafe { LLVMGetNextInstruction(self.raw()) })
+        self.instruction().get_next_instruction().map(Value::from_inkwell)
     }
 
     pub(super) fn metadata_kind(self, name: &str) -> u32 {
@@ -260,7 +279,7 @@ impl Value {
 
     /// The `llvm.loop` of a latch's branch.
     pub fn loop_properties(self) -> Option<Value> {
-        Value::maybe(unsafe { LLVMGetMetadata(self.raw(), self.metadata_kind("llvm.loop")) })
+        self.instruction().get_metadata(self.metadata_kind("llvm.loop")).map(Value::from_inkwell)
     }
 
     /// A property in the `llvm.loop` of a latch's branch; 1 if it has no number.
@@ -293,7 +312,7 @@ impl Block {
 
     pub fn instructions(self) -> impl Iterator<Item = Value> {
         let first = Value::maybe(unsafe { LLVMGetFirstInstruction(self.raw()) });
-        successors(first, |previous| Value::maybe(unsafe { LLVMGetNextInstruction(previous.raw()) }))
+        successors(first, |previous| previous.next())
     }
 
     pub fn function(self) -> Function {
@@ -351,15 +370,11 @@ impl Function {
     }
 
     pub fn entry(self) -> Block {
-        Block::new(unsafe { LLVMGetEntryBasicBlock(self.0.raw()) })
+        Block::new(self.inkwell().get_first_basic_block().expect("the function is defined").as_mut_ptr())
     }
 
     pub fn blocks(self) -> impl Iterator<Item = Block> {
-        successors(Some(self.entry()), |block| NonNull::new(unsafe { LLVMGetNextBasicBlock(block.raw()) }).map(Block))
-    }
-
-    pub fn triple(self) -> String {
-        unsafe { std::ffi::CStr::from_ptr(LLVMGetTarget(self.module())) }.to_string_lossy().into_owned()
+        self.inkwell().get_basic_block_iter().map(|block| Block::new(block.as_mut_ptr()))
     }
 
     /// Whether the module's `llvm.ident` mentions `compiler`.
