@@ -68,6 +68,7 @@ fn main() {
     };
     let sources = [
         "src/llvm/bridge.cpp",
+        "src/llvm/facts.cpp",
         "src/llvm/operations.cpp",
         "src/llvm/outline.cpp",
         "src/llvm/passes.cpp",

@@ -54,6 +54,7 @@ pub enum Obstacle {
     NotSsa,
     Instrumented,
     StrictFloat,
+    Stack,
     Call(Option<String>),
     VolatileOrAtomic,
     Instruction,
@@ -92,6 +93,11 @@ impl Obstacle {
                 "StrictFloat",
                 "the function observes the floating-point environment; move the loop out of the strict code",
             ),
+            Self::Stack => fixed(
+                "Stack",
+                "the function has no stack frame, or its target keeps the stack in a special address space or \
+                 has pointers that are more than numbers; build the loop for an ordinary processor",
+            ),
             Self::Call(callee) => {
                 let callee = callee.as_ref().map_or("an unknown function".to_owned(), |name| format!("'{name}'"));
                 let advice = "let it be inlined, mark it const and nothrow, or move it out of the loop";
@@ -103,8 +109,8 @@ impl Obstacle {
             ),
             Self::Instruction => fixed(
                 "Instruction",
-                "a stack allocation, exception handler, or value of a special type or address space cannot be moved; \
-                 take it out of the loop",
+                "a stack allocation, exception handler, or value of a special type or address space cannot be moved, \
+                 nor can a question about the frame or the thread; take it out of the loop",
             ),
             Self::ControlFlow => fixed(
                 "ControlFlow",

@@ -2,7 +2,8 @@
 
 use super::cfg::BlockId;
 use super::invariants::Symbols;
-use super::symbolic::{Need, Sum, Symbolic, is_affine, is_fixed};
+use super::needs::Need;
+use super::symbolic::{Sum, Symbolic, is_affine, is_fixed};
 use crate::llvm::{Opcode, Predicate, TypeKind, Value};
 use crate::model::ParamValue;
 
@@ -125,9 +126,7 @@ impl Symbols<'_> {
             Opcode::LLVMXor if flag.operand(1).as_int() == Some(-1) => Some(part(flag.operand(0))?.negated()),
             Opcode::LLVMXor => part(flag.operand(1)).and_then(|b| Some(choice(part(flag.operand(0))?, b.negated(), b))),
             Opcode::LLVMSelect => Some(choice(part(flag.operand(0))?, part(flag.operand(1))?, part(flag.operand(2))?)),
-            Opcode::LLVMFreeze if self.invariant(flag).is_none() => {
-                self.nested_condition(flag.operand(0), needs, nesting)
-            }
+            Opcode::LLVMFreeze if self.can_thaw(flag) => self.nested_condition(flag.operand(0), needs, nesting),
             Opcode::LLVMTrunc if self.invariant(flag).is_none() => {
                 let wide = self.symbolic(flag.operand(0)).filter(|wide| is_affine(&wide.sum))?;
                 needs.extend(wide.needs);

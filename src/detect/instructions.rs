@@ -1,7 +1,7 @@
 //! What an instruction means to the model.
 
 use crate::decline::Obstacle;
-use crate::llvm::{Host, Opcode, TypeKind, Value};
+use crate::llvm::{Host, Opcode, Type, TypeKind, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Errno {
@@ -36,8 +36,25 @@ fn errno_of(name: &str) -> Option<Errno> {
     exact(name).or_else(|| exact(name.strip_suffix(['f', 'l'])?))
 }
 
+/// Pointers into other address spaces may be more than numbers, or be moved by a garbage collector.
+fn is_ordinary_type(ty: Type) -> bool {
+    !matches!(ty.kind(), TypeKind::Unsized | TypeKind::Pointer(1..)) && ty.parts().into_iter().all(is_ordinary_type)
+}
+
 fn is_ordinary(value: Value) -> bool {
-    !matches!(value.ty().kind(), TypeKind::Unsized | TypeKind::Pointer(1..))
+    is_ordinary_type(value.ty()) && !value.is_swift_error()
+}
+
+/// A call that touches no memory and has no input to compute from tells of the frame or the thread
+/// in which it runs, as `llvm.returnaddress(0)`, `llvm.threadlocal.address(@x)` and `pthread_self()` do.
+fn tells_of_its_place(call: Value) -> bool {
+    let is_selector = |input: Value| input.is_constant() && (input.ty().is_integer() || input.ty().is_pointer());
+    !call.touches_memory() && call.inputs().into_iter().all(is_selector)
+}
+
+/// The user may have a function of the same name, which may do anything.
+fn library_errno(host: Host, call: Value) -> Option<Errno> {
+    errno_of(&call.callee()?).filter(|_| host.is_library_call(call) && !call.calls_own_function())
 }
 
 pub fn role(host: Host, instruction: Value) -> Role {
@@ -62,12 +79,9 @@ pub fn role(host: Host, instruction: Value) -> Role {
         (LLVMPHI, _) => Role::Phi,
         (LLVMAlloca | LLVMLandingPad | LLVMCatchPad | LLVMCleanupPad, _) => Role::Unsupported(Obstacle::Instruction),
         (LLVMCall, _) if instruction.callee().is_none() => Role::UnknownCall,
-        (LLVMCall, Some("threadlocal")) => Role::Unsupported(Obstacle::Instruction),
+        (LLVMCall, _) if tells_of_its_place(instruction) => Role::Unsupported(Obstacle::Instruction),
         _ if !instruction.touches_memory() && !instruction.has_side_effects() => Role::Pure,
-        (LLVMCall, _) => match instruction.callee().and_then(|name| errno_of(&name)) {
-            Some(errno) if host.is_library_call(instruction) => Role::Math(errno),
-            _ => Role::UnknownCall,
-        },
+        (LLVMCall, _) => library_errno(host, instruction).map_or(Role::UnknownCall, Role::Math),
         _ => Role::Unsupported(Obstacle::Instruction),
     }
 }

@@ -182,7 +182,8 @@ impl<'a> Symbols<'a> {
             self.classes[class].members.push(load);
             return Some(self.classes[class].value);
         }
-        let twin = self.loads_just_before().into_iter().find(|&before| self.load_key(before).as_ref() == Some(&key));
+        let mut earlier = self.loads_just_before().into_iter().filter(|&before| gives_what_is_stored(before));
+        let twin = earlier.find(|&before| self.load_key(before).as_ref() == Some(&key));
         let new = Invariant::Load(self.id_of(load), twin.map_or(Some(address), |twin| self.invariant(twin.address()))?);
         let id = self.add_invariant(new);
         let value = twin.and_then(|twin| self.invariant(twin)).unwrap_or(id);
@@ -238,6 +239,17 @@ impl<'a> Symbols<'a> {
     }
 }
 
+/// Whether one copy can stand for both. It drops the flags of integers, but keeps those of
+/// floating-point numbers, which change the result.
 fn is_same(first: Value, second: Value) -> bool {
-    first.is_same_operation(second) && first.callee() == second.callee()
+    first.is_same_operation(second)
+        && first.callee() == second.callee()
+        && first.fast_math() == second.fast_math()
+        && first.metadata("fpmath") == second.metadata("fpmath")
+}
+
+/// A load whose claim about its value is false gives poison, unless it also claims not to.
+fn gives_what_is_stored(load: Value) -> bool {
+    let claims = ["range", "nonnull", "align", "nofpclass"];
+    load.metadata("noundef").is_some() || claims.iter().all(|kind| load.metadata(kind).is_none())
 }

@@ -4,7 +4,8 @@ use super::cfg::{BlockId, LoopId};
 use super::conditions::Condition;
 use super::inductions::common;
 use super::invariants::Symbols;
-use super::symbolic::{Atom, Base, Need, Sum, Symbolic, is_affine, is_fixed};
+use super::needs::Need;
+use super::symbolic::{Atom, Base, Sum, Symbolic, is_affine, is_fixed};
 use crate::llvm::{Opcode, Predicate, Value};
 
 /// The counter in a sum `slope * counter + rest`, if it is the innermost one, with `slope` and `rest`.
@@ -121,7 +122,7 @@ impl Symbols<'_> {
             Condition::NonZero(sum) => (sum, 1),
             _ => return None,
         };
-        through.needs.push(Need { sum: Some(sum).filter(is_fixed)?, least: Some(least), most: None });
+        through.needs.push(Need::at_least(Some(sum).filter(is_fixed)?, least));
         Some(through)
     }
 
@@ -158,7 +159,7 @@ impl Symbols<'_> {
             Condition::NonNegative(_) if slope == -1 => rest.plus(1),
             _ => return None,
         };
-        needs.push(Need { sum: last.clone(), least: Some(0), most: None });
+        needs.push(Need::at_least(last.clone(), 0));
         Some(last).filter(is_fixed)
     }
 }

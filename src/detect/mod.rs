@@ -4,17 +4,21 @@
 pub mod cfg;
 pub mod conditions;
 mod descriptors;
+mod frozen;
+mod function;
 mod inductions;
 pub mod instructions;
 pub mod invariants;
 mod merges;
+pub mod needs;
+pub mod pointers;
 pub mod region;
 pub mod shape;
 pub mod symbolic;
 
 use crate::decline::{Decline, Obstacle, contain};
 use crate::limits;
-use crate::llvm::{Cache, Function, Host, Opcode, Value};
+use crate::llvm::{Cache, Host, Value};
 use crate::options::Options;
 use cfg::{BlockId, Cfg, LoopId};
 use region::Region;
@@ -56,32 +60,6 @@ pub struct Search<'a> {
 /// Takes a region, so that no part of it is offered, or says why not.
 pub type Attempt<'a> = dyn FnMut(&Search, &Shape) -> Result<(), Rejection> + 'a;
 
-/// What rules out a whole function.
-fn function_obstacle(function: Function, cfg: &Cfg) -> Option<Obstacle> {
-    let sanitizers = ["sanitize_address", "sanitize_hwaddress", "sanitize_memory", "sanitize_thread", "sanitize_type"];
-    let is_variable = |slot: Value| {
-        let is_plain_use = |user: Value| {
-            matches!(user.opcode(), Some(Opcode::LLVMLoad | Opcode::LLVMStore))
-                && user.address() == slot
-                && !user.is_volatile_or_atomic()
-        };
-        let is_marker = |user: Value| user.intrinsic().is_some_and(|name| name == "lifetime");
-        slot.is(Opcode::LLVMAlloca)
-            && slot.users().all(|user| is_plain_use(user) || is_marker(user))
-            && slot.users().filter(|&user| is_plain_use(user)).count() > 2
-    };
-    // Unoptimized code has PHIs for `?:` and `&&`, but none for counters.
-    let has_phi = || cfg.ids().any(|id| cfg.loop_at(id).is_some() && cfg.blocks[id].block.phis().next().is_some());
-    match () {
-        () if function.has_attribute("optnone") => Some(Obstacle::OptNone),
-        () if sanitizers.iter().any(|name| function.has_attribute(name)) => Some(Obstacle::Instrumented),
-        () if function.has_attribute("strictfp") => Some(Obstacle::StrictFloat),
-        () if function.has_attribute("presplitcoroutine") => Some(Obstacle::ControlFlow),
-        () if function.entry().instructions().any(is_variable) && !has_phi() => Some(Obstacle::NotSsa),
-        () => None,
-    }
-}
-
 impl<'a> Search<'a> {
     pub fn new(host: Host, cfg: &'a Cfg, options: &'a Options) -> Self {
         Search { host, cfg, options, claimed: vec![false; cfg.blocks.len()], taken: Vec::new(), rejected: Vec::new() }
@@ -89,7 +67,7 @@ impl<'a> Search<'a> {
 
     pub fn run(&mut self, attempt: &mut Attempt) {
         let cfg = self.cfg;
-        if let Some(obstacle) = function_obstacle(self.host.function, cfg) {
+        if let Some(obstacle) = function::obstacle(self.host.function, cfg) {
             let nests = cfg.ids().filter_map(|id| cfg.loop_at(id)).filter(|&nest| cfg.parent(nest).is_none());
             self.rejected = nests.map(|nest| (nest, Decline::from(obstacle.clone()).into())).collect();
             return;

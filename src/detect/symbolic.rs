@@ -7,6 +7,7 @@ use super::cfg::LoopId;
 use super::conditions::Condition;
 use super::descriptors;
 use super::invariants::{Symbols, intern};
+use super::needs::{Cause, Need};
 use crate::limits;
 use crate::llvm::{Opcode, TypeKind, Value};
 use crate::model::{InvariantId, ParamId, ParamValue, Poly};
@@ -29,14 +30,6 @@ pub enum Piece {
     Min(Sum, Sum),
     Max(Sum, Sum),
     Select(Condition, Sum, Sum),
-}
-
-/// The sum lies within the limits wherever the value is used.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Need {
-    pub sum: Sum,
-    pub least: Option<i128>,
-    pub most: Option<i128>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -98,14 +91,14 @@ impl Symbolic {
                 bits
             }));
         }
-        let (least, most) = match (signed, self.signed, self.unsigned) {
+        let (least, most, cause) = match (signed, self.signed, self.unsigned) {
             (true, true, _) | (false, _, true) => return Some(self.sum.clone()),
-            (true, _, true) => (None, Some(half - 1)),
-            (true, ..) => (Some(-half), Some(half - 1)),
-            (false, true, _) => (Some(0), None),
-            (false, ..) => (Some(0), Some(whole - 1)),
+            (true, _, true) => (None, Some(half - 1), Cause::Assumption),
+            (true, ..) => (Some(-half), Some(half - 1), Cause::SignedWrap),
+            (false, true, _) => (Some(0), None, Cause::Assumption),
+            (false, ..) => (Some(0), Some(whole - 1), Cause::UnsignedWrap),
         };
-        intern(needs, Need { sum: self.sum.clone(), least, most });
+        intern(needs, Need { sum: self.sum.clone(), least, most, cause });
         is_multilinear(&self.sum).then(|| self.sum.clone())
     }
 
@@ -172,10 +165,7 @@ impl Symbols<'_> {
         }
         let param = self.param_sum(ParamValue::Signed(invariant));
         Some(match self.has_descriptors.then(|| descriptors::unit_stride(self.host.function, origin)).flatten() {
-            Some(bytes) => {
-                let is_unit = Need { sum: param, least: Some(bytes), most: Some(bytes) };
-                Symbolic::exact(Sum::constant(bytes), bits, vec![is_unit])
-            }
+            Some(bytes) => Symbolic::exact(Sum::constant(bytes), bits, vec![Need::exactly(param, bytes)]),
             None => Symbolic::exact(param, bits, Vec::new()),
         })
     }
@@ -206,7 +196,7 @@ impl Symbols<'_> {
         self.flatten(&known)?.read(signed, needs)
     }
 
-    fn piece(&mut self, piece: Piece) -> Option<Sum> {
+    pub(super) fn piece(&mut self, piece: Piece) -> Option<Sum> {
         let is_valid = match &piece {
             Piece::Floor(sum, _) | Piece::Truncate(sum, _) => is_affine(sum),
             Piece::Min(a, b) | Piece::Max(a, b) => is_affine(a) && is_affine(b),
@@ -270,7 +260,8 @@ impl Symbols<'_> {
             LLVMLoad if value.ty().is_pointer() => {
                 self.row(value, bits).filter(|row| !matches!(&row.base, Some(Base::Row(_, at)) if is_fixed(at)))
             }
-            LLVMTrunc | LLVMFreeze => {
+            LLVMFreeze => self.open_freeze(value, bits),
+            LLVMTrunc => {
                 let wide = self.symbolic(value.operand(0))?;
                 Symbolic { bits, ..wide.clone() }.combined(&wide, wide.sum.clone(), false, false)
             }
@@ -292,7 +283,7 @@ impl Symbols<'_> {
         let signed = value.intrinsic().filter(|name| name == "smax" || name == "umax")? == "smax";
         let (least, mut needs) = (value.operand(1).as_int().filter(|least| (1..=2).contains(least))?, Vec::new());
         let sum = self.number(value.operand(0), signed, &mut needs).filter(|sum| bits >= 32 && is_fixed(sum))?;
-        needs.push(Need { sum: sum.clone(), least: Some(least.into()), most: None });
+        needs.push(Need::at_least(sum.clone(), least.into()));
         Some(Symbolic { base: None, sum, bits, signed, unsigned: true, needs })
     }
 
@@ -371,7 +362,7 @@ impl Symbols<'_> {
                 if let (Condition::Zero(length), Some(false)) = (&condition, a.as_ref().map(is_affine))
                     && is_fixed(length)
                 {
-                    needs.push(Need { sum: length.clone(), least: Some(1), most: None });
+                    needs.push(Need::at_least(length.clone(), 1));
                     return Some(Symbolic::exact(b?, bits, needs));
                 }
                 (self.piece(Piece::Select(condition, a?, b?))?, true)
@@ -411,7 +402,14 @@ impl Symbols<'_> {
         }
         // Wide masks come from zero extensions, which rarely cut anything off.
         let kept = match high {
-            31.. => Symbolic { bits: high, signed: false, unsigned: false, ..known.clone() }.read(false, &mut needs)?,
+            31.. => {
+                let low_bits =
+                    Symbolic { bits: high, signed: false, unsigned: false, needs: Vec::new(), ..known.clone() };
+                let kept = low_bits.read(false, &mut needs)?;
+                // The source may mean to cut, which is no wrapping.
+                needs.iter_mut().for_each(|need| need.cause = Cause::Assumption);
+                kept
+            }
             _ => remainder(high)?,
         };
         needs.extend(known.needs);

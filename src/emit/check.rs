@@ -213,9 +213,9 @@ impl<'e, 'a> Checker<'e, 'a> {
         };
         let (load, address) = (self.e.links.values[load.0], self.e.invariant(address));
         let runs = self.e.b.and(self.ok, self.e.test(context));
-        let read = |e: &mut Emitter| {
-            vec![e.b.load(load.ty(), address, load.alignment(), None).named(&format!("{}.load", load.name()))]
-        };
+        // It stands for several loads, of which any may be the one that runs, so it claims no alignment.
+        let read =
+            |e: &mut Emitter| vec![e.b.load(load.ty(), address, 1, None).named(&format!("{}.load", load.name()))];
         let value = self.e.either(runs, read, |_| vec![load.ty().zero()])[0]
             .named(&format!("polly.preload.{}.merge", load.name()));
         let slot = self.e.stack_slot(load.ty(), &format!("{}.preload.s2a", load.name()));

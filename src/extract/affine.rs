@@ -3,7 +3,8 @@
 use super::{Extractor, delinearize};
 use crate::detect::cfg::{BlockId, LoopId};
 use crate::detect::conditions::Condition;
-use crate::detect::symbolic::{Atom, Need, Piece, Sum, is_affine};
+use crate::detect::needs::Need;
+use crate::detect::symbolic::{Atom, Piece, Sum, is_affine};
 use crate::isl::{Aff, Map, MultiAff, PwAff, Set, Space};
 use crate::limits;
 use crate::llvm::TypeKind;
@@ -17,7 +18,7 @@ pub type Terms = Vec<(Poly<ParamId>, PwAff)>;
 pub struct Hazard {
     pub block: BlockId,
     pub params: Set,
-    /// It is only that a value does not fit its type.
+    /// It is only the model that fails, as where a value does not fit its type.
     pub wraps: bool,
 }
 
@@ -185,11 +186,10 @@ impl Extractor<'_, '_> {
     }
 
     pub(super) fn require(&mut self, block: BlockId, needs: &[Need], wraps: bool) {
-        if wraps && self.options.ignore_wrapping {
-            return;
-        }
         let place = self.place(block);
         for need in needs {
+            let unpromised = if self.options.ignore_wrapping { need.without_wrapping() } else { Some(need.clone()) };
+            let Some(need) = unpromised else { continue };
             if self.required.contains(&(block, need.clone())) {
                 continue;
             }

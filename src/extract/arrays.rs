@@ -6,8 +6,9 @@ use crate::decline::{Decline, Obstacle};
 use crate::detect::Rejection;
 use crate::detect::cfg::BlockId;
 use crate::detect::instructions::{Role, role};
+use crate::detect::needs::Need;
 use crate::detect::region::{Address, pointers};
-use crate::detect::symbolic::{Base, Need, Sum, is_affine};
+use crate::detect::symbolic::{Base, Sum, is_affine};
 use crate::isl::{Aff, Dim, PwAff, Set};
 use crate::llvm::{Opcode, Type, TypeKind, Value};
 use crate::model::{Access, Array, ArrayId, ArrayKind, InvariantId, Poly, gcd};
@@ -302,7 +303,7 @@ impl Extractor<'_, '_> {
                 .filter(|extents| agree && (extents.len() == 1 || extents[0].as_constant() != Some(1)))
         };
         let extents = (0..own.len()).find_map(extents_from).ok_or_else(reject)?;
-        length.needs.extend(extents.iter().map(|extent| Need { sum: extent.clone(), least: Some(0), most: None }));
+        length.needs.extend(extents.iter().map(|extent| Need::at_least(extent.clone(), 0)));
         self.require(block, &length.needs, true);
 
         let place = self.place(block);

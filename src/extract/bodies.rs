@@ -32,6 +32,12 @@ struct Body {
 /// How many segments one block may have.
 const POSITIONS_PER_BLOCK: usize = limits::INSTRUCTIONS;
 
+/// Whether a value can be synthesized only from its polynomial, not by repeating its instruction.
+/// Two copies of a `freeze` might differ.
+fn is_formula(value: Value) -> bool {
+    value.is(Opcode::LLVMPHI) || value.is(Opcode::LLVMFreeze)
+}
+
 impl Extractor<'_, '_> {
     pub(super) fn build_statements(&mut self, sites: &[Site]) -> Vec<Stmt> {
         let host = self.region.symbols.host;
@@ -120,7 +126,7 @@ impl Extractor<'_, '_> {
         let symbols = &mut self.region.symbols;
         let found = symbols.invariant(value).is_some()
             || match role(symbols.host, value) {
-                Role::Phi => symbols
+                _ if is_formula(value) => symbols
                     .symbolic(value)
                     .is_some_and(|known| is_multilinear(&known.sum) && !matches!(known.base, Some(Base::Row(..)))),
                 Role::Pure if depth < limits::EXPRESSION_DEPTH => {
@@ -150,7 +156,7 @@ impl Extractor<'_, '_> {
         } else if !self.is_synthesizable(value, 0) {
             let read = Op::Read(Access::scalar(self.scalar(value, false)));
             self.push(body, read, value.ty(), Vec::new(), value)
-        } else if value.is(Opcode::LLVMPHI) {
+        } else if is_formula(value) {
             let known = self.region.symbols.symbolic(value).expect("it is synthesizable");
             self.require(block, &known.needs, true);
             let base = if let Some(Base::Invariant(base)) = known.base { Some(base) } else { None };

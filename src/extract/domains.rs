@@ -8,7 +8,7 @@ use super::affine::{later_iterations, space};
 use crate::decline::limit;
 use crate::detect::cfg::{BlockId, LoopId};
 use crate::detect::conditions::Condition;
-use crate::detect::symbolic::Need;
+use crate::detect::needs::Need;
 use crate::isl::{Aff, Set};
 use crate::limits;
 use std::collections::BTreeMap;
@@ -152,9 +152,7 @@ impl Extractor<'_, '_> {
         let place = self.place(block);
         for part in safe.conjuncts() {
             match part {
-                Condition::NonNegative(sum) => {
-                    self.require(block, &[Need { sum: sum.clone(), least: Some(0), most: None }], false)
-                }
+                Condition::NonNegative(sum) => self.require(block, &[Need::at_least(sum.clone(), 0)], false),
                 _ => {
                     let failing = self.set(&part.negated(), &place);
                     self.avoid(block, &failing, false);

@@ -25,6 +25,7 @@
 
 mod builder;
 mod edit;
+mod facts;
 pub mod flags;
 mod functions;
 mod host;

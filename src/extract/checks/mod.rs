@@ -1,0 +1,106 @@
+//! The steps of the run-time check, in an order that makes each safe:
+//!
+//! 1. the hoisted loads, each after the steps that it must wait for ([`staging`]);
+//! 2. the rest of what the model assumes of the parameters;
+//! 3. that no write touches a hoisted cell;
+//! 4. that distinct cells of the model are distinct in memory ([`separation`]).
+
+mod boxes;
+mod hoisting;
+mod separation;
+mod staging;
+
+use super::arrays::{Purpose, Use};
+use super::{Extractor, Refusal};
+use crate::detect::cfg::BlockId;
+use crate::llvm::Value;
+use crate::model::{ArrayId, ArrayKind, Check, InvariantId, ParamId, Poly, Preload, Span};
+use staging::Staging;
+use std::collections::BTreeSet;
+
+/// Classes of hoisted loads, by their place in `Symbols::classes`.
+type Classes = BTreeSet<usize>;
+
+/// A step that waits for hoisted loads.
+struct Pending {
+    check: Check,
+    needs: Classes,
+    /// The model may be wrong from the first time that this block runs, unless the step passes.
+    block: BlockId,
+    /// For a step about a write: the first such write.
+    write: Option<Value>,
+}
+
+impl Pending {
+    /// A table of rows is read only once all else has passed.
+    fn reads_a_table(&self, extractor: &Extractor) -> bool {
+        matches!(self.check, Check::Touches(array, _) if extractor.base_of(array).is_none())
+    }
+}
+
+impl Extractor<'_, '_> {
+    pub(super) fn build_checks(&mut self) -> Result<(Vec<Check>, Vec<Preload>), Refusal> {
+        let mut pending = self.range_steps();
+        pending.extend(self.box_steps(|used| used.purpose == Purpose::Write));
+        self.check_hoisting(&mut pending)?;
+
+        let mut staging = Staging::new(self, pending);
+        staging.hoist_loads()?;
+        staging.rule_out_hazards();
+        staging.spare_hoisted_cells();
+
+        let separations = self.separations()?;
+        let is_compared = |used: &Use| separations.iter().any(|check| compares(check, used.access.array));
+        let is_read = |used: &Use| matches!(used.purpose, Purpose::Read | Purpose::RowPointer);
+        for step in self.box_steps(|used| is_read(used) && is_compared(used)) {
+            staging.add(step.check);
+        }
+        staging.checks.extend(separations);
+        Ok((staging.checks, staging.preloads))
+    }
+
+    /// The loads from which the parameters of these names are computed.
+    fn classes_in_names(&self, names: impl IntoIterator<Item = String>) -> Classes {
+        let ids = names.into_iter().filter_map(|name| self.modelled.iter().find(|(_, known)| **known == name));
+        ids.flat_map(|(&id, _)| self.region.symbols.classes_in_param(id)).collect()
+    }
+
+    fn classes_in_span(&self, span: &Span) -> Classes {
+        self.classes_in_names([span.low.used_params(), span.high.used_params()].concat())
+    }
+
+    fn classes_in_poly(&self, poly: &Poly<ParamId>) -> Classes {
+        poly.variables().flat_map(|id| self.region.symbols.classes_in_param(id)).collect()
+    }
+
+    /// The loads from which the start and the strides of an array are computed.
+    fn classes_in_layout(&self, array: ArrayId) -> Classes {
+        let array = &self.arrays[array];
+        let mut classes: Classes = array.strides.iter().flat_map(|stride| self.classes_in_poly(stride)).collect();
+        if let ArrayKind::Memory { base } | ArrayKind::Rows { table: base, .. } = array.kind {
+            classes.extend(self.region.symbols.classes_in(base));
+        }
+        classes
+    }
+
+    fn base_of(&self, array: ArrayId) -> Option<InvariantId> {
+        if let ArrayKind::Memory { base } = self.arrays[array].kind { Some(base) } else { None }
+    }
+
+    fn preload_use(&self, class: usize) -> &Use {
+        self.uses.iter().find(|used| used.purpose == Purpose::Preload(class)).expect("each class has a use")
+    }
+
+    fn writes_to(&self, array: ArrayId) -> impl Iterator<Item = &Use> {
+        self.uses.iter().filter(move |used| used.access.array == array && used.purpose == Purpose::Write)
+    }
+}
+
+/// Whether a step needs the box of an array.
+fn compares(check: &Check, array: ArrayId) -> bool {
+    match *check {
+        Check::Injective(own) => own == array,
+        Check::Apart(first, second) => first == array || second == array,
+        _ => false,
+    }
+}
