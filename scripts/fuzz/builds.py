@@ -15,6 +15,13 @@ RUNTIME = Path(__file__).with_name("runtime.c")
 
 # Forced builds reach the most new code for the time spent.
 MODE_WEIGHTS = {"forced": 3, "parallel": 1, "default": 1}
+# What follows the plugin. LLVM's later passes act on wrong flags, attributes and metadata, but
+# they and the back end cost more than the plugin does, so most batches do without.
+PIPELINE_WEIGHTS = {
+    "short": 16,  # `opt` runs the plugin where clang would; then only the back end, at -O0.
+    "whole": 3,  # clang with the plugin, as users run it.
+    "opt": 1,  # `opt` runs the plugin on IR from -O1; then all of clang.
+}
 OPTIMIZERS = ("polly-rs", "polly", "plain", "ubsan")
 
 # LLVM's unroller and vectorizers take most of the compile time, so they run in a minority of
@@ -25,6 +32,10 @@ _FLAG_CHANCES = {
     "-fno-slp-vectorize": 0.6,
     "-fno-strict-aliasing": 0.15,
 }
+# The few nests that need more would take half of a campaign's time.
+_SMALL_BUDGET = "max-operations=150000"
+# A plugin from before these options stops at them.
+NEW_OPTIONS = ("no-heap",)
 _AARCH64 = "--target=aarch64-linux-gnu"
 _UBSAN = ("-fsanitize=undefined", "-fno-sanitize-recover=all")
 _REMARKS = ("-Rpass=polly-rs", "-Rpass-missed=polly-rs", "-fno-caret-diagnostics")
@@ -50,12 +61,12 @@ class Build:
     cpu: str = "native"
     flags: tuple[str, ...] = ()
     contract: bool = False
-    through_opt: bool = False
+    pipeline: str = "whole"
     options: tuple[str, ...] = ()
     trap_fallback: bool = False
     threads: int = 2
 
-    def varied(self, random: Random, mode: str) -> Build:
+    def varied(self, random: Random, mode: str, pipeline: str) -> Build:
         return replace(
             self,
             mode=mode,
@@ -64,7 +75,7 @@ class Build:
             flags=tuple(flag for flag, chance in _FLAG_CHANCES.items() if random.random() < chance),
             # LLVM's vectorizer for AArch64 splits the multiply-adds of a sum, where it runs.
             contract=random.random() < 0.4 and not self.aarch64,
-            through_opt=random.random() < 0.15,
+            pipeline=pipeline,
             options=_varied_options(random, mode),
             trap_fallback=self.uses_plugin,
             threads=random.choice([2, 3]),
@@ -73,6 +84,11 @@ class Build:
     @property
     def uses_plugin(self) -> bool:
         return self.optimizer == "polly-rs"
+
+    @property
+    def runs_past_traps(self) -> bool:
+        """Whether the fallback only reports that it was reached, and then runs."""
+        return self.pipeline == "short"
 
     def plugin_environment(self, with_force: bool = True) -> tuple[tuple[str, str], ...]:
         options = ["force"] * (with_force and self.mode != "default")
@@ -95,13 +111,27 @@ class Build:
         return Command(self.clang("-O0", "-c", source, "-o", output))
 
     def compile_subject(self, source: str, output: str) -> list[Command]:
-        if self.uses_plugin and self.through_opt:
-            emit = ("-O1", "-gline-tables-only", "-S", "-emit-llvm", source, "-o", "before.ll")
-            return [
-                Command(self.clang(*emit)),
-                self.opt(f"{self.codegen_pass},verify", "before.ll", "after.bc"),
-                Command(self.clang(f"-O{self.level}", "-c", "after.bc", "-o", output)),
-            ]
+        level, passes = f"-O{self.level}", f"{self.codegen_pass},verify"
+        match self.pipeline if self.uses_plugin else "whole":
+            case "short":
+                # Before a link, clang stops about where the plugin would run. Asking for remarks
+                # keeps the lines of the source.
+                pre_link = (level, "-flto=thin", *_REMARKS, "-c", source, "-o", "before.bc")
+                report = "s/call void @llvm.trap()/call void @fuzz_fallback()/"
+                declare = "$a declare void @fuzz_fallback()"
+                return [
+                    Command(self.clang(*pre_link)),
+                    self.opt(passes, "before.bc", "after.ll"),
+                    Command(("sed", "-i", "-e", report, "-e", declare, "after.ll")),
+                    Command(self.clang("-O0", "-c", "after.ll", "-o", output)),
+                ]
+            case "opt":
+                emit = ("-O1", "-emit-llvm", "-gline-tables-only", "-c", source, "-o", "before.bc")
+                return [
+                    Command(self.clang(*emit)),
+                    self.opt(passes, "before.bc", "after.bc"),
+                    Command(self.clang(level, "-c", "after.bc", "-o", output)),
+                ]
         forced = ("-mllvm", "-polly-process-unprofitable") * (self.mode != "default")
         optimizer = {
             "polly-rs": (f"-fpass-plugin={self.plugin}", *_REMARKS),
@@ -109,7 +139,7 @@ class Build:
             "plain": (),
             "ubsan": ("-O0", *_UBSAN),
         }[self.optimizer]
-        words = (f"-O{self.level}", "-fverify-intermediate-code", *optimizer)
+        words = (level, "-fverify-intermediate-code", *optimizer)
         return [Command(self.clang(*words, "-c", source, "-o", output), self.plugin_environment())]
 
     @property
@@ -119,7 +149,8 @@ class Build:
     def opt(self, passes: str, source: str, output: str) -> Command:
         plugin = [f"-load-pass-plugin={self.plugin}"] * self.uses_plugin
         remarks = ("-pass-remarks=polly-rs", "-pass-remarks-missed=polly-rs")
-        words = (OPT, *plugin, f"-passes={passes}", *remarks, source, "-o", output)
+        as_text = ["-S"] * output.endswith(".ll")
+        words = (OPT, *plugin, f"-passes={passes}", *remarks, *as_text, source, "-o", output)
         return Command(words, self.plugin_environment(with_force="<force>" not in passes))
 
     def link(self, *objects: str) -> Command:
@@ -146,13 +177,15 @@ class Build:
 def _varied_options(random: Random, mode: str) -> tuple[str, ...]:
     """Mostly tiny tiles and caches, so that small arrays cross the edges of blocks."""
     options = []
-    if random.random() < 0.6:
-        sizes = random.choice([(4, 4, 4), random.choices([2, 3, 4, 5, 8, 16], k=3)])
+    if random.random() < 0.5:
+        # A tile that is narrower than a vector, or than a group of copies, never runs one whole.
+        sizes = random.choices(random.choice([[4], [2, 3, 4, 5, 8, 16], [9, 16, 20, 32]]), k=3)
         options.append(f"tile-sizes={','.join(map(str, sizes))}")
     if random.random() < 0.75:
         l1_bytes = random.choice([256, 256, 512, 1024, 4096])
         options += [f"l1-cache={l1_bytes}", f"l2-cache={l1_bytes * random.choice([4, 4, 16])}"]
-    chances = {"allow-nonaffine": 0.6, "allow-nonaffine-loops": 0.6}
+    chances = {"allow-nonaffine": 0.6, "allow-nonaffine-loops": 0.6, _SMALL_BUDGET: 0.85}
+    chances["no-heap"] = 0.15
     chances["no-opt"] = 0.08 if mode == "forced" else 0
     return (*options, *(option for option, chance in chances.items() if random.random() < chance))
 

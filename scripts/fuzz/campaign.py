@@ -11,7 +11,7 @@ import argparse
 import os
 import shutil
 import sys
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from dataclasses import replace
@@ -21,8 +21,9 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from builds import CLANG, MODE_WEIGHTS, OPT, OPTIMIZERS, Build
+from builds import CLANG, MODE_WEIGHTS, NEW_OPTIONS, OPT, OPTIMIZERS, PIPELINE_WEIGHTS, Build
 from differential import Checker
+from generator import families_of
 from outcome import Outcome
 from process import Fault, compile_with, die_with
 from sources import Csmith, Nests, Source, Stress
@@ -30,9 +31,9 @@ from summary import Summary
 
 ROOT = Path(__file__).resolve().parents[2]
 
-# A trapping build shows that the new code ran. One batch in this many is built a second time,
-# so that its fallback really runs. It is coprime to the cycle of modes.
-_FALLBACK_PERIOD = 7
+# A trapping build shows that the new code ran. Where its fallback cannot run on past the trap,
+# this share of the batches is built a second time without one.
+_SECOND_BUILD_SHARE = 0.12
 _MAX_BATCH = 50
 _MIN_BATCHES = 20
 
@@ -50,10 +51,22 @@ def parse_arguments() -> argparse.Namespace:
         default=list(MODE_WEIGHTS),
         help="some of forced,parallel,default; batches take turns, 3:1:1 (default: all)",
     )
+    add(
+        "--pipeline",
+        choices=PIPELINE_WEIGHTS,
+        help="what follows the plugin for C nests; see builds.py (default: all, mostly short)",
+    )
     add("--plugin", type=Path, default=ROOT / "target/release/libpolly_rs.so")
+    add("--older-plugin", action="store_true", help=f"leave out {' and '.join(NEW_OPTIONS)}")
     add("--jobs", type=int, default=2)
     add("--source", choices=("nests", "csmith", "stress"), default="nests")
     add("--language", choices=("c", "rust"), default="c", help="of the generated nests")
+    add(
+        "--family",
+        type=lambda text: tuple(text.split(",")),
+        default=(),
+        help="some families of nests, such as tied_statements,window (default: all)",
+    )
     add("--aarch64", action="store_true", help="cross-compile, and run under qemu-aarch64")
     add("--options", help="plugin options, separated by ';', in place of the random ones")
     add(
@@ -70,10 +83,15 @@ def parse_arguments() -> argparse.Namespace:
 
     if not set(arguments.mode) <= set(MODE_WEIGHTS):
         parser.error(f"--mode takes some of {','.join(MODE_WEIGHTS)}")
+    families = [family.__name__ for family in families_of(arguments.language)]
+    if not set(arguments.family) <= set(families):
+        parser.error(f"--family takes some of {','.join(families)}")
     if min(arguments.count, arguments.jobs, arguments.max_failures) < 1:
         parser.error("--count, --jobs and --max-failures must be positive")
     if arguments.language == "rust" and (arguments.aarch64 or arguments.source != "nests"):
         parser.error("--language rust goes with neither --aarch64 nor --source")
+    if arguments.pipeline and (arguments.language == "rust" or arguments.source != "nests"):
+        parser.error("--pipeline goes with neither --language rust nor --source")
     only_c = arguments.optimizer in ("polly", "ubsan")
     if only_c and (arguments.language == "rust" or arguments.source == "stress"):
         parser.error(f"--optimizer {arguments.optimizer} needs C programs")
@@ -103,15 +121,37 @@ def plan_batches(arguments: argparse.Namespace, base: Build) -> Iterator[Batch]:
     size = size if arguments.source == "nests" else 1
     turns = range(max(MODE_WEIGHTS.values()))
     modes = [mode for turn in turns for mode in arguments.mode if turn < MODE_WEIGHTS[mode]]
+    pipelines = _pipelines(arguments)
     for batch, first in enumerate(range(0, arguments.count, size)):
-        build = base.varied(Random(f"{arguments.seed}/build/{batch}"), modes[batch % len(modes)])
-        if arguments.options is not None:
-            build = replace(build, options=tuple(filter(None, arguments.options.split(";"))))
+        random = Random(f"{arguments.seed}/build/{batch}")
+        build = base.varied(random, modes[batch % len(modes)], next(pipelines))
+        build = replace(build, options=_chosen_options(arguments, build.options))
         builds = [build]
         # In Rust, only the fallback can fail a bounds check.
-        if build.trap_fallback and (batch % _FALLBACK_PERIOD == 0 or arguments.language == "rust"):
+        wants_fallback = arguments.language == "rust" or random.random() < _SECOND_BUILD_SHARE
+        if wants_fallback and build.trap_fallback and not build.runs_past_traps:
             builds.append(replace(build, trap_fallback=False))
         yield range(first, min(first + size, arguments.count)), builds
+
+
+def _chosen_options(arguments: argparse.Namespace, drawn: tuple[str, ...]) -> tuple[str, ...]:
+    if arguments.options is not None:
+        drawn = tuple(filter(None, arguments.options.split(";")))
+    unknown = NEW_OPTIONS if arguments.older_plugin else ()
+    return tuple(option for option in drawn if option not in unknown)
+
+
+def _pipelines(arguments: argparse.Namespace) -> Iterator[str]:
+    """Deals from shuffled decks, so that a short campaign too has its share of each."""
+    weights = PIPELINE_WEIGHTS
+    if arguments.pipeline:
+        weights = {arguments.pipeline: 1}
+    elif arguments.language == "rust" or arguments.source != "nests":
+        weights = {"whole": 6, "opt": 1}
+    deck = list(Counter(weights).elements())
+    random = Random(f"{arguments.seed}/pipelines")
+    while True:
+        yield from random.sample(deck, len(deck))
 
 
 def make_source(arguments: argparse.Namespace, base: Build, scratch: Path) -> Source:
@@ -121,7 +161,8 @@ def make_source(arguments: argparse.Namespace, base: Build, scratch: Path) -> So
         return Stress(arguments.seed)
     compile_with([base.compile_runtime("runtime.o")], scratch, seconds=120)
     checker = Checker(arguments.language, scratch / "runtime.o")
-    return Nests(arguments.seed, checker, not arguments.no_shrink, arguments.max_failures)
+    shrinks = not arguments.no_shrink
+    return Nests(arguments.seed, checker, shrinks, arguments.max_failures, arguments.family)
 
 
 def run_batches(arguments: argparse.Namespace, source: Source, base: Build) -> Summary:

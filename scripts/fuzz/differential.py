@@ -131,6 +131,9 @@ def _run_from(first: int, trials: Sequence[Trial], build: Build, directory: Path
         if verdict == "same":
             outcome.compared_runs += 1
             outcome.avoided_fallback |= build.trap_fallback and not program.runs[run_number].trivial
+        elif verdict == "same-in-fallback":
+            outcome.compared_runs += 1
+            outcome.trapped_runs += 1
         elif verdict == "trapped" and build.trap_fallback:
             outcome.trapped_runs += 1
         else:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import replace
 from random import Random
@@ -11,6 +11,7 @@ import contractions
 import nests
 import pointers
 import recurrences
+import ties
 import windows
 from draft import Draft
 from inputs import choose_inputs
@@ -38,8 +39,9 @@ _KERNEL_FAMILIES: dict[Family, int] = {
     recurrences.temporary_row: 3,
 }
 _C_FAMILIES = _KERNEL_FAMILIES | {
-    nests.affine_nest: 27,
-    nests.irregular_nest: 12,
+    nests.affine_nest: 20,
+    nests.irregular_nest: 10,
+    ties.tied_statements: 36,
     windows.window: 8,
     pointers.pointer_bounds: 3,
     pointers.running_cursor: 3,
@@ -52,10 +54,16 @@ _MIN_RUNS = 4
 _MAX_NODES = 260
 
 
-def generate(seed: int, number: int, language: str) -> Program:
-    random = Random(f"{seed}/{number}")
-    families = _KERNEL_FAMILIES if language == "rust" else _C_FAMILIES
-    [family] = random.choices(list(families), list(families.values()))
+def families_of(language: str) -> dict[Family, int]:
+    """Each with its weight."""
+    return _KERNEL_FAMILIES if language == "rust" else _C_FAMILIES
+
+
+def generate(seed: int, number: int, language: str, only: Collection[str] = ()) -> Program:
+    """`only` names the families to draw from, if not all."""
+    random, weights = Random(f"{seed}/{number}"), families_of(language)
+    families = [family for family in weights if not only or family.__name__ in only]
+    [family] = random.choices(families, [weights[family] for family in families])
     while True:
         with suppress(Unproved):
             return _attempt(Draft(random), family, f"kernel{number}", language == "rust")

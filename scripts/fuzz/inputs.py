@@ -14,6 +14,9 @@ _EDGES = {1: (15, 16, 17, 31, 33, 65), 2: (15, 16, 17, 32, 33), 3: (9, 13, 16, 1
 _LARGE = {1: (129, 257, 1025), 2: (65, 97, 129, 200), 3: (33, 35, 49, 65)}
 _DEEP_EDGES = (4, 5, 8, 9, 17)
 _DEEP_LARGE = (9, 13, 17, 19, 33)
+# Without `force`, the new code runs only where it pays: these pass the usual tests of the sizes.
+_PAYING = {1: (4099, 8200), 2: (131, 160, 259), 3: (66, 70, 81)}
+_DEEP_PAYING = (17, 20, 33)
 
 
 def choose_inputs(draft: Draft) -> list[Input]:
@@ -44,6 +47,7 @@ def choose_inputs(draft: Draft) -> list[Input]:
         draw(_SMALL, calm=True),
         draw(edges, calm=True),
         draw(large, calm=True),
+        draw(_PAYING.get(draft.depth, _DEEP_PAYING), calm=True),
         draw((*_SMALL, *edges), special_values=True),
         draw(_SMALL, calm=True, overlapping=True),
         draw(edges, calm=True, overlapping=True),

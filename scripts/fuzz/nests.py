@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from draft import Draft, Handle
 from formulas import apply, assign, blend, constant, finish, folding, product
+from ranges import require
 from scalars import Type
 from tree import (
     COMPARISONS,
+    Assign,
+    Binary,
     Block,
     Call,
     Cell,
@@ -15,6 +18,7 @@ from tree import (
     Fill,
     If,
     Jump,
+    Loop,
     Repoint,
     Role,
     Switch,
@@ -23,10 +27,15 @@ from tree import (
     binary,
     cast,
     lift,
+    nodes_of,
     select,
 )
 
 Counters = tuple[Expr, ...]
+
+# isl's time grows steeply with a nest's weight, and faults do not, so few nests may be heavy.
+_USUAL_MAX_WEIGHT = 9
+_HEAVY_SHARE = 0.08
 
 
 def affine_nest(draft: Draft) -> Block:
@@ -36,6 +45,13 @@ def affine_nest(draft: Draft) -> Block:
 def irregular_nest(draft: Draft) -> Block:
     """A nest that also lets the data decide branches, bounds, subscripts or pointers."""
     return _Grammar(draft, irregular=True).kernel()
+
+
+def _weight(body: Block) -> int:
+    """Counts loops and assignments, and twice each division, which adds a dimension to sets."""
+    nodes = list(nodes_of(body))
+    divisions = sum(isinstance(node, Binary) and node.operator in ("/", "%") for node in nodes)
+    return sum(isinstance(node, Loop | Assign) for node in nodes) + 2 * divisions
 
 
 class _Grammar:
@@ -58,6 +74,7 @@ class _Grammar:
             if draft.chance(0.8):
                 draft.tag("escaping scalar")
                 body += (assign(draft.array(scalar.type)[0], scalar),)
+        require(_weight(body) <= _USUAL_MAX_WEIGHT or draft.chance(_HEAVY_SHARE))
         return body
 
     def loop(self, outer: Counters, levels: int) -> Block:

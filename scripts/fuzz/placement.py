@@ -12,7 +12,7 @@ from tree import Array, Input, Kernel, Layout, Run
 
 # These mirror runtime.c.
 _MAX_BUFFERS = 32
-_MAX_BUFFER_BYTES = 1 << 20
+_MAX_BUFFER_BYTES = 3 << 20
 _INTEGERS, _REALS, _ROW_TABLE = range(3)
 _ORDINARY, _SPECIAL, _FEW_VALUES = range(3)
 _NOT_A_POINTER = -1

@@ -38,7 +38,7 @@ from tree import (
     While,
 )
 
-MAX_WORK = 700_000
+MAX_WORK = 1_200_000
 
 Interval = tuple[int, int]
 Box = tuple[Interval, ...]

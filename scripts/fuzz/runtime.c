@@ -24,7 +24,7 @@ extern const struct fuzz_kernel {
 } fuzz_kernels[];
 #endif
 
-enum { MAX_BUFFERS = 32, MAX_ARGS = 64, SLOT_BYTES = 2 << 20, MARGIN_BYTES = 512 };
+enum { MAX_BUFFERS = 32, MAX_ARGS = 64, SLOT_BYTES = 4 << 20, MARGIN_BYTES = 512 };
 enum { SECONDS_PER_RUN = 20, CANARY = 0xa5 };
 enum kind { INTEGERS, REALS, ROW_TABLE };
 enum fill { ORDINARY, SPECIAL, FEW_VALUES };
@@ -56,6 +56,7 @@ static long buffer_count, arguments[MAX_ARGS];
 static int kernel_number, input_number;
 static volatile sig_atomic_t in_subject;
 static uint64_t notes;
+static int took_fallback;
 static sigjmp_buf escape;
 static pthread_t main_thread;
 
@@ -65,6 +66,9 @@ _Noreturn void fuzz_stop(long value) {
   fuzz_note(value);
   siglongjmp(escape, STOPPED);
 }
+
+// Stands in for the trap where the build lets the fallback run on.
+void fuzz_fallback(void) { took_fallback = 1; }
 
 static void on_signal(int number) {
   int is_trap = number == SIGILL || number == SIGTRAP;
@@ -164,7 +168,7 @@ static char *set_up(char *text) {
 
 static struct effects run(int subject) {
   enum ending ending;
-  notes = 0;
+  notes = took_fallback = 0;
   alarm(SECONDS_PER_RUN);
   switch (sigsetjmp(escape, 0)) {
   case RETURNED:
@@ -226,7 +230,7 @@ static int agrees_with_reference(void) {
   if (got.error_number != wanted.error_number) return say("differs in errno", 0);
   for (long i = 0; i < buffer_count; i++)
     if (report_difference(&buffers[i])) return 0;
-  return say("same", 1);
+  return say(took_fallback ? "same-in-fallback" : "same", 1);
 }
 
 int main(int argc, char **argv) {

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Protocol
 
 from builds import Build, Command
-from differential import Checker
+from differential import Checker, Trial
 from generator import generate
 from outcome import Failure, Outcome
 from process import Fault, compile_with, execute, gist
@@ -38,36 +38,47 @@ class Nests:
     checker: Checker
     shrinks: bool
     max_failures: int
+    families: tuple[str, ...]
 
     def check(self, numbers: range, builds: list[Build]) -> list[Outcome]:
-        programs = [generate(self.seed, number, self.checker.language) for number in numbers]
+        programs = [self._program(number) for number in numbers]
         outcomes = [
             Outcome(number, builds[0].mode, program.kernel.features)
             for number, program in zip(numbers, programs, strict=True)
         ]
-        self.checker.check(list(zip(programs, outcomes, strict=True)), builds, self.max_failures)
-        for program, outcome in zip(programs, outcomes, strict=True):
+        self._check_trials(list(zip(programs, outcomes, strict=True)), builds)
+        return [o for o in outcomes if o.failure or o.compared_runs or o.trapped_runs]
+
+    def _program(self, number: int) -> Program:
+        return generate(self.seed, number, self.checker.language, self.families)
+
+    def _check_trials(self, trials: list[Trial], builds: list[Build]) -> None:
+        """Fills in the outcomes, with only those failures that are the plugin's."""
+        self.checker.check(trials, builds, self.max_failures)
+        for program, outcome in trials:
             if outcome.failure and self._is_llvms_fault(program, outcome.failure):
                 outcome.failure, outcome.avoided_fallback = None, False
                 outcome.features |= {"LLVM: wrong without the plugin"}
-        return [o for o in outcomes if o.failure or o.compared_runs or o.trapped_runs]
 
     def _is_llvms_fault(self, program: Program, failure: Failure) -> bool:
-        """Whether the run that went wrong does so, in the same way, without the plugin."""
-        if failure.run_number is None or not failure.build.uses_plugin:
+        """Whether what went wrong does so, in the same way, without the plugin."""
+        if not failure.build.uses_plugin:
             return False
-        alone = Program(program.kernel, (program.runs[failure.run_number],))
-        plain = self.checker.failure_of(alone, _plain(failure.build))
+        if failure.run_number is not None:
+            program = Program(program.kernel, (program.runs[failure.run_number],))
+        plain = self.checker.failure_of(program, _plain(failure.build))
         return plain is not None and plain.fault.detail == failure.fault.detail
 
     def save(self, number: int, failure: Failure, stem: Path) -> Path:
         is_rust = self.checker.language == "rust"
-        program = generate(self.seed, number, self.checker.language)
+        program = self._program(number)
         run = program.runs[-1 if failure.run_number is None else failure.run_number]
 
         def still_fails(candidate: Program) -> bool:
             nonlocal failure
-            again = self.checker.failure_of(candidate, failure.build)
+            outcome = Outcome(number, failure.build.mode, frozenset())
+            self._check_trials([(candidate, outcome)], [failure.build])
+            again = outcome.failure
             if again is None or again.fault.kind != failure.fault.kind:
                 return False
             failure = again
@@ -78,9 +89,6 @@ class Nests:
             # Each attempt on a hang would take the whole time limit.
             if self.shrinks and "hang" not in failure.fault.kind:
                 program = shrink((program.kernel, run.input), is_rust, still_fails)
-        if failure.build.uses_plugin and self.checker.failure_of(program, _plain(failure.build)):
-            fault = Fault(failure.fault.kind, f"{failure.fault.detail} (fails without the plugin)")
-            failure = replace(failure, fault=fault)
         path = stem.with_suffix(".rs" if is_rust else ".c")
         save_program(program, failure, path)
         return path

@@ -80,5 +80,5 @@ class Summary:
         ):
             if counts:
                 lines += ["", title, *(f"{count:>7}  {name}" for name, count in counts)]
-        runs = f"{self.compared_runs} runs agreed; {self.trapped_runs} reached a trapping fallback"
+        runs = f"{self.compared_runs} runs agreed; {self.trapped_runs} reached the fallback"
         return "\n".join([*lines, "", runs, self.status()])

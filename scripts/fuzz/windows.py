@@ -16,7 +16,9 @@ _BORDERS = ("zero-padded", "clamped", "cut", "one-sided", "scattered", "strided"
 
 
 def window(draft: Draft) -> Block:
-    border, rank = draft.pick(_BORDERS), draft.pick([1, 1, 1, 2])
+    border = draft.pick(_BORDERS)
+    # A border on four sides costs the plugin as much as twenty other programs.
+    rank = 2 if draft.chance(0.25 if border in ("scattered", "strided") else 0.1) else 1
     draft.tag(f"{border} window")
     draft.tag(f"{rank}-D window")
     if border in ("clamped", "cut", "one-sided") and not draft.index.signed:
