@@ -20,6 +20,8 @@ pub(super) struct Checker<'e, 'a> {
     pub e: &'e mut Emitter<'a>,
     pub ok: Value,
     pub boxes: HashMap<ArrayId, Extent>,
+    /// Pairs of arrays with rows that are yet to be shown apart.
+    pub tables: Vec<(ArrayId, ArrayId)>,
     /// By preload: whether it ran, and the bytes that it read.
     cells: Vec<(Value, [Value; 2])>,
     verified: Vec<bool>,
@@ -42,6 +44,7 @@ impl Emitter<'_> {
         let mut checker = Checker {
             ok: self.b.truth(true),
             boxes: HashMap::new(),
+            tables: Vec::new(),
             cells: Vec::new(),
             verified: vec![false; self.params.len()],
             e: self,
@@ -53,6 +56,7 @@ impl Emitter<'_> {
                 checker.e.gate(gate, fallback);
             }
         }
+        checker.rows_apart();
         let storage = checker.allocate(plan, fallback);
         (self.frame, storage)
     }
@@ -73,7 +77,7 @@ impl Emitter<'_> {
 impl<'e, 'a> Checker<'e, 'a> {
     /// For a branch or a loop within a step.
     pub(super) fn within(e: &'e mut Emitter<'a>, ok: Value, boxes: HashMap<ArrayId, Extent>) -> Self {
-        Checker { e, ok, boxes, cells: Vec::new(), verified: Vec::new() }
+        Checker { e, ok, boxes, tables: Vec::new(), cells: Vec::new(), verified: Vec::new() }
     }
 
     pub(super) fn require(&mut self, condition: Value) {
@@ -197,9 +201,7 @@ impl<'e, 'a> Checker<'e, 'a> {
             }
             &Step::Spares(array, index) => {
                 let (ran, cell) = self.cells[index];
-                self.for_bytes(array, &mut |this, any, bytes, _| {
-                    this.require_apart(this.e.b.and(any, ran), bytes, cell)
-                });
+                self.for_bytes(array, &mut |this, any, bytes| this.require_apart(this.e.b.and(any, ran), bytes, cell));
             }
             &Step::Apart(first, second) => self.apart(first, second),
             &Step::Injective(array) => self.injective(array),

@@ -14,6 +14,8 @@ mod overlap;
 mod product;
 mod promises;
 mod ragged;
+mod rows;
+mod sort;
 mod statement;
 mod team;
 mod threads;

@@ -3,61 +3,71 @@
 use super::Emitter;
 use super::check::{Checker, Extent};
 use super::control::Finish;
-use crate::llvm::{Builder, Predicate, Value};
+use crate::llvm::Value;
 use crate::model::{ArrayId, ArrayKind};
 
-/// Takes whether any byte is touched, the first and the last, and the row's number in its table.
-type VisitBytes<'f, 'a> = dyn FnMut(&mut Checker<'_, 'a>, Value, [Value; 2], Option<Value>) + 'f;
+/// Takes whether any byte is touched, and the first and the last.
+type VisitBytes<'f, 'a> = dyn FnMut(&mut Checker<'_, 'a>, Value, [Value; 2]) + 'f;
 
 impl<'a> Checker<'_, 'a> {
+    fn has_rows(&self, array: ArrayId) -> bool {
+        matches!(self.e.scop.arrays[array].kind, ArrayKind::Rows { .. })
+    }
+
+    /// The first and last byte of a box, from the start of its array or of one of its rows.
+    pub(super) fn offsets(&mut self, array: ArrayId, Extent { any, bounds }: &Extent) -> [Value; 2] {
+        let (own, skipped) = (&self.e.scop.arrays[array], usize::from(self.has_rows(array)));
+        let [low, high] = self.corners(self.e.b.int(0), &own.strides[skipped..], *any, &bounds[skipped..]);
+        [low, self.exact("sadd", *any, high, self.e.b.int(own.element.bytes as i64 - 1))]
+    }
+
+    /// Two offsets from a pointer as addresses, which must exist if there is `any` access.
+    fn bytes_at(&mut self, base: Value, offsets: [Value; 2], any: Value) -> [Value; 2] {
+        let base = self.number(base);
+        let [first, last] = offsets.map(|offset| self.exact("sadd", any, base, offset));
+        let (b, bits) = (&self.e.b, self.e.b.function.pointer_bits());
+        if bits < 64 {
+            self.require_if(any, b.and(b.at_most(b.int(0), first), b.at_most(last, b.int((1 << bits) - 1))));
+        }
+        [first, last]
+    }
+
     /// Runs `each` on the first and last byte of an array's box, or of each of its rows.
     pub(super) fn for_bytes(&mut self, array: ArrayId, each: &mut VisitBytes<'_, 'a>) {
-        let scop = self.e.scop;
-        let Some(Extent { any, bounds }) = self.boxes.get(&array).cloned() else {
-            if matches!(scop.arrays[array].kind, ArrayKind::Errno { .. }) {
-                let Some(cell) = super::library::errno_cell(&self.e.b) else {
-                    return self.require(self.e.b.truth(false));
-                };
-                let cell = self.number(cell);
-                each(self, self.e.b.truth(true), [cell, self.e.b.add(cell, self.e.b.int(3))], None);
+        match (&self.e.scop.arrays[array].kind, self.boxes.get(&array).cloned()) {
+            (ArrayKind::Errno { .. }, _) => self.for_errno(each),
+            (_, None) => {}
+            (&ArrayKind::Memory { base }, Some(extent)) => {
+                let (offsets, base) = (self.offsets(array, &extent), self.e.invariant(base));
+                let bytes = self.bytes_at(base, offsets, extent.any);
+                each(self, extent.any, bytes);
             }
-            return;
-        };
-        let (own, skipped) =
-            (&scop.arrays[array], usize::from(matches!(scop.arrays[array].kind, ArrayKind::Rows { .. })));
-        let [low, high] = self.corners(self.e.b.int(0), &own.strides[skipped..], any, &bounds[skipped..]);
-        let high = self.exact("sadd", any, high, self.e.b.int(own.element.bytes as i64 - 1));
-        let mut visit = |this: &mut Checker<'_, 'a>, base: Value, row| {
-            let base = this.number(base);
-            let bytes = [low, high].map(|offset| this.exact("sadd", any, base, offset));
-            if this.e.b.function.pointer_bits() < 64 {
-                let b = &this.e.b;
-                this.require_if(
-                    any,
-                    b.and(
-                        b.at_most(b.int(0), bytes[0]),
-                        b.at_most(bytes[1], b.int((1 << b.function.pointer_bits()) - 1)),
-                    ),
-                );
-            }
-            each(this, any, bytes, row);
-        };
-        if let ArrayKind::Memory { base } = own.kind {
-            let base = self.e.invariant(base);
-            return visit(self, base, None);
+            (_, Some(extent)) => self.for_rows(array, &extent, each),
         }
-        let (ok, boxes, range) = (self.ok, self.boxes.clone(), [bounds[0][0], bounds[0][1], self.e.b.int(1)]);
-        let row = |e: &mut Emitter<'a>, row, carried: &[Value]| {
+    }
+
+    fn for_errno(&mut self, each: &mut VisitBytes<'_, 'a>) {
+        let Some(cell) = super::library::errno_cell(&self.e.b) else {
+            return self.require(self.e.b.truth(false));
+        };
+        let cell = self.number(cell);
+        each(self, self.e.b.truth(true), [cell, self.e.b.add(cell, self.e.b.int(3))]);
+    }
+
+    /// The table is read only if all has been well so far.
+    fn for_rows(&mut self, array: ArrayId, extent: &Extent, each: &mut VisitBytes<'_, 'a>) {
+        let offsets = self.offsets(array, extent);
+        let (ok, boxes, [first_row, last_row]) = (self.ok, self.boxes.clone(), extent.bounds[0]);
+        let visit = |e: &mut Emitter<'a>, row, carried: &[Value]| {
             let base = e.row_pointer(array, row, 0);
             let mut inner = Checker::within(e, carried[0], boxes);
-            visit(&mut inner, base, Some(row));
+            let bytes = inner.bytes_at(base, offsets, extent.any);
+            each(&mut inner, extent.any, bytes);
             vec![inner.ok]
         };
-        self.ok = self.e.either(
-            self.e.b.and(ok, any),
-            |e| e.repeat(range, Finish::Free, &[ok], row).split_off(1),
-            |_| vec![ok],
-        )[0];
+        let rows = [first_row, last_row, self.e.b.int(1)];
+        let visit_all = |e: &mut Emitter<'a>| e.repeat(rows, Finish::AsItIs, &[ok], visit).split_off(1);
+        self.ok = self.e.either(self.e.b.and(ok, extent.any), visit_all, |_| vec![ok])[0];
     }
 
     pub(super) fn require_apart(&mut self, both: Value, first: [Value; 2], second: [Value; 2]) {
@@ -65,56 +75,15 @@ impl<'a> Checker<'_, 'a> {
         self.require_if(both, b.not(b.and(b.at_most(first[0], second[1]), b.at_most(second[0], first[1]))));
     }
 
-    /// The first and last byte of all rows, and whether each row lies above the one before.
-    fn scan_rows(&mut self, array: ArrayId) -> ([Value; 2], Value) {
-        let starts = [self.e.b.int(i64::MAX), self.e.b.int(i64::MIN), self.e.b.truth(true)];
-        let slots = starts.map(|start| self.e.stack_slot(start.ty(), "polly.rows"));
-        let load = |b: &Builder| [0, 1, 2].map(|index| b.load(starts[index].ty(), slots[index], 0, None));
-        let store = |b: &Builder, values: [Value; 3]| {
-            values.into_iter().zip(slots).for_each(|(value, slot)| _ = b.store(value, slot, 0, None))
-        };
-        store(&self.e.b, starts);
-        self.for_bytes(array, &mut |this, _, [first, last], _| {
-            let (b, [low, high, ascends]) = (&this.e.b, load(&this.e.b));
-            store(b, [b.min(low, first), b.max(high, last), b.and(ascends, b.not(b.at_most(first, high)))]);
-        });
-        let [low, high, ascends] = load(&self.e.b);
-        ([low, high], ascends)
-    }
-
-    /// An array is apart from itself if its rows are. One pass shows that of rows that were
-    /// allocated in order. All pairs are compared only where the nest has a loop more than that.
+    /// An array is apart from itself if its rows are. Pairs of tables are left for one sweep at the end.
     pub(super) fn apart(&mut self, first: ArrayId, second: ArrayId) {
-        let has_rows = |array: ArrayId| matches!(self.e.scop.arrays[array].kind, ArrayKind::Rows { .. });
-        if !has_rows(first) || !has_rows(second) {
-            return self.compare_pairs(first, second);
+        if self.has_rows(first) && self.has_rows(second) {
+            return self.tables.push((first, second));
         }
-        let (hull, ascends) = self.scan_rows(first);
-        let other = (first != second).then(|| self.scan_rows(second).0);
-        let b = &self.e.b;
-        let is_plain =
-            other.map_or(ascends, |other| b.not(b.and(b.at_most(hull[0], other[1]), b.at_most(other[0], hull[1]))));
-        if self.e.scop.depth() < 3 && !self.e.options.force {
-            return self.require(is_plain);
-        }
-        let (ok, boxes) = (self.ok, self.boxes.clone());
-        let in_pairs = |e: &mut Emitter<'a>| {
-            let mut inner = Checker::within(e, ok, boxes);
-            inner.compare_pairs(first, second);
-            vec![inner.ok]
-        };
-        self.ok = self.e.either(is_plain, |_| vec![ok], in_pairs)[0];
-    }
-
-    fn compare_pairs(&mut self, first: ArrayId, second: ArrayId) {
-        self.for_bytes(first, &mut |this, any, bytes, row| {
-            this.for_bytes(second, &mut |this, other_any, other, other_row| {
-                let b = &this.e.b;
-                let differ = row
-                    .zip(other_row)
-                    .filter(|_| first == second)
-                    .map_or(b.truth(true), |(a, c)| b.compare(Predicate::LLVMIntNE, a, c));
-                this.require_apart(b.and(differ, b.and(any, other_any)), bytes, other);
+        let (plain, other) = if self.has_rows(first) { (second, first) } else { (first, second) };
+        self.for_bytes(plain, &mut |this, any, bytes| {
+            this.for_bytes(other, &mut |this, other_any, other_bytes| {
+                this.require_apart(this.e.b.and(any, other_any), bytes, other_bytes);
             });
         });
     }
@@ -123,7 +92,7 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn injective(&mut self, array: ArrayId) {
         let own = &self.e.scop.arrays[array];
         let Some(Extent { any, bounds }) = self.boxes.get(&array).cloned() else { return };
-        let has_rows = matches!(own.kind, ArrayKind::Rows { .. });
+        let has_rows = self.has_rows(array);
         let mut dims = Vec::new();
         for (stride, [low, high]) in own.strides.iter().zip(bounds).skip(has_rows.into()) {
             let stride = self.polynomial(any, stride);
