@@ -43,9 +43,9 @@ MUTANTS = {
         "",
     ),
     "anti-dependences": (
-        "schedule/graph.rs",
-        "(scop.node(*from).is_read() && scop.node(*to).is_read())",
-        "scop.node(*from).is_read()",
+        "plan/graph.rs",
+        "(scop.node(from).is_read() && scop.node(to).is_read())",
+        "scop.node(from).is_read()",
     ),
     "the results of edge tiles": ("emit/product.rs", "exchange(this, false)", "_ = this"),
     "the mask of the last vector": ("emit/loops.rs", "mask: Some(mask)", "mask: None"),

@@ -26,6 +26,7 @@ pub enum Objection {
     MostlyCases,
     TooShort,
     LargeTemporary,
+    NeedsHeap,
     IrregularBounds,
 }
 
@@ -42,6 +43,7 @@ impl fmt::Display for Objection {
             Self::MostlyCases => write!(out, "its outer loop is mostly a choice among cases"),
             Self::TooShort => write!(out, "its loops are too short to gain"),
             Self::LargeTemporary => write!(out, "a better order would need a temporary for every iteration"),
+            Self::NeedsHeap => write!(out, "a better order would need a buffer, and new code may not allocate"),
             Self::IrregularBounds => write!(out, "its bounds are too irregular for vector code"),
         }
     }

@@ -26,6 +26,7 @@ enum Job {
     PrintDetection,
     PrintScops,
     PrintDependences,
+    PrintPlans,
     PrintSchedule,
     PrintAst,
     Export,
@@ -42,6 +43,7 @@ const JOBS: &[(&str, Job)] = &[
     ("print<polly-detect>", Job::PrintDetection),
     ("print<polly-function-scops>", Job::PrintScops),
     ("print<polly-dependences>", Job::PrintDependences),
+    ("print<polly-plans>", Job::PrintPlans),
     ("print<polly-schedule>", Job::PrintSchedule),
     ("print<polly-ast>", Job::PrintAst),
     ("polly-export-jscop", Job::Export),
@@ -167,6 +169,11 @@ impl Pass {
         };
         Ok(match self.job {
             Job::PrintDependences => deps::describe(scop),
+            Job::PrintPlans => {
+                pipeline::transform(scop, Target::of(search.host, &options), &options).map(|(scop, schedule)| {
+                    schedule.plan.lines(&scop).iter().map(|line| format!("    {line}\n")).collect()
+                })?
+            }
             Job::PrintSchedule => transformed().map(|(scop, tree)| ast::schedule_text(&scop, &tree))?,
             Job::PrintAst => transformed().map(|(scop, tree)| ast::build(&scop, &tree).text(&scop, 4))?,
             _ => scop.to_string(),

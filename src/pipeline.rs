@@ -15,8 +15,8 @@ use crate::jscop::Import;
 use crate::llvm::{Host, Value};
 use crate::model::Scop;
 use crate::options::Options;
+use crate::plan::{self, Schedule};
 use crate::remarks::{self, Remark};
-use crate::schedule::{self, Schedule};
 use crate::target::Target;
 use crate::{exchange, legality, simplify};
 use selection::{Chosen, select};
@@ -70,11 +70,11 @@ pub fn transform(original: &Scop, target: Target, options: &Options) -> Result<(
         return Err(objection.into());
     }
     if !options.force && !options.parallel {
-        schedule::screen(original)?;
+        plan::screen(original)?;
     }
     let mut scop = stage(options, "simplify", || simplified(original, options));
     log::debug!("simplified:\n{scop}");
-    let schedule = stage(options, "schedule", || schedule::schedule(&mut scop, target, options))?;
+    let schedule = stage(options, "schedule", || plan::schedule(&mut scop, target, options))?;
     stage(options, "legality", || legality::check(original, &scop, &schedule.tree, false)).map_err(Decline::Bug)?;
     Ok((scop, schedule))
 }

@@ -1,6 +1,6 @@
 //! The run-time check and the sizes of buffers, as expressions.
 
-use super::Expr;
+use super::{Expr, Gate};
 use crate::isl::{PwAff, Set};
 use crate::model::{ArrayId, ArrayKind, Check, ParamId, Poly, Scop, Span};
 
@@ -19,13 +19,6 @@ pub enum Step {
     Avoid(Expr),
     Injective(ArrayId),
     Apart(ArrayId, ArrayId),
-}
-
-/// When the new code is worth running: each extent has its least size, and so has their product.
-#[derive(Clone, Default)]
-pub struct Gate<T> {
-    pub extents: Vec<(T, i64)>,
-    pub work: i64,
 }
 
 pub struct Guard {

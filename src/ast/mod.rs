@@ -7,8 +7,9 @@ mod print;
 mod product;
 mod schedule;
 
+pub use crate::plan::Gate;
 pub use expr::{Expr, Term};
-pub use guard::{Gate, Guard, Interval, Step};
+pub use guard::{Guard, Interval, Step};
 pub use product::Kernel;
 pub use schedule::schedule_text;
 

@@ -15,7 +15,7 @@ mod tree;
 pub use body::{Access, AccessRef, Claim, Node, NodeId, Op, Stmt, Ty};
 pub use operation::{Flag, Flags, Opcode, Operation, Reducer};
 pub use poly::{Poly, gcd};
-pub use tree::{Part, PartId, Product, Style, Tree};
+pub use tree::{Instances, Part, PartId, Product, Style, Tree};
 
 use crate::isl::{Aff, Map, MultiAff, PwAff, Set, Space};
 

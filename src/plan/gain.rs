@@ -1,0 +1,100 @@
+//! What a plan does, in a user's terms, and from which sizes each thing pays.
+
+use super::tuning::Threshold;
+use crate::model::StmtId;
+use std::fmt;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Change {
+    Interchange,
+    Fusion,
+    Product {
+        rows: u32,
+        columns: u32,
+    },
+    Blocks {
+        size: i64,
+    },
+    Pivot,
+    TimeTiles {
+        steps: i64,
+    },
+    CrossingTiles {
+        rows: i64,
+        columns: i64,
+    },
+    WavefrontTiles {
+        rows: i64,
+        columns: i64,
+    },
+    RequestedTiles {
+        sizes: Vec<i64>,
+    },
+    VectorResults {
+        copies: u32,
+        lanes: u32,
+    },
+    Chains {
+        copies: u32,
+    },
+    RowWavefront {
+        copies: u32,
+    },
+    JammedSum {
+        copies: u32,
+    },
+    Threads,
+    PeeledEdges,
+    /// Lanes on an innermost loop, which LLVM would have found too.
+    Vectorized,
+}
+
+/// A change to the loops of a statement that is a reason to have new code.
+#[derive(Clone)]
+pub struct Gain {
+    pub stmt: StmtId,
+    pub change: Change,
+    /// It pays once these coordinates have such extents, and their product reaches `work`.
+    pub least: Vec<(usize, i64)>,
+    pub work: i64,
+}
+
+impl Gain {
+    /// For a change that is about the coordinate `along`, one of the `dims`.
+    pub fn along(stmt: StmtId, change: Change, dims: &[usize], along: usize, threshold: Threshold) -> Gain {
+        let least = dims.iter().map(|&dim| (dim, if dim == along { threshold.along } else { threshold.across }));
+        Gain { stmt, change, least: least.collect(), work: threshold.work }
+    }
+
+    /// For a change that asks the same of all the `dims`.
+    pub fn even(stmt: StmtId, change: Change, dims: &[usize], least: i64, work: i64) -> Gain {
+        Gain { stmt, change, least: dims.iter().map(|&dim| (dim, least)).collect(), work }
+    }
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Interchange => write!(out, "interchanged loops for unit stride"),
+            Self::Fusion => write!(out, "fused passes over the same data"),
+            Self::Product { rows, columns } => write!(out, "packed operands for register tiles ({rows} x {columns})"),
+            Self::Blocks { size } => write!(out, "split a triangular recurrence into blocks (of {size})"),
+            Self::Pivot => write!(out, "split a loop at its pivot"),
+            Self::TimeTiles { steps } => write!(out, "tiled across time steps ({steps} at a time)"),
+            Self::CrossingTiles { rows, columns } => write!(out, "tiled crossing walks ({rows} x {columns})"),
+            Self::WavefrontTiles { rows, columns } => write!(out, "ran tiles as a wavefront ({rows} x {columns})"),
+            Self::RequestedTiles { sizes } => {
+                write!(out, "tiled ({})", sizes.iter().map(i64::to_string).collect::<Vec<_>>().join(" x "))
+            }
+            Self::VectorResults { copies, lanes } => {
+                write!(out, "kept results in vector registers ({copies} x {lanes})")
+            }
+            Self::Chains { copies } => write!(out, "interleaved dependence chains ({copies} at a time)"),
+            Self::RowWavefront { copies } => write!(out, "ran rows as a wavefront ({copies} at a time)"),
+            Self::JammedSum { copies } => write!(out, "unrolled and jammed a sum ({copies} at a time)"),
+            Self::Threads => write!(out, "ran on threads"),
+            Self::PeeledEdges => write!(out, "peeled the edges off vector loops"),
+            Self::Vectorized => write!(out, "vectorized"),
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! The sizes from which the new code runs.
+
+use super::gain::{Change, Gain};
+use super::tuning;
+use crate::decline::Objection;
+use crate::isl::{Aff, Dim, PwAff, Set};
+use crate::model::{ArrayKind, Scop};
+use std::cmp::Reverse;
+
+/// When the new code is worth running: each extent has its least size, and so has their product.
+#[derive(Clone)]
+pub struct Gate<T> {
+    pub extents: Vec<(T, i64)>,
+    pub work: i64,
+}
+
+impl<T> Gate<T> {
+    /// It lets every size through.
+    pub fn open() -> Gate<T> {
+        Gate { extents: Vec::new(), work: 0 }
+    }
+}
+
+/// The sizes from which the first gain on the heaviest work pays.
+pub fn gate(scop: &Scop, gains: &[Gain]) -> Result<Gate<PwAff>, Objection> {
+    let mut candidates: Vec<&Gain> = gains.iter().filter(|gain| is_on_heaviest_work(scop, gain)).collect();
+    if candidates.is_empty() {
+        return Err(Objection::InGoodOrder);
+    }
+    // Fusion asks for the largest sizes, so any other gain comes first.
+    candidates.sort_by_key(|gain| (Reverse(scop.stmts[gain.stmt].depth()), gain.change == Change::Fusion));
+    candidates.iter().map(|gain| gate_of(scop, gain)).find(can_pass).ok_or(Objection::TooShort)
+}
+
+/// Whether no statement of its nest lies deeper.
+fn is_on_heaviest_work(scop: &Scop, gain: &Gain) -> bool {
+    let own = &scop.stmts[gain.stmt];
+    own.depth() >= 2 && scop.stmts.iter().all(|other| other.common_depth(own) == 0 || other.depth() <= own.depth())
+}
+
+fn gate_of(scop: &Scop, gain: &Gain) -> Gate<PwAff> {
+    let domain = &scop.stmts[gain.stmt].domain;
+    let slanted = slanted_bounds(domain);
+    let (mut extents, mut margins) = (Vec::new(), Vec::new());
+    for &(dim, least) in &gain.least {
+        let extent = domain.dim_max(dim).sub(&domain.dim_min(dim)).add_constant(1).coalesce();
+        if is_band(&slanted, dim) {
+            margins.push((band_margin(domain, dim, &extent), 1));
+        }
+        extents.push((extent, least));
+    }
+    extents.extend(margins);
+    let mut work = gain.work;
+    if gain.least.len() > 1 && scop.arrays.iter().any(|array| matches!(array.kind, ArrayKind::Rows { .. })) {
+        work = work.max(tuning::ROW_TABLE_WORK);
+    }
+    if !slanted.is_empty() {
+        work *= tuning::TRIANGLE_WORK_FACTOR;
+    }
+    Gate { extents, work }
+}
+
+/// The slopes of the bounds of a domain that tie two or more of its coordinates together.
+fn slanted_bounds(domain: &Set) -> Vec<Vec<i64>> {
+    let bounds = domain.simple_hull().inequalities();
+    let slopes = bounds.iter().filter_map(|bound| Some(bound.linear()?.dims));
+    slopes.filter(|own| own.iter().filter(|&&slope| slope != 0).count() > 1).collect()
+}
+
+/// Whether both bounds of a coordinate move with others.
+fn is_band(slanted: &[Vec<i64>], dim: usize) -> bool {
+    slanted.iter().any(|slopes| slopes[dim] > 0) && slanted.iter().any(|slopes| slopes[dim] < 0)
+}
+
+/// Positive unless the coordinate keeps to a narrow band of its `extent`.
+fn band_margin(domain: &Set, dim: usize, extent: &PwAff) -> PwAff {
+    // { x -> y : x and y differ in this coordinate alone }
+    let line = domain.identity().project_out(Dim::Out, dim, 1);
+    let pairs = line.then(&line.reverse());
+    let own = Aff::var(&domain.space(), dim);
+    let width = pairs.wrap().bounds_of(&pairs.distance(&own, &own).to_pw()).1.add_constant(1);
+    let relative = width.scale(tuning::WIDE_BAND_DIVISOR.into()).sub(extent);
+    relative.max(&width.add_constant((1 - tuning::WIDE_BAND_ITERATIONS).into())).coalesce()
+}
+
+fn can_pass(gate: &Gate<PwAff>) -> bool {
+    let mut work: i64 = 1;
+    for (extent, least) in &gate.extents {
+        let most = extent.pieces().iter().map(greatest_value).max().unwrap_or(0);
+        if most < *least {
+            return false;
+        }
+        work = work.saturating_mul(most);
+    }
+    work >= gate.work
+}
+
+fn greatest_value(function: &Aff) -> i64 {
+    match function.linear() {
+        Some(linear) if linear.params.iter().all(|&slope| slope == 0) => linear.constant,
+        _ => i64::MAX,
+    }
+}

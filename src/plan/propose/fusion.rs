@@ -1,0 +1,123 @@
+//! Gives two neighbouring loops one, if they would walk the same data and neither would suffer.
+
+use super::{Context, vectors};
+use crate::isl::Aff;
+use crate::model::ArrayKind;
+use crate::plan::gain::{Change, Gain};
+use crate::plan::graph::Graph;
+use crate::plan::{product, rows, strides, tuning};
+
+/// Two loops, as the graph and the rows of both. The parts of the first come first.
+pub struct Pair<'a> {
+    pub graph: &'a Graph,
+    pub rows: &'a [Aff],
+    pub in_first: usize,
+}
+
+pub enum NoFusion {
+    NothingShared,
+    /// A product would no longer be alone in its loops.
+    Product,
+    /// One has vectors of its own, which it would lose.
+    Unlike,
+    TooLarge,
+    Dependence,
+}
+
+/// What the two loops have in common.
+#[derive(Default)]
+struct Shared {
+    was_one_loop: bool,
+    buffer: bool,
+    /// A part of the second that sweeps a whole matrix in step with a part of the first.
+    sweep: Option<usize>,
+}
+
+impl Pair<'_> {
+    /// If the loops should be fused: the gain, where there is one over the source.
+    pub fn judge(&self, context: &Context) -> Result<Option<Gain>, NoFusion> {
+        let shared = self.shared(context);
+        if !(shared.buffer || shared.was_one_loop || shared.sweep.is_some()) {
+            return Err(NoFusion::NothingShared);
+        }
+        if !shared.buffer && self.holds_a_product(context) {
+            return Err(NoFusion::Product);
+        }
+        if !shared.was_one_loop && context.size(self.graph) > tuning::LARGEST_FUSED_NODES {
+            return Err(NoFusion::TooLarge);
+        }
+        if !self.are_alike(context, &shared) {
+            return Err(NoFusion::Unlike);
+        }
+        let mut between = self.graph.edges.iter().filter(|edge| self.is_first(edge.from) != self.is_first(edge.to));
+        if !between.all(|edge| edge.is_level(self.rows)) {
+            return Err(NoFusion::Dependence);
+        }
+        Ok(shared.sweep.filter(|_| !shared.was_one_loop && !is_flat(self.graph)).map(|part| self.gain(context, part)))
+    }
+
+    fn is_first(&self, part: usize) -> bool {
+        part < self.in_first
+    }
+
+    fn shared(&self, context: &Context) -> Shared {
+        let mut shared = Shared::default();
+        for first in 0..self.in_first {
+            for second in self.in_first..self.graph.parts.len() {
+                self.compare(context, first, second, &mut shared);
+            }
+        }
+        shared
+    }
+
+    fn compare(&self, context: &Context, first: usize, second: usize, shared: &mut Shared) {
+        let walked = |part: usize| rows::walked(self.graph, part, &self.rows[part]);
+        let (Some(own_dim), Some(other_dim)) = (walked(first), walked(second)) else { return };
+        let (own, other) = (context.stmt(self.graph, first), context.stmt(self.graph, second));
+        shared.was_one_loop |= own_dim == other_dim && own.common_depth(other) > own_dim;
+        for (_, access) in own.accesses() {
+            for (_, other_access) in other.accesses().filter(|(_, candidate)| candidate.array == access.array) {
+                let slopes = strides::slopes(access, own_dim);
+                if slopes != strides::slopes(other_access, other_dim) || slopes.iter().all(|&slope| slope == Some(0)) {
+                    continue;
+                }
+                shared.buffer |= matches!(context.scop.arrays[access.array].kind, ArrayKind::Buffer { .. });
+                let sweeps = |part: usize| slopes.len() > 1 && self.graph.free[part].len() == slopes.len();
+                if sweeps(first) && sweeps(second) {
+                    shared.sweep.get_or_insert(second);
+                }
+            }
+        }
+    }
+
+    fn holds_a_product(&self, context: &Context) -> bool {
+        self.graph.indices().any(|part| {
+            let stmt = context.stmt(self.graph, part);
+            product::shape(context.scop, stmt, &self.graph.free[part], context.target).is_some()
+        })
+    }
+
+    /// A statement that has vectors of its own keeps them, unless it merely starts or ends a deeper one.
+    fn are_alike(&self, context: &Context, shared: &Shared) -> bool {
+        let all: Vec<usize> = self.graph.indices().collect();
+        let (first, second) = (self.graph.subgraph(&all[..self.in_first]), self.graph.subgraph(&all[self.in_first..]));
+        if !is_flat(self.graph) {
+            return shared.was_one_loop || shared.buffer || !(is_flat(&first) || is_flat(&second));
+        }
+        let is_vector =
+            |half: &Graph, rows: &[Aff]| vectors::width(context, half, rows).is_some() && half.is_parallel(rows);
+        is_vector(&first, &self.rows[..self.in_first]) == is_vector(&second, &self.rows[self.in_first..])
+    }
+
+    /// One pass instead of two pays once the data exceed the second cache.
+    fn gain(&self, context: &Context, part: usize) -> Gain {
+        let cells = context.target.l2_bytes / strides::lane_bytes(context.stmt(self.graph, part));
+        let dims = &self.graph.free[part];
+        Gain::even(self.graph.stmt(part), Change::Fusion, dims, tuning::FUSION_ITERATIONS, cells as i64)
+    }
+}
+
+/// Whether its next loop is an innermost one.
+fn is_flat(graph: &Graph) -> bool {
+    graph.free.iter().all(|free| free.len() <= 1)
+}

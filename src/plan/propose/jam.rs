@@ -1,0 +1,131 @@
+//! Jams a loop around innermost ones that wait: a scalar loop for the value that it carries, or a vector
+//! loop for the memory that it adds to.
+
+use super::{Context, Finished, Proposal};
+use crate::llvm::TypeKind;
+use crate::model::{Node, StmtId, Tree};
+use crate::plan::gain::{Change, Gain};
+use crate::plan::graph::Graph;
+use crate::plan::tuning::{self, Threshold};
+use crate::plan::{rows, strides};
+use crate::transform::{LoopAt, Step};
+
+pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
+    let inner: Vec<&Tree> = finished.body.nodes().iter().filter(|node| node.has_loop()).collect();
+    let are_innermost = inner.iter().all(|own| !own.children()[0].has_loop());
+    if inner.is_empty() || !are_innermost || !is_light(context, finished.graph) {
+        return None;
+    }
+    let most_copies = 1 << (tuning::LARGEST_JAMMED_NODES / context.size(finished.graph)).max(1).ilog2();
+    if most_copies < 2 {
+        return None;
+    }
+    let jammer = Jammer { context, finished, inner };
+    if jammer.has_chain() {
+        return jammer.interleave_chains(tuning::CHAIN_COPIES.min(most_copies));
+    }
+    if jammer.has_sum() {
+        return jammer.jam_sum(tuning::SUM_COPIES.min(most_copies));
+    }
+    None
+}
+
+/// Whether the inner loops are straight code without calls.
+fn is_light(context: &Context, graph: &Graph) -> bool {
+    let in_inner_loops = graph.indices().filter(|&part| graph.free[part].len() > 1);
+    in_inner_loops.map(|part| context.stmt(graph, part)).all(|stmt| {
+        !stmt.has_control_flow() && stmt.body.iter().filter_map(Node::operation).all(|operation| operation.speculatable)
+    })
+}
+
+/// The statements that lie on a cycle of dependences.
+fn recurrent_statements(graph: &Graph) -> Vec<StmtId> {
+    let own_sources = graph.ordering_edges().filter(|edge| edge.from == edge.to).map(|edge| edge.from);
+    let on_long_cycles = graph.components().into_iter().filter(|members| members.len() > 1).flatten();
+    own_sources.chain(on_long_cycles).map(|part| graph.stmt(part)).collect()
+}
+
+fn has_lanes(tree: &Tree) -> bool {
+    tree.has_style(|style| style.lanes.is_some())
+}
+
+struct Jammer<'a> {
+    context: &'a Context<'a>,
+    finished: &'a Finished<'a>,
+    /// The loops of the body.
+    inner: Vec<&'a Tree>,
+}
+
+impl Jammer<'_> {
+    fn has_chain(&self) -> bool {
+        let scalar: Vec<&Tree> = self.inner.iter().copied().filter(|own| !has_lanes(own)).collect();
+        if scalar.is_empty() {
+            return false;
+        }
+        let recurrent = recurrent_statements(&self.finished.graph.inside(self.finished.rows));
+        scalar.into_iter().flat_map(Tree::parts).any(|part| recurrent.contains(&part.stmt))
+    }
+
+    fn has_sum(&self) -> bool {
+        let Finished { graph, rows, body, .. } = *self.finished;
+        has_lanes(body) && graph.indices().any(|part| self.adds_to_memory(part)) && !graph.is_parallel(rows)
+    }
+
+    /// Whether each iteration of the loop updates the same row of cells.
+    fn adds_to_memory(&self, part: usize) -> bool {
+        let Finished { graph, rows, .. } = *self.finished;
+        let stmt = self.context.stmt(graph, part);
+        let reads = || stmt.body.iter().filter(|node| node.is_read()).filter_map(Node::access);
+        graph.free[part].len() == 2
+            && rows::walked(graph, part, &rows[part]).is_some_and(|dim| strides::is_sum(self.context.scop, stmt, dim))
+            && strides::written(stmt).all(|write| reads().any(|read| write.has_cells_of(read)))
+    }
+
+    fn jam_sum(&self, copies: u32) -> Option<Proposal> {
+        let steps = self.steps(copies, 0);
+        let gain = self.gain(Change::JammedSum { copies }, copies, tuning::JAMMED_SUM_ITERATIONS);
+        self.finished.allows(&steps).then(|| Proposal { steps, gains: vec![gain], ..Proposal::default() })
+    }
+
+    /// Rows that depend on one another run as a wavefront, in which each trails the one before.
+    fn interleave_chains(&self, copies: u32) -> Option<Proposal> {
+        let Finished { graph, rows, lead, .. } = *self.finished;
+        let is_legal = |skew| self.finished.allows(&self.steps(copies, skew));
+        let least_skew = (0..=tuning::STEEPEST_ROW_SKEW).find(|&skew| is_legal(skew))?;
+        let wants_skew = least_skew > 0 || (graph.parts.len() == 1 && !graph.is_parallel(rows));
+        // One step more than the dependences need leaves the copies of an iteration independent.
+        let (skew, change) = match least_skew {
+            _ if wants_skew && is_legal(least_skew + 1) => (least_skew + 1, Change::RowWavefront { copies }),
+            0 => (0, Change::Chains { copies }),
+            _ => return None,
+        };
+        let has_floats =
+            self.context.stmt(graph, lead).body.iter().any(|node| matches!(node.ty.kind, TypeKind::Float(_)));
+        let length = if has_floats { tuning::FLOAT_CHAIN_ITERATIONS } else { tuning::INTEGER_CHAIN_ITERATIONS };
+        let gains = vec![self.gain(change, copies, length)];
+        Some(Proposal { steps: self.steps(copies, skew), gains, ..Proposal::default() })
+    }
+
+    /// The inner loops give up their own copies.
+    fn steps(&self, copies: u32, skew: i64) -> Vec<Step> {
+        let outer = self.finished.graph.next_loop();
+        let mut steps = Vec::new();
+        for own in &self.inner {
+            let at = LoopAt { part: own.parts()[0].id(), depth: outer.depth + 1 };
+            if skew != 0 {
+                steps.push(Step::Skew { at, by_depth: outer.depth, factor: skew });
+            }
+            if own.has_style(|style| style.copies.is_some()) {
+                steps.push(Step::Jam { at, copies: 1 });
+            }
+        }
+        steps.push(Step::Jam { at: outer, copies });
+        steps
+    }
+
+    fn gain(&self, change: Change, copies: u32, inner_length: i64) -> Gain {
+        let Finished { graph, lead, dim, .. } = *self.finished;
+        let threshold = Threshold { along: copies.into(), across: inner_length, work: 0 };
+        Gain::along(graph.stmt(lead), change, &graph.free[lead], dim, threshold)
+    }
+}

@@ -1,0 +1,108 @@
+//! The order of a statement's loops, as its strides suggest.
+
+use super::{Context, vectors};
+use crate::isl::{Aff, Dim};
+use crate::model::{Access, Scop, Stmt};
+use crate::plan::gain::{Change, Gain};
+use crate::plan::graph::Graph;
+use crate::plan::strides::{self, Stride};
+use crate::plan::{product, tuning};
+
+/// The open coordinates of a part, from the best outermost loop to the best innermost one.
+pub fn best_order(context: &Context, graph: &Graph, part: usize) -> Vec<usize> {
+    let (scop, stmt) = (context.scop, context.stmt(graph, part));
+    let mut order = graph.free[part].clone();
+    if order.len() == 1 {
+        return order;
+    }
+    // The loops over a batch of products go outside.
+    if let Some(product) = product::shape(scop, stmt, &order, context.target)
+        && order.len() > 2 + product.sums.len()
+    {
+        order.sort_by_key(|dim| [product.row, product.column].contains(dim) || product.sums.contains(dim));
+        return order;
+    }
+    let lanes = lane_dim(context, graph, part);
+    let innermost = lanes.unwrap_or_else(|| nearest_dim(scop, stmt, &order));
+    let inner_sums = if lanes.is_some() { window_sums(context, graph, part, innermost) } else { Vec::new() };
+    order.sort_by_key(|&dim| (inner_sums.contains(&dim), dim == innermost, uses_up_lines(scop, stmt, dim, innermost)));
+    order
+}
+
+/// The coordinate along which a part would be vector code as the innermost loop.
+pub fn lane_dim(context: &Context, graph: &Graph, part: usize) -> Option<usize> {
+    let alone = graph.subgraph(&[part]);
+    let suitable = graph.free[part].iter().rev().copied();
+    suitable
+        .filter(|&dim| strides::suits_lanes(context.scop, context.stmt(graph, part), dim))
+        .find(|&dim| is_free_as_innermost(&alone, dim))
+}
+
+/// Whether the loops over the other coordinates carry all dependences of a graph's only part.
+fn is_free_as_innermost(graph: &Graph, dim: usize) -> bool {
+    let space = graph.parts[0].domain.space();
+    let others: Vec<Aff> = graph.free[0].iter().filter(|&&own| own != dim).map(|&own| Aff::var(&space, own)).collect();
+    graph.edges.iter().all(|edge| {
+        others.iter().fold(edge.pairs.clone(), |pairs, row| pairs.at_distance(row, row, Some(0), Some(0))).is_empty()
+    })
+}
+
+/// The coordinate along which the fewest accesses jump, and of those one along which any moves at all.
+fn nearest_dim(scop: &Scop, stmt: &Stmt, dims: &[usize]) -> usize {
+    let distance = |&dim: &usize| {
+        let count = |stride| strides::count(scop, stmt, dim, stride);
+        (count(Stride::Long), count(Stride::Unit) + count(Stride::Short) == 0)
+    };
+    dims.iter().rev().copied().min_by_key(distance).expect("a coordinate is open")
+}
+
+/// The sums that go inside the lanes. If the operands slide or stay in place along the sums, they are in
+/// cache, and the results are best kept in registers.
+fn window_sums(context: &Context, graph: &Graph, part: usize, lanes: usize) -> Vec<usize> {
+    let (scop, stmt) = (context.scop, context.stmt(graph, part));
+    let (sums, placed): (Vec<usize>, Vec<usize>) =
+        graph.free[part].iter().partition(|&&dim| strides::is_sum(scop, stmt, dim));
+    let mut outer_rows = graph.parts[part].rows.iter().filter_map(Aff::linear);
+    if outer_rows.any(|row| sums.iter().any(|&sum| row.dims[sum] != 0)) {
+        return Vec::new();
+    }
+    let is_cached = |access: &Access| {
+        let stays = |dim: usize| strides::stride(scop, access, dim) == Stride::None;
+        let slides = |sum: usize| placed.iter().any(|&dim| share_a_subscript(access, sum, dim));
+        stays(lanes) || sums.iter().all(|&sum| stays(sum)) || sums.iter().any(|&sum| slides(sum))
+    };
+    if strides::in_memory(scop, stmt).all(is_cached) { sums } else { Vec::new() }
+}
+
+fn share_a_subscript(access: &Access, first: usize, second: usize) -> bool {
+    let mut slopes = strides::slopes(access, first).into_iter().zip(strides::slopes(access, second));
+    slopes.any(|(own, other)| own != Some(0) && other != Some(0))
+}
+
+/// Whether a loop goes on through the lines that the innermost loop only touches.
+fn uses_up_lines(scop: &Scop, stmt: &Stmt, dim: usize, innermost: usize) -> bool {
+    strides::in_memory(scop, stmt).any(|access| {
+        strides::stride(scop, access, innermost) == Stride::Long && strides::stride(scop, access, dim) == Stride::Unit
+    })
+}
+
+/// The gains of the parts for which the loop over `rows` is a better innermost one than the source's.
+pub fn gains(context: &Context, graph: &Graph, rows: &[Aff]) -> Vec<Gain> {
+    let mut gains = Vec::new();
+    for part in graph.indices() {
+        let &[dim] = &graph.free[part][..] else { continue };
+        let stmt = context.stmt(graph, part);
+        let was = stmt.depth() - 1;
+        if dim == was || graph.parts[part].domain.affine_hull().to_set().involves_dims(Dim::Out, was, 1) {
+            continue;
+        }
+        let jumps = |dim| strides::count(context.scop, stmt, dim, Stride::Long);
+        let threshold = match vectors::width(context, graph, rows) {
+            Some(_) => tuning::INTERCHANGE_FOR_LANES,
+            None if jumps(dim) < jumps(was) => tuning::INTERCHANGE_FOR_CACHE,
+            None => continue,
+        };
+        gains.push(Gain::along(graph.stmt(part), Change::Interchange, &[dim, was], dim, threshold));
+    }
+    gains
+}

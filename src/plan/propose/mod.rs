@@ -1,0 +1,159 @@
+//! Proposers: each knows one kind of nest, and offers steps that keep its dependences.
+//!
+//! [`search`] asks them. To add one, write a file with a function of the type [`Proposer`] (for a
+//! component, before its loops are ordered) or [`Styler`] (for a loop whose body is done), and list it.
+
+mod blocks;
+mod crossing;
+mod fusion;
+mod jam;
+mod loop_order;
+mod packing;
+mod pivot;
+mod requested;
+mod search;
+mod time_tiles;
+mod vectors;
+mod wavefront;
+
+pub use search::{Outcome, search};
+
+use super::draft::Draft;
+use super::gain::Gain;
+use super::graph::Graph;
+use crate::isl::{Aff, Set};
+use crate::model::{ArrayKind, Scop, Stmt, Tree};
+use crate::options::Options;
+use crate::target::Target;
+use crate::transform::{LoopAt, Step};
+use std::cell::Cell;
+use std::cmp::Reverse;
+
+/// Takes a strongly connected component.
+type Proposer = fn(&Context, &Graph) -> Option<Proposal>;
+
+/// The first that has a proposal gets the component.
+const PROPOSERS: &[Proposer] = &[
+    requested::propose,
+    packing::propose,
+    blocks::propose,
+    time_tiles::propose,
+    crossing::propose,
+    wavefront::propose,
+    pivot::propose,
+];
+
+type Styler = fn(&Context, &Finished) -> Option<Proposal>;
+
+/// The first that has a proposal gets the loop.
+const STYLERS: &[Styler] = &[vectors::propose, jam::propose];
+
+/// What proposers know beside the nest.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub scop: &'a Scop,
+    pub target: Target,
+    pub options: &'a Options,
+    /// The nest lies in a tile or a block, which an earlier proposal has made.
+    pub is_tiled: bool,
+    /// The last number given to a piece of a statement.
+    pub pieces: &'a Cell<usize>,
+}
+
+#[derive(Default)]
+struct Proposal {
+    steps: Vec<Step>,
+    /// The nests that the steps leave to be planned, and whether they lie in a tile.
+    rest: Vec<Graph>,
+    tiles: bool,
+    gains: Vec<Gain>,
+    /// The loops and products of its own that could run on threads.
+    parallel: Vec<LoopAt>,
+}
+
+/// A loop over `rows`, around the parts of `graph`, whose body has been planned.
+struct Finished<'a> {
+    graph: &'a Graph,
+    rows: &'a [Aff],
+    body: &'a Tree,
+    draft: &'a Draft<'a>,
+    /// The part with the most work, and its coordinate that the loop walks.
+    lead: usize,
+    dim: usize,
+}
+
+impl<'a> Context<'a> {
+    fn stmt(&self, graph: &Graph, part: usize) -> &'a Stmt {
+        &self.scop.stmts[graph.stmt(part)]
+    }
+
+    /// The part with the most work.
+    fn lead(&self, graph: &Graph) -> usize {
+        let weight = |&part: &usize| (graph.free[part].len(), self.stmt(graph, part).body.len(), Reverse(part));
+        graph.indices().max_by_key(weight).expect("a graph has a part")
+    }
+
+    /// The nodes of all its statements.
+    fn size(&self, graph: &Graph) -> usize {
+        graph.indices().map(|part| self.stmt(graph, part).body.len()).sum()
+    }
+
+    /// Printed lines have an order, and the user's own tiles are the only ones.
+    fn may_pack(&self) -> bool {
+        self.options.tile_sizes.is_empty() && !self.options.prints()
+    }
+
+    fn may_tile(&self) -> bool {
+        self.may_pack() && !self.is_tiled
+    }
+
+    /// `errno` belongs to a thread, and printed lines have an order.
+    fn may_use_threads(&self) -> bool {
+        let sets_errno = self.scop.arrays.iter().any(|array| matches!(array.kind, ArrayKind::Errno { .. }));
+        self.options.parallel && self.target.threads && !self.options.prints() && !sets_errno
+    }
+
+    /// Whether the next loop of a graph should run on threads, unless one around it does.
+    fn wants_threads(&self, graph: &Graph, rows: &[Aff]) -> bool {
+        let is_heavy = graph.free.iter().any(|free| free.len() >= 2) || (self.options.force && graph.depth() == 0);
+        self.may_use_threads() && !self.is_tiled && is_heavy && graph.is_parallel(rows)
+    }
+}
+
+impl Proposal {
+    /// Adds a loop over tiles of these rows, and returns what is left inside it.
+    fn tile(&mut self, context: &Context, graph: &Graph, rows: &[Aff], size: i64) -> Graph {
+        let tiles: Vec<Aff> = rows.iter().map(|row| row.floor_div(size)).collect();
+        self.steps.push(Step::Tile { axis: graph.axis(rows), size });
+        if context.wants_threads(graph, &tiles) {
+            self.parallel.push(graph.next_loop());
+        }
+        self.tiles = true;
+        graph.inside(&tiles)
+    }
+
+    /// Moves the `chosen` instances of a part to a new part, the last of the graph that is returned.
+    fn split(&mut self, context: &Context, graph: &Graph, part: usize, chosen: &Set) -> Graph {
+        let piece = context.pieces.get() + 1;
+        context.pieces.set(piece);
+        self.steps.push(Step::Split { part: graph.parts[part].id(), chosen: chosen.clone(), piece });
+        graph.split(part, chosen, piece)
+    }
+
+    /// Lets the components of a graph run one after another, and returns them.
+    fn distribute(&mut self, graph: &Graph) -> Vec<Graph> {
+        let components = graph.components();
+        let groups = components.iter().map(|members| graph.ids(members)).collect();
+        self.steps.push(Step::Distribute { depth: graph.depth(), groups });
+        components.iter().map(|members| graph.subgraph(members)).collect()
+    }
+}
+
+impl Finished<'_> {
+    /// Whether the loop's iterations can run together once these steps have jammed it.
+    fn allows(&self, steps: &[Step]) -> bool {
+        let Ok(tree) = self.draft.preview(steps) else { return false };
+        let jammed = self.graph.next_loop().node(&tree);
+        jammed.is_ok_and(|jammed| super::order::can_run_together(self.graph, self.rows, jammed))
+    }
+}

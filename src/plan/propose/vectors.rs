@@ -1,0 +1,44 @@
+//! Vector lanes across independent results. They never run along a sum, and that keeps the bits.
+
+use super::{Context, Finished, Proposal};
+use crate::isl::Aff;
+use crate::model::Style;
+use crate::plan::gain::{Change, Gain};
+use crate::plan::graph::Graph;
+use crate::plan::{rows, strides, tuning};
+use crate::transform::Step;
+
+/// The lanes of vector code along these rows, if all parts suit it.
+pub fn width(context: &Context, graph: &Graph, rows: &[Aff]) -> Option<u32> {
+    let mut widest = 1;
+    for part in graph.indices() {
+        let stmt = context.stmt(graph, part);
+        if !strides::suits_lanes(context.scop, stmt, rows::walked(graph, part, &rows[part])?) {
+            return None;
+        }
+        widest = widest.max(strides::lane_bytes(stmt));
+    }
+    Some((context.target.vector_bytes / widest) as u32).filter(|&lanes| lanes >= 2)
+}
+
+pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
+    let Finished { graph, rows, body, lead, dim, .. } = *finished;
+    if body.has_style(Style::is_jammed) {
+        return None;
+    }
+    let (at, lanes) = (graph.next_loop(), width(context, graph, rows)?);
+    let mut proposal = Proposal { steps: vec![Step::Lanes { at, count: lanes }], ..Proposal::default() };
+    if !finished.allows(&proposal.steps) {
+        return None;
+    }
+    let size = context.size(graph);
+    if body.has_loop() {
+        let copies = if size <= tuning::SMALL_CHAIN_NODES { tuning::CHAIN_COPIES } else { tuning::SUM_COPIES };
+        let change = Change::VectorResults { copies, lanes };
+        proposal.steps.push(Step::Jam { at, copies });
+        proposal.gains.push(Gain::along(graph.stmt(lead), change, &graph.free[lead], dim, tuning::VECTOR_RESULTS));
+    } else if size <= tuning::SMALL_STREAM_NODES && !context.is_tiled {
+        proposal.steps.push(Step::Jam { at, copies: tuning::STREAM_COPIES });
+    }
+    Some(proposal)
+}

@@ -1,0 +1,128 @@
+//! Extends a loop of one statement to the others of its component.
+
+use super::graph::Graph;
+use super::tuning;
+use crate::isl::Aff;
+use crate::model::{Scop, Stmt};
+use std::cmp::Reverse;
+
+fn runs_down(stmt: &Stmt, dim: usize) -> bool {
+    stmt.counters[dim].linear().is_some_and(|counter| counter.dims[dim] < 0)
+}
+
+fn coordinate(stmt: &Stmt, dim: usize, is_down: bool) -> Aff {
+    Aff::var(&stmt.domain.space(), dim).scale(if is_down { -1 } else { 1 })
+}
+
+/// The coordinate, in the direction in which the source walks it.
+pub fn forwards(stmt: &Stmt, dim: usize) -> Aff {
+    coordinate(stmt, dim, runs_down(stmt, dim))
+}
+
+/// The constant closest to 0 that may be added to the row of `part`, given those that are `placed`.
+pub fn shift(graph: &Graph, rows: &[Aff], placed: &[usize], part: usize) -> Option<i64> {
+    let (mut low, mut high) = (i64::MIN, i64::MAX);
+    for edge in graph.ordering_edges() {
+        match (edge.from == part, edge.to == part) {
+            (true, true) if edge.goes_back(rows) => return None,
+            (false, true) if placed.contains(&edge.from) => low = low.max(-edge.least(rows)?),
+            (true, false) if placed.contains(&edge.to) => high = high.min(edge.least(rows)?),
+            _ => {}
+        }
+    }
+    (low <= high).then(|| 0.clamp(low, high))
+}
+
+/// Rows that no dependence goes back along, in which `lead` walks `dim`.
+pub fn align(scop: &Scop, graph: &Graph, lead: usize, dim: usize) -> Option<Vec<Aff>> {
+    let mut search = Alignment {
+        scop,
+        graph,
+        dim,
+        order: placing_order(graph, lead),
+        rows: graph.parts.iter().map(|part| Aff::zero(&part.domain.space())).collect(),
+        attempts_left: tuning::ALIGNMENT_ATTEMPTS.max(tuning::ALIGNMENT_ATTEMPTS_PER_PART * graph.parts.len()),
+    };
+    search.place_from(0).then_some(search.rows)
+}
+
+/// The lead, and then each time the deepest part that has dependences with those before.
+fn placing_order(graph: &Graph, lead: usize) -> Vec<usize> {
+    let mut order = vec![lead];
+    loop {
+        let rank = |&part: &usize| {
+            let own = graph.edges.iter().filter(|edge| edge.from == part || edge.to == part);
+            let ties = own.filter(|edge| order.contains(&edge.from) || order.contains(&edge.to)).count();
+            (ties > 0, graph.free[part].len(), ties)
+        };
+        match graph.indices().filter(|part| !order.contains(part)).max_by_key(rank) {
+            Some(next) => order.push(next),
+            None => return order,
+        }
+    }
+}
+
+/// A search with backtracking for one row of each part.
+struct Alignment<'a> {
+    scop: &'a Scop,
+    graph: &'a Graph,
+    /// The coordinate of the lead, which is the first in `order`.
+    dim: usize,
+    order: Vec<usize>,
+    rows: Vec<Aff>,
+    attempts_left: usize,
+}
+
+impl Alignment<'_> {
+    fn place_from(&mut self, placed: usize) -> bool {
+        let Some(&part) = self.order.get(placed) else { return true };
+        for row in self.candidates(part) {
+            if self.attempts_left == 0 {
+                return false;
+            }
+            self.attempts_left -= 1;
+            self.rows[part] = row;
+            let Some(shift) = shift(self.graph, &self.rows, &self.order[..placed], part) else { continue };
+            self.rows[part] = self.rows[part].plus(shift);
+            if self.place_from(placed + 1) {
+                return true;
+            }
+        }
+        false
+    }
+
+    fn candidates(&self, part: usize) -> Vec<Aff> {
+        let (graph, dim) = (self.graph, self.dim);
+        let (stmt, leader) = (&self.scop.stmts[graph.stmt(part)], &self.scop.stmts[graph.stmt(self.order[0])]);
+        if part == self.order[0] {
+            return vec![forwards(stmt, dim)];
+        }
+        // The same loop of the source first, then the deepest: it is there that sums end.
+        let mut dims: Vec<usize> = (0..stmt.depth()).collect();
+        dims.sort_by_key(|&own| (!graph.free[part].contains(&own), own != dim, Reverse(own)));
+        let is_down = runs_down(leader, dim);
+        let mut rows: Vec<Aff> = dims.into_iter().map(|own| coordinate(stmt, own, is_down)).collect();
+        if stmt.common_depth(leader) > dim && runs_down(stmt, dim) != is_down {
+            rows.push(forwards(stmt, dim));
+        }
+        rows.push(Aff::zero(&stmt.domain.space()));
+        rows
+    }
+}
+
+/// The outermost open loop of the source, if all parts are in it.
+pub fn of_source(scop: &Scop, graph: &Graph) -> Option<Vec<Aff>> {
+    let stmts: Vec<&Stmt> = graph.parts.iter().map(|part| &scop.stmts[part.stmt]).collect();
+    let level = *graph.free.iter().filter_map(|free| free.first()).min()?;
+    if stmts.iter().any(|stmt| stmt.common_depth(stmts[0]) <= level) {
+        return None;
+    }
+    let rows: Vec<Aff> = stmts.iter().map(|stmt| stmt.counters[level].clone()).collect();
+    graph.allows(&rows).then_some(rows)
+}
+
+/// The one open coordinate of a part that its row walks.
+pub fn walked(graph: &Graph, part: usize, row: &Aff) -> Option<usize> {
+    let dims = row.linear()?.dims;
+    graph.free[part].iter().copied().rfind(|&dim| dims[dim] != 0)
+}

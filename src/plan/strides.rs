@@ -1,0 +1,116 @@
+//! How the accesses of a statement move when one coordinate does.
+
+use super::tuning;
+use crate::isl::{Dim, PwAff};
+use crate::llvm::TypeKind;
+use crate::model::{Access, ArrayKind, Node, Op, Scop, Stmt};
+use crate::target::WIDEST_SPACING;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stride {
+    None,
+    /// To the next or the previous element.
+    Unit,
+    /// By a few elements.
+    Short,
+    Long,
+}
+
+/// The coefficient of a coordinate in the steepest piece of a function; `None` if it is not linear.
+fn slope(function: &PwAff, dim: usize) -> Option<i64> {
+    if !function.involves_dims(Dim::In, dim, 1) {
+        return Some(0);
+    }
+    let pieces = function.pieces().into_iter().map(|piece| Some(piece.linear()?.dims[dim]));
+    let steepest = pieces.collect::<Option<Vec<i64>>>()?.into_iter().max_by_key(|slope| slope.abs());
+    steepest.filter(|&slope| slope != 0)
+}
+
+/// The slope of each subscript along a coordinate.
+pub fn slopes(access: &Access, dim: usize) -> Vec<Option<i64>> {
+    match &access.subscripts {
+        Some(subscripts) => subscripts.iter().map(|subscript| slope(subscript, dim)).collect(),
+        None => vec![None],
+    }
+}
+
+pub fn stride(scop: &Scop, access: &Access, dim: usize) -> Stride {
+    let slopes = slopes(access, dim);
+    if slopes.iter().all(|&slope| slope == Some(0)) {
+        return Stride::None;
+    }
+    // A buffer along a loop that is not its last is folded into registers.
+    if matches!(scop.arrays[access.array].kind, ArrayKind::Buffer { .. }) && !slopes.contains(&None) {
+        return Stride::Unit;
+    }
+    let [outer @ .., Some(last)] = &slopes[..] else { return Stride::Long };
+    match last.unsigned_abs() {
+        _ if outer.iter().any(|&slope| slope != Some(0)) => Stride::Long,
+        step if step == access.cells => Stride::Unit,
+        step if step <= tuning::SHORT_STRIDE_ELEMENTS => Stride::Short,
+        _ => Stride::Long,
+    }
+}
+
+/// The accesses to the program's own memory.
+pub fn in_memory<'a>(scop: &'a Scop, stmt: &'a Stmt) -> impl Iterator<Item = &'a Access> {
+    stmt.accesses().map(|(_, access)| access).filter(|access| scop.arrays[access.array].is_memory())
+}
+
+/// How many accesses to the program's memory move so.
+pub fn count(scop: &Scop, stmt: &Stmt, dim: usize, wanted: Stride) -> usize {
+    in_memory(scop, stmt).filter(|access| stride(scop, access, dim) == wanted).count()
+}
+
+pub fn written(stmt: &Stmt) -> impl Iterator<Item = &Access> {
+    stmt.body.iter().filter(|node| node.is_write()).filter_map(Node::access)
+}
+
+/// Whether all that the statement writes stays in place along a coordinate.
+pub fn is_sum(scop: &Scop, stmt: &Stmt, dim: usize) -> bool {
+    written(stmt).all(|access| stride(scop, access, dim) == Stride::None)
+}
+
+/// Whether the statement makes good vector code along a coordinate, dependences apart.
+pub fn suits_lanes(scop: &Scop, stmt: &Stmt, dim: usize) -> bool {
+    !stmt.has_inner_loop() && stmt.body.iter().all(|node| node_suits_lanes(scop, stmt, node, dim))
+}
+
+fn node_suits_lanes(scop: &Scop, stmt: &Stmt, node: &Node, dim: usize) -> bool {
+    match &node.op {
+        Op::Read(access) => is_number(node) && read_suits_lanes(scop, stmt, access, dim),
+        Op::Write(access) if !scop.arrays[access.array].is_ordered() => true,
+        Op::Write(access) => {
+            let is_whole = access.subscripts.iter().flatten().all(|subscript| subscript.piece_count() == 1);
+            stride(scop, access, dim) == Stride::Unit && is_number(node) && is_whole
+        }
+        Op::Compute(operation) => operation.vectorizable,
+        Op::Formula(terms) => is_number(node) && terms.iter().all(|(_, function)| function.linear().is_some()),
+        Op::Branch(labels) => labels.len() <= 2,
+        _ => true,
+    }
+}
+
+fn read_suits_lanes(scop: &Scop, stmt: &Stmt, access: &Access, dim: usize) -> bool {
+    match stride(scop, access, dim) {
+        Stride::None | Stride::Unit => true,
+        Stride::Short => {
+            let spacing = slopes(access, dim).pop().flatten();
+            let is_spaced = access.cells == 1 && spacing.is_some_and(|step| (2..=WIDEST_SPACING).contains(&step));
+            // Without a sum around or inside, LLVM's vectorizer does as well.
+            is_spaced && (0..stmt.depth()).any(|sum| is_sum(scop, stmt, sum))
+        }
+        Stride::Long => false,
+    }
+}
+
+pub fn is_number(node: &Node) -> bool {
+    matches!(node.ty.kind, TypeKind::Float(_) | TypeKind::Int(1 | 8 | 16 | 32 | 64))
+}
+
+/// The bytes of the widest value that a lane holds.
+pub fn lane_bytes(stmt: &Stmt) -> u64 {
+    let varying =
+        stmt.body.iter().filter(|node| is_number(node) && !matches!(node.op, Op::Invariant(_) | Op::Formula(_)));
+    varying.map(|node| node.ty.bytes).max().unwrap_or(8)
+}

@@ -1,0 +1,116 @@
+//! Every size and threshold that planning goes by. A name ends in its unit, where it has one.
+
+// Searches.
+
+/// How many rows are tried for the parts of one loop before it is given up.
+pub const ALIGNMENT_ATTEMPTS: usize = 64;
+pub const ALIGNMENT_ATTEMPTS_PER_PART: usize = 8;
+/// The most cases that the parameters may choose among in the outer loop of a nest two deep.
+pub const MOST_CASES: usize = 8;
+/// The most parts into which the edges of a statement are peeled.
+pub const MOST_PEELED_PIECES: usize = 16;
+
+// Loop order and fusion.
+
+/// Up to here, neighbouring iterations still share lines of the cache.
+pub const SHORT_STRIDE_ELEMENTS: u64 = 8;
+/// The largest body that fusion makes of loops that were apart.
+pub const LARGEST_FUSED_NODES: usize = 96;
+
+// Jamming.
+
+/// Independent chains that hide the latency of an addition.
+pub const CHAIN_COPIES: u32 = 8;
+/// Terms of a sum that are added between one load and one store of the result.
+pub const SUM_COPIES: u32 = 4;
+/// Vectors in one iteration of a small innermost loop.
+pub const STREAM_COPIES: u32 = 2;
+/// The largest innermost body that gets those, and the largest whose vectors get [`CHAIN_COPIES`].
+pub const SMALL_STREAM_NODES: usize = 8;
+pub const SMALL_CHAIN_NODES: usize = 12;
+/// The largest body that jamming makes.
+pub const LARGEST_JAMMED_NODES: usize = 320;
+/// The most iterations by which a jammed row trails the one before, for the sake of a dependence.
+pub const STEEPEST_ROW_SKEW: i64 = 3;
+
+// Tiles.
+
+/// The most that a wave of tiles lags for each step.
+pub const STEEPEST_TILE_SKEW: i64 = 4;
+/// In one tile of a grid of two dimensions, and of three.
+pub const FLAT_TIME_STEPS: i64 = 16;
+pub const SOLID_TIME_STEPS: i64 = 8;
+/// The strip of each plane that such a tile covers.
+pub const PLANE_ROWS: i64 = 24;
+/// A tile of crossing walks, across and along the rows that are written; and the rows written together.
+pub const CROSSING_ROWS: i64 = 16;
+pub const CROSSING_COLUMNS: i64 = 256;
+pub const CROSSING_COPIES: u32 = 8;
+/// A tile of a wavefront on threads.
+pub const WAVEFRONT_ROWS: i64 = 128;
+pub const WAVEFRONT_COLUMNS: i64 = 256;
+/// For the loops of a band for which `tile-sizes` has no size.
+pub const REQUESTED_TILE_ITERATIONS: i64 = 32;
+/// One block of a factorization, and one of a substitution.
+pub const FACTORIZATION_BLOCK_TERMS: i64 = 48;
+pub const SUBSTITUTION_BLOCK_ROWS: i64 = 16;
+pub const CACHE_LINE_BYTES: u64 = 64;
+
+// Packed products.
+
+/// On each side.
+pub const MOST_PACKED_VALUES: usize = 4;
+pub const MOST_TILE_ROWS: u64 = 8;
+/// The width of a register tile, and that on a machine with [`MANY_REGISTERS`].
+pub const NARROW_TILE_VECTORS: u64 = 2;
+pub const WIDE_TILE_VECTORS: u64 = 3;
+pub const MANY_REGISTERS: u64 = 32;
+/// An update of more nodes than each of these needs another register to work in.
+pub const SPARE_REGISTER_NODES: [usize; 2] = [3, 5];
+/// The most that is packed at once.
+pub const MOST_BLOCK_ROWS: u64 = 1536;
+pub const MOST_BLOCK_TERMS: u64 = 384;
+pub const MOST_BLOCK_TILES: u64 = 64;
+/// Without a heap: what the packs leave of the stack for buffers, and the rows of a block for each term.
+pub const STACK_BUFFER_BYTES: u64 = 2 << 10;
+pub const STACK_ROWS_PER_TERM: u64 = 1;
+
+// The sizes from which a change pays, in iterations. They were read off `benches/run.py --sizes`.
+
+/// The least extent of the loop that a change is about, of each other loop, and the least product of them all.
+#[derive(Clone, Copy)]
+pub struct Threshold {
+    pub along: i64,
+    pub across: i64,
+    pub work: i64,
+}
+
+/// Along the columns.
+pub const PRODUCT: Threshold = Threshold { along: 8, across: 4, work: 4096 };
+/// Along the new innermost loop, and across it the old one.
+pub const INTERCHANGE_FOR_LANES: Threshold = Threshold { along: 8, across: 4, work: 1024 };
+pub const INTERCHANGE_FOR_CACHE: Threshold = Threshold { along: 8, across: 4, work: 16384 };
+pub const VECTOR_RESULTS: Threshold = Threshold { along: 8, across: 2, work: 512 };
+pub const PIVOT: Threshold = Threshold { along: 80, across: 1, work: 0 };
+pub const PEELING: Threshold = Threshold { along: 32, across: 1, work: 0 };
+pub const THREADS: Threshold = Threshold { along: 1, across: 1, work: 1 << 16 };
+/// The loops inside jammed ones. Integer chains are quick, so the ends of a wavefront weigh more.
+pub const JAMMED_SUM_ITERATIONS: i64 = 16;
+pub const FLOAT_CHAIN_ITERATIONS: i64 = 48;
+pub const INTEGER_CHAIN_ITERATIONS: i64 = 256;
+/// Each loop of a nest whose data exceed a cache.
+pub const FUSION_ITERATIONS: i64 = 16;
+pub const TIME_TILE_ITERATIONS: i64 = 32;
+pub const CROSSING_ITERATIONS: i64 = 64;
+/// Crossing walks pay from this part of the second cache on.
+pub const CROSSING_CACHE_DIVISOR: u64 = 4;
+/// Blocks and tiles of a wavefront pay once there are this many; the other loops of a blocked recurrence.
+pub const LEAST_BLOCKS: i64 = 2;
+pub const BLOCKED_ITERATIONS: i64 = 16;
+/// The run-time check goes through every row of a table.
+pub const ROW_TABLE_WORK: i64 = 4096;
+/// A triangle has half the work of its box, and more partial tiles.
+pub const TRIANGLE_WORK_FACTOR: i64 = 3;
+/// A band is narrow if it is below this width, and below this part of its loop's extent.
+pub const WIDE_BAND_ITERATIONS: i64 = 64;
+pub const WIDE_BAND_DIVISOR: i64 = 4;
