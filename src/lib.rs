@@ -1,6 +1,5 @@
 //! polly-rs: a polyhedral loop optimizer for LLVM. `docs/architecture.md` is the map.
 
-pub mod ast;
 pub mod decline;
 pub mod deps;
 pub mod detect;
@@ -14,6 +13,8 @@ pub mod jscop;
 pub mod legality;
 pub mod limits;
 pub mod llvm;
+pub mod loops;
+pub mod lower;
 pub mod model;
 pub mod options;
 mod passes;
@@ -25,3 +26,4 @@ mod settings;
 pub mod simplify;
 pub mod target;
 pub mod transform;
+pub mod verify;

@@ -19,6 +19,10 @@ pub const COPY_ROUNDS: usize = 3;
 pub const FORWARDING_ROUNDS: usize = 4;
 /// Stores whose cells are tried as the home of one accumulator.
 pub const HOMES: usize = 3;
+/// Steps in the lowered loops of one region, counting each jammed copy.
+pub const STEPS: usize = 20_000;
+/// Steps of the model that `verify` runs for one region, over all sizes.
+pub const VERIFIED_STEPS: u64 = 400_000;
 /// isl operations in each phase of one region.
 pub const OPERATIONS: u64 = 3_000_000;
 /// Parameters of 64 bits are assumed, and checked, to lie within this power of two.

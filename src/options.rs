@@ -48,6 +48,7 @@ options! {
     "force" force: bool = false,
     "opt" optimize: bool = true,
     "trap-fallback" trap_fallback: bool = false,
+    "verify" verify: bool = false,
     "parallel" parallel: bool = false,
     /// Unless they are set, these two follow the function and the host.
     "heap" heap: Option<bool> = None,

@@ -5,10 +5,11 @@ use crate::detect::shape::Shape;
 use crate::detect::{Detection, Rejection, Search};
 use crate::extract::extract;
 use crate::llvm::{Cache, Host, flags};
+use crate::lower::{Setting, ast};
 use crate::model::Scop;
 use crate::options::Options;
 use crate::target::Target;
-use crate::{ast, deps, emit, exchange, isl, pipeline, settings};
+use crate::{deps, emit, exchange, isl, pipeline, settings};
 use std::rc::Rc;
 
 const CANONICALIZATION: &str = "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,reassociate,loop(loop-rotate),instcombine<no-verify-fixpoint>,loop(indvars)";
@@ -29,6 +30,7 @@ enum Job {
     PrintPlans,
     PrintSchedule,
     PrintAst,
+    PrintLoops,
     Export,
     Draw {
         with_code: bool,
@@ -46,6 +48,7 @@ const JOBS: &[(&str, Job)] = &[
     ("print<polly-plans>", Job::PrintPlans),
     ("print<polly-schedule>", Job::PrintSchedule),
     ("print<polly-ast>", Job::PrintAst),
+    ("print<polly-loops>", Job::PrintLoops),
     ("polly-export-jscop", Job::Export),
     ("dot-scops", Job::Draw { with_code: true }),
     ("dot-scops-only", Job::Draw { with_code: false }),
@@ -176,6 +179,11 @@ impl Pass {
             }
             Job::PrintSchedule => transformed().map(|(scop, tree)| ast::schedule_text(&scop, &tree))?,
             Job::PrintAst => transformed().map(|(scop, tree)| ast::build(&scop, &tree).text(&scop, 4))?,
+            Job::PrintLoops => {
+                let (result, tree) = transformed()?;
+                let setting = Setting { scop: &result, target: Target::of(search.host, &options), options: &options };
+                pipeline::lowered(scop, setting, &tree)?.text(&result, 4)
+            }
             _ => scop.to_string(),
         })
     }

@@ -4,21 +4,23 @@ mod objections;
 mod selection;
 mod stage;
 
-use crate::ast::{self, Guard};
 use crate::decline::{Decline, Objection, contain};
 use crate::detect::cfg::Cfg;
 use crate::detect::shape::Shape;
 use crate::detect::{Rejection, Search};
 use crate::emit::{self, Plan};
-use crate::extract::{Links, extract};
+use crate::extract::extract;
 use crate::jscop::Import;
 use crate::llvm::{Host, Value};
-use crate::model::Scop;
+use crate::loops::Program;
+use crate::lower::guard::Guard;
+use crate::lower::{self, Setting, ast};
+use crate::model::{Scop, Tree};
 use crate::options::Options;
 use crate::plan::{self, Schedule};
 use crate::remarks::{self, Remark};
 use crate::target::Target;
-use crate::{exchange, legality, simplify};
+use crate::{exchange, legality, simplify, verify};
 use selection::{Chosen, select};
 use stage::stage;
 
@@ -50,18 +52,23 @@ pub fn optimize(host: Host, options: &Options, outline: bool) -> bool {
 fn plan_region(search: &Search, shape: &Shape, target: Target) -> Result<Planned, Rejection> {
     let options = search.options;
     let (original, links) = stage(options, "extract", || extract(search, shape))?;
-    let Some(directory) = &options.import_jscop else {
-        let (scop, schedule) = transform(&original, target, options)?;
-        let plan = lower(&original, scop, &schedule, links, options)?;
-        return Ok(Planned { plan, summary: schedule.summary() });
+    let (scop, schedule, summary) = match &options.import_jscop {
+        Some(directory) => {
+            let Import { path, scop, tree } = exchange::import(search, shape, &original, directory)?;
+            (scop, Schedule { tree, ..Schedule::original(&original) }, format!("as {} says", path.display()))
+        }
+        None => {
+            let (scop, schedule) = transform(&original, target, options)?;
+            let summary = schedule.summary();
+            (scop, schedule, summary)
+        }
     };
-    let Import { path, scop, tree } = exchange::import(search, shape, &original, directory)?;
-    let schedule = Schedule { tree, ..Schedule::original(&original) };
-    let plan = lower(&original, scop, &schedule, links, options)?;
-    Ok(Planned { plan, summary: format!("as {} says", path.display()) })
+    let program = lowered(&original, Setting { scop: &scop, target, options }, &schedule.tree)?;
+    let guard = stage(options, "guard", || Guard::build(&scop, &original.context, &schedule.gate));
+    Ok(Planned { plan: Plan { scop, links, guard, program }, summary })
 }
 
-/// The model to generate code from, and its order. Both have been checked against `original`.
+/// The model to generate code from, and its order. All but that order has been checked against `original`.
 pub fn transform(original: &Scop, target: Target, options: &Options) -> Result<(Scop, Schedule), Decline> {
     if !options.optimize {
         return Ok((original.clone(), Schedule::original(original)));
@@ -75,7 +82,8 @@ pub fn transform(original: &Scop, target: Target, options: &Options) -> Result<(
     let mut scop = stage(options, "simplify", || simplified(original, options));
     log::debug!("simplified:\n{scop}");
     let schedule = stage(options, "schedule", || plan::schedule(&mut scop, target, options))?;
-    stage(options, "legality", || legality::check(original, &scop, &schedule.tree, false)).map_err(Decline::Bug)?;
+    let check = || legality::check_all_but_order(original, &scop, &schedule.tree, false);
+    stage(options, "legality", check).map_err(Decline::Bug)?;
     Ok((scop, schedule))
 }
 
@@ -87,15 +95,23 @@ fn simplified(original: &Scop, options: &Options) -> Scop {
     simplify::simplify(scop)
 }
 
-/// The loops that run `scop` in its new order, and the run-time check before them.
-fn lower(original: &Scop, scop: Scop, schedule: &Schedule, links: Links, options: &Options) -> Result<Plan, Decline> {
-    let ast = stage(options, "ast", || ast::build(&scop, &schedule.tree));
+/// The loops that run a result of `original` in the order of `tree`, once that is proved on isl's own loops.
+pub fn lowered(original: &Scop, setting: Setting, tree: &Tree) -> Result<Program, Decline> {
+    let Setting { scop, options, .. } = setting;
+    let ast = stage(options, "ast", || ast::build(scop, tree));
+    log::debug!("isl's loops:\n{}", ast.text(scop, 2));
     if !options.force && ast.has_lost_its_lanes() {
         return Err(Objection::IrregularBounds.into());
     }
-    let guard = stage(options, "guard", || Guard::build(&scop, &original.context, &schedule.gate));
-    log::debug!("lowered:\n{}", ast.text(&scop, 2));
-    Ok(Plan { scop, links, guard, ast })
+    stage(options, "order", || legality::check_loops(scop, tree, &ast)).map_err(Decline::Bug)?;
+    let program = stage(options, "lower", || lower::lower(setting, &ast, &original.context))?;
+    if options.verify {
+        // Imported accesses are meant to differ from those of the source.
+        let reference = if options.import_jscop.is_some() { scop } else { original };
+        let sizes = stage(options, "verify", || verify::verify(reference, scop, &program)).map_err(Decline::Bug)?;
+        log::info!("verified at {sizes} sizes");
+    }
+    Ok(program)
 }
 
 struct Generated {

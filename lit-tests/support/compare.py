@@ -119,7 +119,7 @@ class RustProgram(Program):
 def compare(program: Program, options: str) -> None:
     program.build(None)
     expected = program.run()
-    remarks = program.build(f"{options};trap-fallback")
+    remarks = program.build(f"{options};verify;trap-fallback")
     print(remarks, end="")
     if not re.search(r"remark: (?!.*not optimized)", remarks):
         sys.exit(f"the plugin changed nothing\n{remarks}")

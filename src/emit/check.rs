@@ -1,12 +1,12 @@
 //! The run-time check. It is straight-line code on a flag, but for the loads that the flag guards.
 //! Arithmetic that could overflow clears the flag if it does.
 
-use super::library;
-use super::memory::Buffer;
-use super::{Emitter, Plan};
-use crate::ast::{Expr, Gate, Interval, Step};
-use crate::llvm::{Block, Opcode, Predicate, Value};
-use crate::model::{ArrayId, ArrayKind, Invariant, InvariantId, ParamId, ParamValue, Poly};
+use super::Emitter;
+use crate::llvm::{Block, Predicate, Value};
+use crate::loops::Expr;
+use crate::lower::guard::{Guard, Interval, Step};
+use crate::model::{ArrayId, Invariant, InvariantId, ParamId, ParamValue, Poly};
+use crate::plan::Gate;
 use std::collections::HashMap;
 
 /// Whether there are any values, and the first and last in each dimension.
@@ -28,9 +28,9 @@ pub(super) struct Checker<'e, 'a> {
 }
 
 impl Emitter<'_> {
-    /// Returns the first block after the test of the sizes, and the storage that must be freed.
-    pub(super) fn check(&mut self, plan: &Plan, fallback: Block) -> (Block, Option<Value>) {
-        let gate = &plan.guard.gate;
+    /// Returns the first block after the test of the sizes.
+    pub(super) fn check(&mut self, guard: &Guard, fallback: Block) -> Block {
+        let gate = &guard.gate;
         let is_early =
             gate.extents.iter().flat_map(|(extent, _)| extent.params()).all(|id| self.try_param(id).is_some());
         if is_early {
@@ -38,9 +38,10 @@ impl Emitter<'_> {
         }
         self.invariants.fill(None);
         self.params.fill(None);
-        self.frame = self.block("polly.start");
-        self.b.jump(self.frame);
-        self.b.move_to(self.frame);
+        let start = self.block("polly.start");
+        self.storage.frame.block = start;
+        self.b.jump(start);
+        self.b.move_to(start);
         let mut checker = Checker {
             ok: self.b.truth(true),
             boxes: HashMap::new(),
@@ -50,15 +51,15 @@ impl Emitter<'_> {
             e: self,
         };
         checker.materialize();
-        for step in &plan.guard.steps {
+        for step in &guard.steps {
             checker.step(step);
-            if !is_early && matches!(step, Step::Preload(index, _) if index + 1 == plan.scop.preloads.len()) {
+            if !is_early && matches!(step, Step::Preload(index, _) if index + 1 == checker.e.scop.preloads.len()) {
                 checker.e.gate(gate, fallback);
             }
         }
         checker.rows_apart();
-        let storage = checker.allocate(plan, fallback);
-        (self.frame, storage)
+        checker.allocate(fallback);
+        start
     }
 
     fn gate(&mut self, gate: &Gate<Expr>, fallback: Block) {
@@ -226,61 +227,5 @@ impl<'e, 'a> Checker<'e, 'a> {
         let first = self.number(address);
         self.cells.push((runs, [first, self.e.b.add(first, self.e.b.int(preload.bytes as i64 - 1))]));
         self.materialize();
-    }
-
-    /// Ends the check with one allocation for all buffers and packed operands.
-    fn allocate(&mut self, plan: &Plan, fallback: Block) -> Option<Value> {
-        const ALIGNMENT: i64 = 64;
-        let always = self.e.b.truth(true);
-        let mut total = self.e.b.int(0);
-        let mut reserve = |this: &mut Self, bytes: Value| {
-            let (start, padded) = (total, this.exact("sadd", always, bytes, this.e.b.int(ALIGNMENT - 1)));
-            total =
-                this.exact("sadd", always, total, this.e.b.binary(Opcode::LLVMAnd, padded, this.e.b.int(-ALIGNMENT)));
-            start
-        };
-        let mut buffers = Vec::new();
-        for (array, interval) in &plan.guard.buffers {
-            let (own, Extent { any, bounds }) = (&plan.scop.arrays[*array], self.extent(interval));
-            let ArrayKind::Buffer { folded } = &own.kind else { continue };
-            let (mut size, mut dims) = (self.e.b.int(own.element.bytes as i64), Vec::new());
-            for (&[low, high], _) in bounds.iter().zip(folded).rev().filter(|(_, folded)| folded.is_none()) {
-                dims.insert(0, (low, size));
-                size = self.exact("smul", any, size, self.e.b.add(self.e.b.sub(high, low), self.e.b.int(1)));
-            }
-            let size = self.e.b.select(any, size, self.e.b.int(0));
-            buffers.push((*array, reserve(self, size), dims));
-        }
-        let shares = self.e.count_threads(&plan.ast);
-        let packs = (self.e.threads.pack_bytes > 0).then(|| {
-            let bytes = self.e.b.mul(shares, self.e.b.int(self.e.threads.pack_bytes));
-            reserve(self, bytes)
-        });
-        let total = self.exact("sadd", always, total, self.e.b.int(ALIGNMENT));
-        let function = self.e.b.function;
-        self.require(self.e.b.at_most(total, self.e.b.int(i64::MAX >> (64 - function.pointer_bits()))));
-        self.e.continue_if(self.ok, "polly.checked", fallback);
-        if buffers.is_empty() && packs.is_none() {
-            return None;
-        }
-        let b = &self.e.b;
-        let storage = library::allocate(b, total);
-        self.e.continue_if(
-            b.compare(Predicate::LLVMIntNE, storage, function.pointer_type().zero()),
-            "polly.allocated",
-            fallback,
-        );
-        let b = &self.e.b;
-        let start =
-            b.offset(storage, b.binary(Opcode::LLVMAnd, b.sub(b.int(0), self.number(storage)), b.int(ALIGNMENT - 1)));
-        for (array, offset, dims) in buffers {
-            let origin = dims.iter().fold(offset, |offset, &(low, stride)| b.sub(offset, b.mul(low, stride)));
-            self.e.buffers.insert(
-                array,
-                Buffer { base: b.offset(start, origin), strides: dims.into_iter().map(|(_, stride)| stride).collect() },
-            );
-        }
-        self.e.packs = packs.map(|offset| b.offset(start, offset));
-        Some(storage)
     }
 }

@@ -44,12 +44,29 @@ impl Emitter<'_> {
         first.into_iter().zip(second).map(|(a, b)| self.b.phi(a.ty(), "", &[(a, first_end), (b, second_end)])).collect()
     }
 
-    pub(super) fn when(&mut self, condition: Value, then: impl FnOnce(&mut Self)) {
-        let run = |this: &mut Self| {
+    /// The same for branches that have no values.
+    pub(super) fn choose(&mut self, condition: Value, then: impl FnOnce(&mut Self), otherwise: impl FnOnce(&mut Self)) {
+        let run_then = |this: &mut Self| {
             then(this);
             Vec::new()
         };
-        self.either(condition, run, |_| Vec::new());
+        let run_otherwise = |this: &mut Self| {
+            otherwise(this);
+            Vec::new()
+        };
+        self.either(condition, run_then, run_otherwise);
+    }
+
+    pub(super) fn when(&mut self, condition: Value, then: impl FnOnce(&mut Self)) {
+        self.choose(condition, then, |_| {});
+    }
+
+    pub(super) fn mark_latch(&self, latch: Value, finish: Finish) {
+        latch.add_loop_property(PROCESSED, None);
+        if finish == Finish::AsItIs {
+            latch.add_loop_property("llvm.loop.isvectorized", Some(self.b.metadata_number(1)));
+            latch.add_loop_property("llvm.loop.unroll.disable", None);
+        }
     }
 
     /// A loop that runs at least once. `body` turns the carried values into the next ones.
@@ -73,29 +90,17 @@ impl Emitter<'_> {
             .chain(&phis)
             .zip(&results)
             .for_each(|(phi, &result)| phi.add_incoming(result, self.b.block()));
-        let latch = self.b.branch(self.b.at_most(next, last), header, exit);
-        latch.add_loop_property(PROCESSED, None);
-        if finish != Finish::Free {
-            latch.add_loop_property("llvm.loop.isvectorized", Some(self.b.metadata_number(1)));
-        }
-        match finish {
-            Finish::Free => {}
-            Finish::AsItIs => latch.add_loop_property("llvm.loop.unroll.disable", None),
-        }
+        self.mark_latch(self.b.branch(self.b.at_most(next, last), header, exit), finish);
         self.b.move_to(exit);
         results
     }
 
-    /// A loop that may not run at all. Returns the first value of the variable that did not run.
-    pub(super) fn count(&mut self, range: [Value; 3], finish: Finish, body: impl FnOnce(&mut Self, Value)) -> Value {
+    /// A loop that may not run at all.
+    pub(super) fn count(&mut self, range: [Value; 3], finish: Finish, body: impl FnOnce(&mut Self, Value)) {
         let once = |this: &mut Self, var, _: &[Value]| {
             body(this, var);
             Vec::new()
         };
-        self.either(
-            self.b.at_most(range[0], range[1]),
-            |this| this.repeat(range, finish, &[], once),
-            |_| vec![range[0]],
-        )[0]
+        self.when(self.b.at_most(range[0], range[1]), |this| _ = this.repeat(range, finish, &[], once));
     }
 }

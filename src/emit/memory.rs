@@ -1,251 +1,219 @@
-//! Where cells live, and loads and stores of one of them or of one in each lane.
+//! Addresses of cells, and loads and stores of one cell or of one in each lane.
 
-use super::{Emitter, Offsets};
-use crate::ast::{Expr, is_private};
-use crate::llvm::{Opcode, Type, TypeKind, Value};
-use crate::model::{Access, ArrayId, ArrayKind, Node};
-use crate::target::WIDEST_SPACING;
+use super::Emitter;
+use crate::llvm::{Predicate, Value};
+use crate::loops::{Access, Cell, Expr, Memory, Pattern, Place, Store, Type, Var};
+use crate::model::{ArrayId, ArrayKind};
 
-pub struct Buffer {
-    /// The address of the cell whose subscripts are 0.
-    pub base: Value,
-    /// For each dimension that is not folded.
-    pub strides: Vec<Value>,
-}
-
-/// Where an access goes.
-#[derive(Clone, Copy)]
-pub enum Place {
-    /// A stack slot of this type.
-    Slot(Value, Type),
-    /// One address for all lanes, or a vector of them.
-    Cells(Value),
-    /// The lowest address of neighbours, and whether the lanes go down from the highest.
-    Run(Value, bool),
-    /// The address of the first lane, and the elements from each to the next. Only for reads.
-    Spaced(Value, i64),
-}
-
-pub fn is_vector(value: Value) -> bool {
-    matches!(value.ty().kind(), TypeKind::Vector(_))
+/// Memory that overlaps no other once the run-time check has passed.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Area {
+    Array(ArrayId),
+    /// The tables of rows, which nothing writes.
+    RowTables,
+    Work,
 }
 
 impl Emitter<'_> {
-    pub(super) fn stack_slot(&mut self, ty: Type, name: &str) -> Value {
-        let at_frame = crate::llvm::Builder::new(self.b.function);
-        at_frame.move_to_start(self.frame);
-        at_frame.alloca(ty, name)
-    }
-
-    /// The slot of a scalar, or of a folded buffer in one copy of the loops that it is folded into.
-    pub(super) fn scalar_slot(&mut self, array: ArrayId, offsets: &Offsets) -> (Value, Type) {
-        let own = &self.scop.arrays[array];
-        let lanes = self.lanes.filter(|lanes| is_private(self.scop, array, lanes.depth)).map(|lanes| lanes.count);
-        let mut copy: Offsets = offsets
-            .iter()
-            .enumerate()
-            .map(|(depth, &offset)| if is_private(self.scop, array, depth) { offset } else { 0 })
-            .collect();
-        copy.truncate(copy.iter().rposition(|&offset| offset != 0).map_or(0, |last| last + 1));
-        let (key, ty) =
-            ((array, copy, lanes), lanes.map_or(self.ty(own.element), |lanes| self.ty(own.element).vector(lanes)));
-        if !self.slots.contains_key(&key) {
-            let name = match own.kind {
-                ArrayKind::Scalar { value, phi, .. } => {
-                    self.links.values[value.0].name() + if phi { ".phiops" } else { ".s2a" }
-                }
-                _ => format!("{}.s2a", own.name),
-            };
-            let slot = self.stack_slot(ty, &name);
-            self.slots.insert(key.clone(), slot);
-        }
-        (self.slots[&key], ty)
-    }
-
-    /// With a `slope`, each lane has a row of its own.
-    pub(super) fn row_pointer(&mut self, array: ArrayId, row: Value, slope: i64) -> Value {
+    /// The address in a table of the pointer to a row. `row` may be a vector.
+    fn row_entry(&mut self, array: ArrayId, row: Value) -> Value {
         let own = &self.scop.arrays[array];
         let ArrayKind::Rows { table, offset } = own.kind else { unreachable!("only a table has rows") };
         let (table, b) = (self.invariant(table), &self.b);
-        let stride = self.polynomial(&own.strides[0]);
-        let (address, pointer) = (b.offset(table, b.add(b.mul(row, stride), b.int(offset))), b.function.pointer_type());
-        let load = match self.lanes.filter(|_| slope != 0) {
-            Some(lanes) => {
-                let addresses = b.offset(address, self.ramp(b.mul(stride, b.int(slope * lanes.step)), lanes.count));
-                b.load(pointer.vector(lanes.count), addresses, 1, lanes.mask)
-            }
-            None => b.load(pointer, address, 1, None),
-        };
-        self.scopes.get(&ArrayId(usize::MAX)).into_iter().for_each(|&scopes| self.annotate(load, scopes));
-        load
+        let stride = b.like(row, self.polynomial(&own.strides[0]));
+        b.offset(b.offset(table, b.int(offset)), b.mul(row, stride))
     }
 
-    /// The address of a cell, and the bytes from one lane's cell to the next.
-    pub(super) fn address(&mut self, array: ArrayId, subscripts: &[Expr]) -> (Value, Value) {
+    pub(super) fn row_pointer(&mut self, array: ArrayId, row: Value) -> Value {
+        let entry = self.row_entry(array, row);
+        self.annotate(self.b.load(self.b.function.pointer_type(), entry, 1, None), Area::RowTables)
+    }
+
+    /// Where a cell's subscripts start from, and those subscripts with the bytes that each step takes.
+    fn layout<'c>(&mut self, cell: &'c Cell, lanes: u32, mask: Option<Value>) -> (Value, Vec<(&'c Expr, Value)>) {
+        let array = match cell.memory {
+            Memory::Array(array) => array,
+            Memory::Work { offset, bytes, .. } => {
+                let start = self.b.offset(self.storage.work(), self.b.int(offset as i64));
+                return (start, vec![(&cell.subscripts[0], self.b.int(bytes as i64))]);
+            }
+        };
         let own = &self.scop.arrays[array];
-        let strides = |skipped: usize| {
-            own.strides.iter().map(|stride| self.polynomial(stride)).zip(subscripts).skip(skipped).collect::<Vec<_>>()
-        };
-        let (dims, base) = match &own.kind {
-            &ArrayKind::Memory { base } => (strides(0), self.invariant(base)),
-            ArrayKind::Rows { .. } => {
-                let slope = self.lanes.and_then(|lanes| subscripts[0].slope(lanes.depth)).unwrap_or(0);
-                (strides(1), self.row_pointer(array, self.value(&subscripts[0]), slope))
-            }
-            ArrayKind::Buffer { folded } => {
-                let kept = subscripts
-                    .iter()
-                    .zip(folded)
-                    .filter(|(_, folded)| folded.is_none())
-                    .map(|(subscript, _)| subscript);
-                (self.buffers[&array].strides.iter().copied().zip(kept).collect(), self.buffers[&array].base)
-            }
-            _ => unreachable!("a scalar has a slot"),
-        };
-        // One step for each dimension, and the constant last, so that neighbours share the rest.
-        let b = &self.b;
-        let (mut address, mut constant, mut slope) = (base, b.int(0), b.int(0));
-        for (index, &(stride, subscript)) in dims.iter().enumerate() {
-            let own_constant =
-                if index + 1 == dims.len() || stride.as_int().is_some() { subscript.constant } else { 0 };
+        if let ArrayKind::Buffer { .. } = own.kind {
+            let buffer = &self.storage.buffers[&array];
+            return (buffer.origin, cell.subscripts.iter().zip(buffer.strides.iter().copied()).collect());
+        }
+        let mut dims: Vec<_> = cell.subscripts.iter().zip(own.strides.iter().map(|own| self.polynomial(own))).collect();
+        if let ArrayKind::Memory { base } = own.kind {
+            return (self.invariant(base), dims);
+        }
+        let (row, _) = dims.remove(0);
+        if !row.uses(Var::Lane) {
+            return (self.row_pointer(array, self.value(row)), dims);
+        }
+        let entries = self.row_entry(array, self.value_in_lanes(row, lanes));
+        let rows = self.b.load(self.b.function.pointer_type().vector(lanes), entries, 1, mask);
+        (self.annotate(rows, Area::RowTables), dims)
+    }
+
+    /// One step for each dimension, and the constant last, so that neighbours share the rest.
+    fn address_in_lane(&self, start: Value, dims: &[(&Expr, Value)], lane: u32) -> Value {
+        let (b, mut address, mut constant) = (&self.b, start, self.b.int(0));
+        for (index, &(subscript, stride)) in dims.iter().enumerate() {
+            let subscript = subscript.with(Var::Lane, &Expr::int(lane.into()));
+            let is_fixed_stride = index + 1 == dims.len() || stride.as_int().is_some();
+            let own_constant = if is_fixed_stride { subscript.constant } else { 0 };
             address = b.offset(address, b.mul(self.value(&subscript.plus(-own_constant)), stride));
             constant = b.add(constant, b.mul(b.int(own_constant), stride));
-            let steps = self
-                .lanes
-                .map_or(0, |lanes| lanes.step * subscript.slope(lanes.depth).expect("lanes are evenly spaced"));
-            slope = b.add(slope, b.mul(b.int(steps), stride));
         }
-        (b.offset(address, constant), slope)
+        b.offset(address, constant)
     }
 
-    /// `subscripts` are shifted by `offsets` already.
-    pub(super) fn place(&mut self, node: &Node, subscripts: &[Expr], offsets: &Offsets) -> Place {
-        let array = node.access().expect("it is an access").array;
-        if !self.scop.arrays[array].is_memory() && !self.buffers.contains_key(&array) {
-            let (slot, ty) = self.scalar_slot(array, offsets);
-            return Place::Slot(slot, ty);
+    /// The address of one lane's cell. The lanes share their row, if the array has rows.
+    fn address(&mut self, cell: &Cell, lane: u32) -> Value {
+        let (start, dims) = self.layout(cell, 1, None);
+        self.address_in_lane(start, &dims, lane)
+    }
+
+    /// A vector of the addresses of all lanes.
+    fn addresses(&mut self, cell: &Cell, lanes: u32, mask: Option<Value>) -> Value {
+        let (start, dims) = self.layout(cell, lanes, mask);
+        let (linear, curved): (Vec<_>, Vec<_>) = dims.into_iter().partition(|dim| dim.0.slope(Var::Lane).is_some());
+        let b = &self.b;
+        let slopes = linear.iter().map(|&(own, stride)| b.mul(b.int(own.slope(Var::Lane).unwrap_or(0)), stride));
+        let mut offsets = self.ramp(slopes.fold(b.int(0), |sum, slope| b.add(sum, slope)), lanes);
+        for (subscript, stride) in curved {
+            offsets = b.add(offsets, b.mul(self.value_in_lanes(subscript, lanes), b.splat(stride, lanes)));
         }
-        if let Some(&slot) = self.held.get(&(array, subscripts.to_vec())) {
-            return Place::Slot(slot, self.lane_type(self.ty(node.ty)));
+        b.offset(self.address_in_lane(start, &linear, 0), offsets)
+    }
+
+    /// The address of a place, or one for each of several lanes, whatever their pattern.
+    pub(super) fn place_address(&mut self, place: &Place, lanes: u32, mask: Option<Value>) -> Value {
+        match place {
+            &Place::Slot(slot) => self.slot_address(slot),
+            Place::Cell(cell) if lanes == 1 => self.address(cell, 0),
+            Place::Cell(cell) => self.addresses(cell, lanes, mask),
+            &Place::Pointer(_, address) => self.spread(address, lanes),
         }
-        let ((address, slope), b, bytes) = (self.address(array, subscripts), &self.b, node.ty.bytes as i64);
-        match (self.lanes, slope.as_int()) {
-            (None, _) | (_, Some(0)) => Place::Cells(address),
-            (Some(lanes), _) if is_vector(address) => Place::Cells(b.offset(address, self.ramp(slope, lanes.count))),
-            (_, Some(slope)) if slope == bytes => Place::Run(address, false),
-            (_, Some(slope)) if node.is_read() && (2..=WIDEST_SPACING).any(|spacing| slope == spacing * bytes) => {
-                Place::Spaced(address, slope / bytes)
+    }
+
+    pub(super) fn load(&mut self, access: &Access, ty: Type) -> Value {
+        let (whole, mask) = (self.ty(ty), access.mask.map(|mask| self.spread(mask, ty.lanes)));
+        if let (1, Some(is_on)) = (ty.lanes, mask) {
+            let unmasked = Access { mask: None, ..access.clone() };
+            return self.either(is_on, |this| vec![this.load(&unmasked, ty)], |_| vec![whole.zero()])[0];
+        }
+        match &access.place {
+            &Place::Slot(slot) => {
+                let slot = self.slot_address(slot);
+                self.b.load(whole, slot, 0, None).named(&format!("{}.reload", slot.name()))
             }
-            (Some(lanes), Some(slope)) if slope == -bytes => {
-                Place::Run(b.offset(address, b.int(slope * i64::from(lanes.count - 1))), true)
+            Place::Cell(cell @ Cell { pattern: Pattern::Spaced(-1), .. }) => {
+                let (lowest, mask) = (self.address(cell, ty.lanes - 1), mask.map(|mask| self.b.reverse(mask)));
+                self.b.reverse(self.load_from(access, ty, lowest, mask))
             }
-            (Some(lanes), _) => Place::Cells(b.offset(address, self.ramp(slope, lanes.count))),
+            Place::Cell(cell @ Cell { pattern: Pattern::Spaced(spacing), .. }) => {
+                let first = self.address(cell, 0);
+                self.load_spaced(access, ty, first, *spacing, mask)
+            }
+            place => {
+                let address = self.place_address(place, ty.lanes, mask);
+                self.load_from(access, ty, address, mask)
+            }
         }
     }
 
-    /// `[0, step, 2 * step, ...]`
-    pub(super) fn ramp(&self, step: Value, lanes: u32) -> Value {
-        self.b.binary(Opcode::LLVMMul, self.b.int_vector(step.ty(), 0..lanes.into()), self.b.splat(step, lanes))
-    }
-
-    pub(super) fn lane_type(&self, ty: Type) -> Type {
-        self.lanes.map_or(ty, |lanes| ty.vector(lanes.count))
-    }
-
-    /// In vector code, a value that is the same in all lanes as a vector.
-    pub(super) fn spread(&self, value: Value) -> Value {
-        self.lanes.filter(|_| !is_vector(value)).map_or(value, |lanes| self.b.splat(value, lanes.count))
-    }
-
-    fn alignment(&self, node: &Node, access: &Access) -> u32 {
-        if self.scop.arrays[access.array].is_memory() {
-            access.alignment.clamp(1, 1 << node.ty.bytes.trailing_zeros().min(6))
-        } else {
-            1
-        }
-    }
-
-    /// `guard` holds the lanes that take a branch inside the statement.
-    pub(super) fn read(&self, node: &Node, place: Place, guard: Option<Value>) -> Value {
-        let (b, ty, access) = (&self.b, self.ty(node.ty), node.access().expect("it is an access"));
-        let (mask, alignment) = (guard.or(self.lanes.and_then(|lanes| lanes.mask)), self.alignment(node, access));
-        let load = match place {
-            Place::Slot(slot, ty) => return b.load(ty, slot, 0, None).named(&format!("{}.reload", slot.name())),
-            Place::Spaced(address, spacing) => return self.read_spaced(node, address, spacing, mask),
-            Place::Cells(address) if guard.is_none() && !is_vector(address) => b.load(ty, address, alignment, None),
-            Place::Cells(address) => b.load(self.lane_type(ty), self.spread(address), alignment, mask),
-            Place::Run(address, down) => b.load(
-                self.lane_type(ty),
-                address,
-                alignment,
-                mask.map(|mask| if down { b.reverse(mask) } else { mask }),
-            ),
-        };
-        self.scopes.get(&access.array).into_iter().for_each(|&scopes| self.annotate(load, scopes));
-        if matches!(place, Place::Run(_, true)) { b.reverse(load) } else { load }
+    fn load_from(&self, access: &Access, ty: Type, address: Value, mask: Option<Value>) -> Value {
+        self.annotate(self.b.load(self.ty(ty), address, access.alignment, mask), area(&access.place))
     }
 
     /// Picks the lanes from `spacing` vectors, of which the last ends with the last lane.
-    fn read_spaced(&self, node: &Node, address: Value, spacing: i64, mask: Option<Value>) -> Value {
-        let (b, ty, access) = (&self.b, self.lane_type(self.ty(node.ty)), node.access().expect("it is an access"));
-        let lanes = i64::from(self.lanes.expect("only lanes are spaced").count);
-        (0..spacing).fold(ty.zero(), |picked, part| {
+    fn load_spaced(&self, access: &Access, ty: Type, first: Value, spacing: i64, mask: Option<Value>) -> Value {
+        if spacing == 1 {
+            return self.load_from(access, ty, first, mask);
+        }
+        let (b, lanes) = (&self.b, i64::from(ty.lanes));
+        let mut picked = self.ty(ty).zero();
+        for part in 0..spacing {
             let start = (part * lanes).min((lanes - 1) * spacing + 1 - lanes);
-            let own_mask = mask.map(|mask| {
-                let lane = |cell: i64| if cell % spacing == 0 { cell / spacing } else { lanes };
-                b.shuffle(mask, mask.ty().zero(), (start..start + lanes).map(lane))
-            });
-            let first = b.offset(address, b.int(start * node.ty.bytes as i64));
-            let load = b.load(ty, first, self.alignment(node, access), own_mask);
-            self.scopes.get(&access.array).into_iter().for_each(|&scopes| self.annotate(load, scopes));
+            let lane_of = |cell: i64| if cell % spacing == 0 { cell / spacing } else { lanes };
+            let own_mask = mask.map(|mask| b.shuffle(mask, mask.ty().zero(), (start..start + lanes).map(lane_of)));
+            let loaded = self.load_from(access, ty, b.offset(first, b.int(start * ty.element.bytes as i64)), own_mask);
             let source = |lane: i64| if lane * spacing / lanes == part { lanes + lane * spacing - start } else { lane };
-            b.shuffle(picked, load, (0..lanes).map(source))
-        })
+            picked = b.shuffle(picked, loaded, (0..lanes).map(source));
+        }
+        picked
     }
 
-    pub(super) fn write(&self, node: &Node, place: Place, value: Value, guard: Option<Value>) {
-        let (b, access) = (&self.b, node.access().expect("it is an access"));
-        let (mask, alignment) = (guard.or(self.lanes.and_then(|lanes| lanes.mask)), self.alignment(node, access));
-        let store = match place {
-            Place::Slot(slot, ty) => {
-                let kept = |mask| b.select(mask, self.spread(value), b.load(ty, slot, 0, None));
-                b.store(mask.map_or(self.spread(value), kept), slot, 0, None);
+    pub(super) fn store(&mut self, Store { access, ty, value, .. }: &Store) {
+        let (mut value, mut mask) =
+            (self.spread(*value, ty.lanes), access.mask.map(|mask| self.spread(mask, ty.lanes)));
+        let address = match &access.place {
+            &Place::Slot(slot) => {
+                let (slot, b) = (self.slot_address(slot), &self.b);
+                b.store(
+                    mask.map_or(value, |mask| b.select(mask, value, b.load(value.ty(), slot, 0, None))),
+                    slot,
+                    0,
+                    None,
+                );
                 return;
             }
-            Place::Run(address, true) => {
-                b.store(b.reverse(self.spread(value)), address, alignment, mask.map(|mask| b.reverse(mask)))
+            Place::Cell(cell @ Cell { pattern: Pattern::Spaced(1), .. }) => self.address(cell, 0),
+            Place::Cell(cell @ Cell { pattern: Pattern::Spaced(-1), .. }) => {
+                (value, mask) = (self.b.reverse(value), mask.map(|mask| self.b.reverse(mask)));
+                self.address(cell, ty.lanes - 1)
             }
-            Place::Run(address, false) => b.store(self.spread(value), address, alignment, mask),
-            Place::Spaced(..) => unreachable!("a write is scattered"),
-            Place::Cells(address) => b.store(self.spread(value), self.spread(address), alignment, mask),
+            place => self.place_address(place, ty.lanes, mask),
         };
-        self.scopes.get(&access.array).into_iter().for_each(|&scopes| self.annotate(store, scopes));
+        self.annotate(self.b.store(value, address, access.alignment, mask), area(&access.place));
     }
 
-    fn annotate(&self, access: Value, [own, others]: [crate::llvm::Metadata; 2]) {
-        self.b.attach(access, "alias.scope", own);
-        self.b.attach(access, "noalias", others);
+    pub(super) fn prefetch(&mut self, cell: &Cell) {
+        let (address, b) = (self.address(cell, 0), &self.b);
+        let [for_reading, into_all_caches, as_data] = [0, 3, 1].map(|number| b.function.int_type(32).constant(number));
+        b.intrinsic("llvm.prefetch", b.function.void_type(), &[address, for_reading, into_all_caches, as_data]);
     }
 
-    /// Tells LLVM that arrays do not overlap. The tables of rows, which nothing writes, share a scope.
+    pub(super) fn is_nonzero(&self, value: Value) -> Value {
+        self.b.compare(Predicate::LLVMIntNE, value, value.ty().zero())
+    }
+
+    fn annotate(&self, access: Value, area: Area) -> Value {
+        if let Some(&[own, others]) = self.scopes.get(&area) {
+            self.b.attach(access, "alias.scope", own);
+            self.b.attach(access, "noalias", others);
+        }
+        access
+    }
+
+    /// Tells LLVM that the areas do not overlap.
     pub(super) fn declare_scopes(&mut self) {
         let (b, scop) = (&self.b, self.scop);
+        let mut areas: Vec<(Area, &str)> = Vec::new();
+        for array in scop.array_ids().filter(|&array| !scop.accesses_to(array).is_empty()) {
+            let is_stored = scop.arrays[array].is_memory() || self.storage.buffers.contains_key(&array);
+            areas.extend(is_stored.then_some((Area::Array(array), scop.arrays[array].name.as_str())));
+        }
         let has_rows = scop.arrays.iter().any(|array| matches!(array.kind, ArrayKind::Rows { .. }));
-        let is_stored = |array: &ArrayId| {
-            (scop.arrays[*array].is_memory() || self.buffers.contains_key(array))
-                && !scop.accesses_to(*array).is_empty()
-        };
-        let arrays: Vec<ArrayId> =
-            scop.array_ids().filter(is_stored).chain(has_rows.then_some(ArrayId(usize::MAX))).collect();
+        areas.extend(has_rows.then_some((Area::RowTables, "rows")));
+        areas.extend((self.program.work_bytes > 0).then_some((Area::Work, "work")));
         let domain = b.alias_domain();
-        let name = |array: &ArrayId| {
-            format!("polly.alias.scope.{}", scop.arrays.get(array.0).map_or("rows", |array| &array.name))
-        };
-        let scopes: Vec<_> = arrays.iter().map(|array| b.alias_scope(domain, &name(array))).collect();
-        for (index, &array) in arrays.iter().enumerate() {
+        let scopes: Vec<_> =
+            areas.iter().map(|(_, name)| b.alias_scope(domain, &format!("polly.alias.scope.{name}"))).collect();
+        for (index, &(area, _)) in areas.iter().enumerate() {
             let own = b.metadata_list(&scopes[index..=index]);
             b.intrinsic("llvm.experimental.noalias.scope.decl", b.function.void_type(), &[b.metadata_value(own)]);
-            self.scopes.insert(array, [own, b.metadata_list(&[&scopes[..index], &scopes[index + 1..]].concat())]);
+            self.scopes.insert(area, [own, b.metadata_list(&[&scopes[..index], &scopes[index + 1..]].concat())]);
         }
+    }
+}
+
+fn area(place: &Place) -> Area {
+    match *place {
+        Place::Cell(Cell { memory: Memory::Array(array), .. }) | Place::Pointer(array, _) => Area::Array(array),
+        Place::Cell(_) => Area::Work,
+        Place::Slot(_) => unreachable!("LLVM can tell slots apart"),
     }
 }

@@ -1,4 +1,4 @@
-//! From the AST to IR. This is the only layer that writes IR.
+//! From lowered loops to IR. This is the only layer that writes IR, and it decides nothing.
 //!
 //! All new blocks are built apart from the function's CFG, and deleted if anything goes wrong.
 //! Only [`join`] changes what was there.
@@ -6,17 +6,17 @@
 mod check;
 mod control;
 mod join;
+mod lanes;
 mod library;
-mod loops;
 mod memory;
+mod operations;
 mod outline;
 mod overlap;
-mod product;
 mod promises;
-mod ragged;
 mod rows;
 mod sort;
-mod statement;
+mod steps;
+mod storage;
 mod team;
 mod threads;
 mod trace;
@@ -26,14 +26,15 @@ pub use join::{PROCESSED, drop_lifetime_markers};
 pub use outline::OUTLINED;
 pub use promises::Promises;
 
-use crate::ast::{Ast, Expr, Guard};
 use crate::decline::{Decline, contain};
 use crate::extract::Links;
-use crate::llvm::{Block, Builder, Function, Metadata, Type, Value};
+use crate::llvm::{Block, Builder, Function, Metadata, Type, TypeKind, Value};
+use crate::loops::{self, Program, Var};
+use crate::lower::guard::Guard;
 use crate::model::{ArrayId, Scop, Ty};
 use crate::options::Options;
 use crate::target::Target;
-use join::NewCode;
+use join::{NewCode, Team};
 use std::collections::HashMap;
 
 /// All that has been decided about one region.
@@ -41,93 +42,89 @@ pub struct Plan {
     pub scop: Scop,
     pub links: Links,
     pub guard: Guard,
-    pub ast: Ast,
-}
-
-/// One of the iterations that go through the code together: what it adds to each variable.
-type Offsets = Vec<i64>;
-
-/// The loop whose iterations are the lanes of all vectors.
-#[derive(Clone, Copy)]
-struct Lanes {
-    depth: usize,
-    count: u32,
-    step: i64,
-    mask: Option<Value>,
+    pub program: Program,
 }
 
 struct Emitter<'a> {
     b: Builder,
     scop: &'a Scop,
     links: &'a Links,
+    program: &'a Program,
     options: &'a Options,
-    target: Target,
-    blocks: Vec<Block>,
-    /// Where stack slots go: the first block of the new code, or of a thread's.
-    frame: Block,
     /// By id, once computed.
     invariants: Vec<Option<Value>>,
     params: Vec<Option<Value>>,
-    /// By depth.
-    vars: Vec<Value>,
-    lanes: Option<Lanes>,
-    /// The slots of scalars, by array, by copy and by number of lanes.
-    slots: HashMap<(ArrayId, Offsets, Option<u32>), Value>,
-    /// The slots that stand for cells of arrays during a loop.
-    held: HashMap<(ArrayId, Vec<Expr>), Value>,
-    buffers: HashMap<ArrayId, memory::Buffer>,
-    /// By array: its own scope and those of the others.
-    scopes: HashMap<ArrayId, [Metadata; 2]>,
-    /// Room for packed operands; in a thread, that thread's.
-    packs: Option<Value>,
-    threads: threads::Threads,
-    uses_vectors: bool,
-    /// Once scalar code has been interleaved: whether it is slow enough to gain when LLVM gathers it into vectors.
-    gathers_pay: Option<bool>,
+    vars: HashMap<Var, Value>,
+    /// Each with its number of lanes.
+    regs: HashMap<loops::Reg, (Value, u32)>,
+    storage: storage::Storage,
+    /// For each part of memory, its own scope and those of the others.
+    scopes: HashMap<memory::Area, [Metadata; 2]>,
+    teams: Vec<Team>,
 }
 
 impl Emitter<'_> {
-    fn block(&mut self, name: &str) -> Block {
-        self.blocks.push(self.b.new_block(name));
-        self.blocks[self.blocks.len() - 1]
+    fn block(&self, name: &str) -> Block {
+        self.b.new_block(name)
     }
 
-    fn ty(&self, ty: Ty) -> Type {
-        self.links.types[ty.id]
+    fn index_type(&self) -> Type {
+        self.b.function.int_type(64)
+    }
+
+    fn element_type(&self, ty: Ty) -> Type {
+        match ty.kind {
+            TypeKind::Int(bits) => self.b.function.int_type(bits),
+            _ => self.links.types[ty.id],
+        }
+    }
+
+    fn ty(&self, ty: loops::Type) -> Type {
+        let element = self.element_type(ty.element);
+        if ty.lanes > 1 { element.vector(ty.lanes) } else { element }
+    }
+
+    fn scalar_address(&mut self, array: ArrayId) -> Value {
+        self.slot_address(self.program.names.slot_of(array).expect("a scalar has a slot"))
     }
 
     fn initialize_scalars(&mut self) {
         for &(array, value) in &self.links.border.initial {
-            let (slot, _) = self.scalar_slot(array, &Offsets::new());
+            let slot = self.scalar_address(array);
             self.b.store(value, slot, 0, None);
         }
     }
 
-    fn finish(&mut self, start: Block, fallback: Block, storage: Option<Value>) -> NewCode {
-        let (border, exiting) = (&self.links.border, self.block("polly.exiting"));
-        storage.into_iter().for_each(|storage| library::free(&self.b, storage));
-        let mut reload = |&(value, array): &(Value, _)| {
-            let (slot, ty) = self.scalar_slot(array, &Offsets::new());
-            self.b.load(ty, slot, 0, None).named(&format!("{}.final_reload", value.name()))
+    /// The last values of some scalars, each of which stands for a value of the original.
+    fn last_values(&mut self, scalars: &[(Value, ArrayId)]) -> Vec<Value> {
+        let reload = |&(value, array): &(Value, ArrayId)| {
+            let slot = self.scalar_address(array);
+            self.b.load(value.ty(), slot, 0, None).named(&format!("{}.final_reload", value.name()))
         };
-        let (escaping, exit_phis) =
-            (border.escaping.iter().map(&mut reload).collect(), border.exit_phis.iter().map(&mut reload).collect());
+        scalars.iter().map(reload).collect()
+    }
+
+    fn write_region(&mut self, guard: &Guard, target: Target) -> NewCode {
+        let (split, fallback, border) = (self.b.block(), self.block("polly.fallback"), &self.links.border);
+        let start = self.check(guard, fallback);
+        self.declare_scopes();
+        self.initialize_scalars();
+        self.steps(&self.program.body);
+        self.free_storage();
+        let (escaping, exit_phis) = (self.last_values(&border.escaping), self.last_values(&border.exit_phis));
+        let exiting = self.block("polly.exiting");
         self.b.jump(exiting);
         NewCode {
-            split: self.blocks[0],
+            split,
             start,
             fallback,
             exiting,
             escaping,
             exit_phis,
-            teams: std::mem::take(&mut self.threads.teams),
-            vector_bits: if self.uses_vectors { 8 * self.target.vector_bytes } else { 0 },
-            forbids_implicit_vectors: self.gathers_pay == Some(false),
+            teams: std::mem::take(&mut self.teams),
+            vector_bits: if self.program.has_vectors() { 8 * target.vector_bytes } else { 0 },
+            forbids_implicit_vectors: self.program.stays_scalar,
         }
-    }
-
-    fn index_type(&self) -> Type {
-        self.b.function.int_type(64)
     }
 }
 
@@ -148,32 +145,20 @@ pub fn generate(
         b,
         scop: &plan.scop,
         links: &plan.links,
+        program: &plan.program,
         options,
-        target,
-        blocks: vec![split],
-        frame: split,
         invariants: vec![None; plan.scop.invariants.len()],
         params: vec![None; plan.scop.params.len()],
-        vars: Vec::new(),
-        lanes: None,
-        slots: HashMap::new(),
-        held: HashMap::new(),
-        buffers: HashMap::new(),
+        vars: HashMap::new(),
+        regs: HashMap::new(),
+        storage: storage::Storage::new(split),
         scopes: HashMap::new(),
-        packs: None,
-        threads: threads::Threads::default(),
-        uses_vectors: false,
-        gathers_pay: None,
+        teams: Vec::new(),
     };
     let built: Result<NewCode, Decline> = contain(|| {
-        let fallback = emitter.block("polly.fallback");
-        let (start, storage) = emitter.check(plan, fallback);
-        emitter.declare_scopes();
-        emitter.initialize_scalars();
-        emitter.node(&plan.ast, &[Offsets::new()]);
-        let ends = emitter.finish(start, fallback, storage);
+        let code = emitter.write_region(&plan.guard, target);
         crate::fault::inject(options, "codegen");
-        Ok(ends)
+        Ok(code)
     });
     let code = built.inspect_err(|_| join::discard(split))?;
     join::join(&emitter.b, &plan.links.border, &code, options, outline)

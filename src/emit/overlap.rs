@@ -59,7 +59,7 @@ impl<'a> Checker<'_, 'a> {
         let offsets = self.offsets(array, extent);
         let (ok, boxes, [first_row, last_row]) = (self.ok, self.boxes.clone(), extent.bounds[0]);
         let visit = |e: &mut Emitter<'a>, row, carried: &[Value]| {
-            let base = e.row_pointer(array, row, 0);
+            let base = e.row_pointer(array, row);
             let mut inner = Checker::within(e, carried[0], boxes);
             let bytes = inner.bytes_at(base, offsets, extent.any);
             each(&mut inner, extent.any, bytes);

@@ -9,6 +9,7 @@ use super::control::Finish;
 use super::sort::{self, Keys};
 use super::{Emitter, library};
 use crate::llvm::{Builder, Opcode, Predicate, Value};
+use crate::loops::Home;
 use crate::model::ArrayId;
 
 /// The most rows that are sorted on the stack, where there is no heap.
@@ -140,7 +141,7 @@ impl Checker<'_, '_> {
 impl Emitter<'_> {
     /// The first byte of the row that is `index` rows into the box.
     fn start_of_row(&mut self, table: &Table, index: Value) -> Value {
-        let pointer = self.row_pointer(table.array, self.b.add(table.first_row, index), 0);
+        let pointer = self.row_pointer(table.array, self.b.add(table.first_row, index));
         self.b.add(self.b.freeze(self.b.resize(pointer, self.index_type(), false)), table.offset)
     }
 
@@ -206,7 +207,8 @@ impl Emitter<'_> {
     fn can_sort(&self, tables: &Tables) -> Value {
         let (b, [low, high]) = (&self.b, tables.hull);
         let keys_fit = b.compare(Predicate::LLVMIntULT, b.sub(high, low), b.int(1 << (63 - TABLE_BITS)));
-        let most_rows = if self.target.heap { i64::MAX >> (69 - b.function.pointer_bits()) } else { ROWS_ON_STACK };
+        let most_rows =
+            if self.program.home == Home::Heap { i64::MAX >> (69 - b.function.pointer_bits()) } else { ROWS_ON_STACK };
         let possible = b.and(keys_fit, b.at_most(tables.count, b.int(most_rows)));
         if self.scop.depth() >= 3 || self.options.force {
             return possible;
@@ -216,7 +218,7 @@ impl Emitter<'_> {
 
     /// Returns whether all is apart, which is not known if there is no memory to sort in.
     fn sweep_sorted(&mut self, tables: &Tables) -> Value {
-        if !self.target.heap {
+        if self.program.home == Home::Stack {
             let room = self.index_type().array(sort::cells_for(ROWS_ON_STACK) as u64);
             let storage = self.stack_slot(room, "polly.rows.keys");
             return self.sort_and_sweep(tables, storage);

@@ -1,10 +1,10 @@
-//! Invariants, parameters and the AST's expressions as values.
+//! Invariants, parameters and expressions as values.
 
 use super::Emitter;
-use crate::ast::{Expr, Term};
 use crate::detect::invariants::is_division;
 use crate::isl::AstOp;
 use crate::llvm::{Opcode, Predicate, TypeKind, Value};
+use crate::loops::{Expr, Term};
 use crate::model::{Invariant, InvariantId, ParamId, ParamValue, Poly};
 
 impl Emitter<'_> {
@@ -89,62 +89,63 @@ impl Emitter<'_> {
     }
 
     pub(super) fn test(&self, expr: &Expr) -> Value {
-        let value = match expr.terms.iter().next() {
-            Some((term, 1)) if expr.terms.len() == 1 && expr.constant == 0 => self.term(term),
-            _ => self.value(expr),
-        };
-        if value.ty().kind() == TypeKind::Int(1) {
-            value
-        } else {
-            self.b.compare(Predicate::LLVMIntNE, value, self.b.int(0))
-        }
+        self.truth(self.operand(expr))
+    }
+
+    fn truth(&self, value: Value) -> Value {
+        if value.ty().kind() == TypeKind::Int(1) { value } else { self.is_nonzero(value) }
+    }
+
+    /// A comparison stays a flag, and all else is a number.
+    fn operand(&self, expr: &Expr) -> Value {
+        let Some((op, operands)) = expr.as_op() else { return self.value(expr) };
+        self.operation_of(op, operands)
     }
 
     fn term(&self, term: &Term) -> Value {
-        let b = &self.b;
-        let (op, operands) = match term {
-            Term::Param(id) => return self.param(*id),
-            Term::Var(depth) => return self.vars[*depth],
-            Term::Op(op, operands) => (*op, operands),
-        };
-        let (value, test) = (|index: usize| self.value(&operands[index]), |index: usize| self.test(&operands[index]));
-        let fold = |combine: &dyn Fn(Value, Value) -> Value| {
-            (1..operands.len()).fold(value(0), |all, index| combine(all, value(index)))
-        };
-        let compare = |predicate| b.compare(predicate, value(0), value(1));
-        let shift = operands
-            .get(1)
-            .and_then(Expr::as_int)
-            .filter(|&divisor| divisor > 0 && divisor.count_ones() == 1)
-            .map(|divisor| i64::from(divisor.ilog2()));
-        match (op, shift) {
-            (AstOp::And, _) => b.and(test(0), test(1)),
-            (AstOp::Or, _) => b.or(test(0), test(1)),
-            (AstOp::Min, _) => fold(&|x, y| b.min(x, y)),
-            (AstOp::Max, _) => fold(&|x, y| b.max(x, y)),
-            (AstOp::Mul, _) => b.mul(value(0), value(1)),
-            (AstOp::Div | AstOp::FloorDiv, Some(shift)) => b.binary(Opcode::LLVMAShr, value(0), b.int(shift)),
-            (AstOp::Rem, Some(shift)) => b.binary(Opcode::LLVMAnd, value(0), b.int((1 << shift) - 1)),
-            (AstOp::Div, _) => b.binary(Opcode::LLVMSDiv, value(0), value(1)),
-            (AstOp::Rem, _) => b.binary(Opcode::LLVMSRem, value(0), value(1)),
-            (AstOp::FloorDiv, _) => {
-                let (dividend, divisor) = (value(0), value(1));
-                let lowered =
-                    b.select(b.at_most(b.int(0), dividend), dividend, b.sub(dividend, b.sub(divisor, b.int(1))));
-                b.binary(Opcode::LLVMSDiv, lowered, divisor)
-            }
-            (AstOp::Select, _) => b.select(test(0), value(1), value(2)),
-            (AstOp::Eq, _) => compare(Predicate::LLVMIntEQ),
-            (AstOp::Le, _) => compare(Predicate::LLVMIntSLE),
-            (AstOp::Lt, _) => compare(Predicate::LLVMIntSLT),
-            (AstOp::Ge, _) => compare(Predicate::LLVMIntSGE),
-            (AstOp::Gt, _) => compare(Predicate::LLVMIntSGT),
-            (AstOp::Neg | AstOp::Add | AstOp::Sub | AstOp::Call, _) => unreachable!("sums are in normal form"),
+        match term {
+            Term::Param(id) => self.param(*id),
+            Term::Var(var) => self.vars[var],
+            Term::Op(op, operands) => self.operation_of(*op, operands),
         }
     }
 
-    pub(super) fn set_var(&mut self, depth: usize, value: Value) {
-        self.vars.resize(self.vars.len().max(depth + 1), value);
-        self.vars[depth] = value;
+    fn operation_of(&self, op: AstOp, operands: &[Expr]) -> Value {
+        let value = |(index, operand)| match (op, index) {
+            (AstOp::And | AstOp::Or, _) | (AstOp::Select, 0) => self.operand(operand),
+            _ => self.value(operand),
+        };
+        self.operator(op, operands, &operands.iter().enumerate().map(value).collect::<Vec<_>>())
+    }
+
+    /// Applies an operator to the `values` of its operands, which are all scalars or all vectors.
+    pub(super) fn operator(&self, op: AstOp, operands: &[Expr], values: &[Value]) -> Value {
+        let (b, first, second) = (&self.b, values[0], values[1]);
+        let number = |number: i64| b.like(first, b.int(number));
+        let power_of_two = operands[1].as_int().filter(|&divisor| divisor > 0 && divisor.count_ones() == 1);
+        match (op, power_of_two) {
+            (AstOp::And, _) => b.and(self.truth(first), self.truth(second)),
+            (AstOp::Or, _) => b.or(self.truth(first), self.truth(second)),
+            (AstOp::Min, _) => values[1..].iter().fold(first, |least, &value| b.min(least, value)),
+            (AstOp::Max, _) => values[1..].iter().fold(first, |greatest, &value| b.max(greatest, value)),
+            (AstOp::Mul, _) => b.mul(first, second),
+            (AstOp::Div | AstOp::FloorDiv, Some(divisor)) => {
+                b.binary(Opcode::LLVMAShr, first, number(divisor.ilog2().into()))
+            }
+            (AstOp::Rem, Some(divisor)) => b.binary(Opcode::LLVMAnd, first, number(divisor - 1)),
+            (AstOp::Div, _) => b.binary(Opcode::LLVMSDiv, first, second),
+            (AstOp::Rem, _) => b.binary(Opcode::LLVMSRem, first, second),
+            (AstOp::FloorDiv, _) => {
+                let lowered = b.select(b.at_most(number(0), first), first, b.sub(first, b.sub(second, number(1))));
+                b.binary(Opcode::LLVMSDiv, lowered, second)
+            }
+            (AstOp::Select, _) => b.select(self.truth(first), second, values[2]),
+            (AstOp::Eq, _) => b.compare(Predicate::LLVMIntEQ, first, second),
+            (AstOp::Le, _) => b.compare(Predicate::LLVMIntSLE, first, second),
+            (AstOp::Lt, _) => b.compare(Predicate::LLVMIntSLT, first, second),
+            (AstOp::Ge, _) => b.compare(Predicate::LLVMIntSGE, first, second),
+            (AstOp::Gt, _) => b.compare(Predicate::LLVMIntSGT, first, second),
+            (AstOp::Neg | AstOp::Add | AstOp::Sub | AstOp::Call, _) => unreachable!("sums are in normal form"),
+        }
     }
 }

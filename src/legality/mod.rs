@@ -1,34 +1,53 @@
-//! The check of every result against the model as extracted. It shares only `model` and `isl`
-//! with the transformations.
+//! The check of every result against the model as extracted. It shares no analysis with the
+//! transformations.
 //!
-//! It has two halves. Run in the order of its source, the result computes the original's values
-//! ([`values`]); and the tree runs the result to the same effect as that order does ([`order`],
-//! [`storage`], [`product`]).
+//! Run in the order of its source, the result computes the original's values ([`values`]). The tree
+//! runs each instance once, and keeps its cells safely ([`places`], [`product`], [`storage`]). The loops
+//! that isl wrote for it are that tree ([`loops`]), and keep every dependence ([`order`]).
 
 mod equality;
 mod flow;
+mod loops;
 mod order;
 mod pairs;
 mod places;
 mod product;
+mod reductions;
 mod storage;
 #[cfg(test)]
 mod tests;
 mod values;
 
 use crate::isl::{Map, Set};
+use crate::lower::ast::Ast;
 use crate::model::{Check, Scop, Tree};
 
 /// The error says what is broken, in a user's terms.
 type Verdict = Result<(), String>;
 
-/// Checks that `tree` runs `result` to the effect of `original`. Imported accesses are the user's
-/// own promise, so with them only the order is checked.
+/// Checks that `tree` runs `result` to the effect of `original`, before there are loops for it.
+/// Imported accesses are the user's own promise, so with them only the order is checked.
 pub fn check(original: &Scop, result: &Scop, tree: &Tree, imported_accesses: bool) -> Verdict {
+    check_all_but_order(original, result, tree, imported_accesses)?;
+    let context = Context::of(result);
+    order::check(result, &places::find(result, tree), &context)
+}
+
+/// Checks that `ast` runs the instances of `tree`, and keeps the dependences of `result` with the
+/// threads, copies and lanes that it has.
+pub fn check_loops(result: &Scop, tree: &Tree, ast: &Ast) -> Verdict {
+    let context = Context::of(result);
+    let calls = loops::find(result, tree, ast, &context)?;
+    let places: Vec<_> = calls.iter().enumerate().map(|(index, call)| call.place(result, index)).collect();
+    order::check(result, &places, &context)
+}
+
+/// The part of [`check`] that [`check_loops`] does not cover.
+pub fn check_all_but_order(original: &Scop, result: &Scop, tree: &Tree, imported_accesses: bool) -> Verdict {
     require(covers_every_run(original, result), || {
         "the context leaves out parameters for which the new code runs".to_owned()
     })?;
-    let context = Context { hull: result.context.clone(), valid: result.valid_context() };
+    let context = Context::of(result);
     for stmt in &result.stmts {
         let is_ordered = pairs::name_every_coordinate(&stmt.counters, &stmt.domain)
             || context.is_function(&pairs::graph(&stmt.domain, &stmt.counters).reverse());
@@ -37,9 +56,9 @@ pub fn check(original: &Scop, result: &Scop, tree: &Tree, imported_accesses: boo
     if !imported_accesses {
         values::check(original, result, &context)?;
     }
-    let places = places::find(result, tree, &context)?;
+    let places = places::find(result, tree);
+    places::check(result, &places, &context)?;
     places.iter().try_for_each(|place| product::check(result, place, &context))?;
-    order::check(result, &places, &context)?;
     storage::check(result, &places, &context)
 }
 
@@ -71,6 +90,10 @@ struct Context {
 }
 
 impl Context {
+    fn of(result: &Scop) -> Context {
+        Context { hull: result.context.clone(), valid: result.valid_context() }
+    }
+
     fn excludes(&self, set: &Set) -> bool {
         set.is_empty() || set.intersect_params(&self.valid).is_empty()
     }

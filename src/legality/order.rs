@@ -6,9 +6,9 @@
 
 use super::pairs::{SourceOrder, ahead, behind, between, level};
 use super::places::Place;
-use super::{Context, Verdict, product};
+use super::{Context, Verdict, product, reductions};
 use crate::isl::{Aff, Set};
-use crate::model::{AccessRef, Reducer, Scop, Ty};
+use crate::model::{AccessRef, Scop};
 
 /// How far apart the loops so far have put a pair.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,12 +48,10 @@ struct Dependence {
 }
 
 pub fn check(scop: &Scop, places: &[Place], context: &Context) -> Verdict {
-    let mut reductions: Vec<(AccessRef, (Reducer, Ty))> = Vec::new();
+    let mut reductions: Vec<(AccessRef, reductions::Kind)> = Vec::new();
     for stmt in scop.stmt_ids() {
-        for (read, write, reducer) in scop.stmts[stmt].reductions() {
-            reductions.extend(
-                [read, write].map(|node| (AccessRef { stmt, node }, (reducer, scop.stmts[stmt].body[write].ty))),
-            );
+        for (nodes, kind) in reductions::find(&scop.stmts[stmt]) {
+            reductions.extend(nodes.map(|node| (AccessRef { stmt, node }, kind)));
         }
     }
     let reduction = |at: AccessRef| reductions.iter().find(|(own, _)| *own == at).map(|(_, kind)| *kind);

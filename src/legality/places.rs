@@ -17,12 +17,10 @@ pub struct Place<'a> {
     accesses: Vec<(AccessRef, ArrayId, OnceCell<Map>)>,
 }
 
-pub fn find<'a>(scop: &Scop, tree: &'a Tree, context: &Context) -> Result<Vec<Place<'a>>, String> {
+pub fn find<'a>(scop: &Scop, tree: &'a Tree) -> Vec<Place<'a>> {
     let mut places = Vec::new();
     collect(scop, tree, &[], &mut places);
-    places.iter().try_for_each(|place| place.check_rows(scop, context))?;
-    scop.stmt_ids().try_for_each(|stmt| check_cover(scop, stmt, &places, context))?;
-    Ok(places)
+    places
 }
 
 fn collect<'a>(scop: &Scop, tree: &'a Tree, loops: &[&'a Style], places: &mut Vec<Place<'a>>) {
@@ -32,11 +30,12 @@ fn collect<'a>(scop: &Scop, tree: &'a Tree, loops: &[&'a Style], places: &mut Ve
         Tree::Leaf(part) => (part, None),
         Tree::Product(part, product) => (part, Some(product)),
     };
-    let accesses = scop.stmts[part.stmt].accesses();
-    let accesses =
-        accesses.map(|(node, access)| (AccessRef { stmt: part.stmt, node }, access.array, OnceCell::new())).collect();
-    let steps = vec![OnceCell::new(); loops.len()];
-    places.push(Place { index: places.len(), part, product, loops: loops.to_vec(), steps, accesses });
+    places.push(Place::new(scop, places.len(), part, product, loops.iter().map(|&style| (style, None)).collect()));
+}
+
+pub fn check(scop: &Scop, places: &[Place], context: &Context) -> Verdict {
+    places.iter().try_for_each(|place| place.check_rows(scop, context))?;
+    scop.stmt_ids().try_for_each(|stmt| check_cover(scop, stmt, places, context))
 }
 
 fn check_cover(scop: &Scop, id: StmtId, places: &[Place], context: &Context) -> Verdict {
@@ -52,7 +51,23 @@ fn check_cover(scop: &Scop, id: StmtId, places: &[Place], context: &Context) -> 
     require(context.is_subset(domain, &covered), || format!("the schedule leaves out instances of {name}"))
 }
 
-impl Place<'_> {
+impl<'a> Place<'a> {
+    /// Each loop comes with its step, if isl has written it already.
+    pub fn new(
+        scop: &Scop,
+        index: usize,
+        part: &'a Part,
+        product: Option<&'a Product>,
+        loops: Vec<(&'a Style, Option<i64>)>,
+    ) -> Place<'a> {
+        let accesses = scop.stmts[part.stmt].accesses();
+        let accesses = accesses
+            .map(|(node, access)| (AccessRef { stmt: part.stmt, node }, access.array, OnceCell::new()))
+            .collect();
+        let steps = loops.iter().map(|(_, step)| step.map_or_else(OnceCell::new, OnceCell::from)).collect();
+        Place { index, part, product, loops: loops.into_iter().map(|(style, _)| style).collect(), steps, accesses }
+    }
+
     fn check_rows(&self, scop: &Scop, context: &Context) -> Verdict {
         let (Part { domain, rows, .. }, name) = (self.part, &scop.stmts[self.part.stmt].name);
         require(rows.len() == self.loops.len(), || {

@@ -2,7 +2,7 @@
 
 use super::sys::{self, LLVMBuilder, LLVMOpaqueMetadata, core::*};
 use super::text::c_text;
-use super::{Block, Function, Opcode, Predicate, Text, Type, TypeKind, Value, bridge, inkwell};
+use super::{Block, FloatPredicate, Function, Opcode, Predicate, Text, Type, TypeKind, Value, bridge, inkwell};
 use std::ffi::c_char;
 
 type Raw = *mut LLVMBuilder;
@@ -132,10 +132,12 @@ impl Builder {
         Value::new(unsafe { LLVMBuildICmp(self.raw(), predicate, left.raw(), right.raw(), UNNAMED) })
     }
 
-    /// Of floating-point numbers.
-    pub fn is_negative(&self, value: Value) -> Value {
-        let (below, zero) = (sys::LLVMRealPredicate::LLVMRealOLT, value.ty().zero());
-        Value::new(unsafe { LLVMBuildFCmp(self.raw(), below, value.raw(), zero.raw(), UNNAMED) })
+    pub fn compare_floats(&self, predicate: FloatPredicate, left: Value, right: Value) -> Value {
+        Value::new(unsafe { LLVMBuildFCmp(self.raw(), predicate, left.raw(), right.raw(), UNNAMED) })
+    }
+
+    pub fn negate_float(&self, value: Value) -> Value {
+        Value::new(unsafe { LLVMBuildFNeg(self.raw(), value.raw(), UNNAMED) })
     }
 
     /// Signed.
@@ -189,6 +191,24 @@ impl Builder {
 
     pub fn splat(&self, value: Value, lanes: u32) -> Value {
         unsafe { prs_splat(self.raw(), value, lanes) }
+    }
+
+    /// A scalar in as many lanes as `model` has.
+    pub fn like(&self, model: Value, scalar: Value) -> Value {
+        if let TypeKind::Vector(lanes) = model.ty().kind() { self.splat(scalar, lanes) } else { scalar }
+    }
+
+    pub fn poison(&self, ty: Type) -> Value {
+        Value::new(unsafe { LLVMGetPoison(ty.raw()) })
+    }
+
+    pub fn extract(&self, vector: Value, lane: u32) -> Value {
+        Value::new(unsafe { LLVMBuildExtractElement(self.raw(), vector.raw(), self.int(lane.into()).raw(), UNNAMED) })
+    }
+
+    pub fn insert(&self, vector: Value, element: Value, lane: u32) -> Value {
+        let lane = self.int(lane.into());
+        Value::new(unsafe { LLVMBuildInsertElement(self.raw(), vector.raw(), element.raw(), lane.raw(), UNNAMED) })
     }
 
     /// `lanes` number those of `first`, then those of `second`.
@@ -252,9 +272,10 @@ impl Builder {
         Value::new(unsafe { LLVMBuildCondBr(self.raw(), condition.raw(), then.raw(), otherwise.raw()) })
     }
 
-    pub fn switch(&self, value: Value, default: Block, cases: &[(Value, Block)]) {
+    pub fn switch(&self, value: Value, default: Block, cases: &[(Value, Block)]) -> Value {
         let switch = unsafe { LLVMBuildSwitch(self.raw(), value.raw(), default.raw(), cases.len() as u32) };
         cases.iter().for_each(|(case, target)| unsafe { LLVMAddCase(switch, case.raw(), target.raw()) });
+        Value::new(switch)
     }
 
     pub fn unreachable(&self) {

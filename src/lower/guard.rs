@@ -1,8 +1,9 @@
-//! The run-time check and the sizes of buffers, as expressions.
+//! The run-time check, as expressions.
 
-use super::{Expr, Gate};
 use crate::isl::{PwAff, Set};
-use crate::model::{ArrayId, ArrayKind, Check, ParamId, Poly, Scop, Span};
+use crate::loops::Expr;
+use crate::model::{ArrayId, Check, ParamId, Poly, Scop, Span};
+use crate::plan::Gate;
 
 /// Values that exist only `when` a condition holds, each from its first to its last.
 pub struct Interval {
@@ -24,22 +25,37 @@ pub enum Step {
 pub struct Guard {
     pub gate: Gate<Expr>,
     pub steps: Vec<Step>,
-    /// The subscripts that each buffer needs room for.
-    pub buffers: Vec<(ArrayId, Interval)>,
+}
+
+/// Declines an expression that might overflow.
+fn checked(scop: &Scop, expr: Expr) -> Expr {
+    expr.magnitude(scop, &[]);
+    expr
+}
+
+/// Whether the parameters, which are among the `known` ones, are in `set`.
+fn test(scop: &Scop, known: &Set, set: &Set) -> Expr {
+    checked(scop, Expr::of_set(scop, set, known, &[]))
+}
+
+fn value(scop: &Scop, known: &Set, function: &PwAff) -> Expr {
+    checked(scop, Expr::of_function(scop, &function.gist(known), &[]))
+}
+
+impl Interval {
+    pub fn of(scop: &Scop, known: &Set, spans: &[Span]) -> Interval {
+        Interval {
+            when: spans.first().map_or(Expr::int(1), |span| test(scop, known, &span.low.domain().coalesce())),
+            bounds: spans.iter().map(|span| [&span.low, &span.high].map(|end| value(scop, known, end))).collect(),
+        }
+    }
 }
 
 impl Guard {
     pub fn build(scop: &Scop, known: &Set, gate: &Gate<PwAff>) -> Guard {
-        let checked = |expr: Expr| {
-            expr.magnitude(scop, &[]);
-            expr
-        };
-        let test = |set: &Set| checked(Expr::of_set(scop, set, known, &[]));
-        let value = |function: &PwAff| checked(Expr::of_function(scop, &function.gist(known), &[]));
-        let interval = |spans: &[Span]| Interval {
-            when: spans.first().map_or(Expr::int(1), |span| test(&span.low.domain().coalesce())),
-            bounds: spans.iter().map(|span| [value(&span.low), value(&span.high)]).collect(),
-        };
+        let test = |set: &Set| test(scop, known, set);
+        let value = |function: &PwAff| value(scop, known, function);
+        let interval = |spans: &[Span]| Interval::of(scop, known, spans);
         let step = |check: &Check| match check {
             &Check::Preload(index) => Step::Preload(index, test(&scop.preloads[index].context)),
             Check::Touches(array, spans) => Step::Touches(*array, interval(spans)),
@@ -52,26 +68,12 @@ impl Guard {
             &Check::Injective(array) => Step::Injective(array),
             &Check::Apart(first, second) => Step::Apart(first, second),
         };
-        let buffer = |array: ArrayId| {
-            let ArrayKind::Buffer { folded } = &scop.arrays[array].kind else { return None };
-            folded.contains(&None).then_some(())?;
-            let cells = scop
-                .accesses_to(array)
-                .into_iter()
-                .map(|at| scop.relation(at).range())
-                .reduce(|all, more| all.union(&more))?
-                .coalesce();
-            let spans: Vec<Span> =
-                (0..folded.len()).map(|dim| Span { low: cells.dim_min(dim), high: cells.dim_max(dim) }).collect();
-            Some((array, interval(&spans)))
-        };
         Guard {
             gate: Gate {
                 extents: gate.extents.iter().map(|(extent, least)| (value(extent), *least)).collect(),
                 work: gate.work,
             },
             steps: scop.checks.iter().map(step).collect(),
-            buffers: scop.array_ids().filter_map(buffer).collect(),
         }
     }
 }

@@ -1,6 +1,8 @@
 //! The bounds of a blocked product.
 
-use super::{Expr, Reader, Run};
+use super::Run;
+use super::read::Reader;
+use crate::loops::Expr;
 use crate::model::{Part, Product};
 
 /// A [`Product`] at one point of the outer loops. Its row, its column and its sums are the
@@ -16,7 +18,7 @@ pub struct Kernel {
 }
 
 impl Reader<'_> {
-    pub(super) fn kernel(&mut self, part: &Part, product: &Product, outer: &[Expr]) -> Kernel {
+    pub(super) fn kernel(&mut self, node: usize, part: &Part, product: &Product, outer: &[Expr]) -> Kernel {
         let depth = outer.len();
         let instances = part.instances_by_rows();
         let range = |given: &[usize], dim: usize, coordinates: &[Expr]| {
@@ -35,6 +37,6 @@ impl Reader<'_> {
                 range.iter().map(|bound| bound.magnitude(self.scop, &self.magnitudes)).fold(0.0, f64::max);
         }
         let row_columns = row_columns.map(|bound| self.checked(bound));
-        Kernel { product: product.clone(), depth, run: self.run(part, coordinates), ranges, row_columns }
+        Kernel { product: product.clone(), depth, run: self.run(node, part, coordinates), ranges, row_columns }
     }
 }

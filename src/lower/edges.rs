@@ -1,0 +1,150 @@
+//! Cuts each wide loop into groups of iterations: first the widest, then what those leave over.
+//!
+//! ```text
+//! for i = 0 to n - 1 copies 2 lanes 4   =>   for g = 0 to n - 8 step 8 { group i = g copies 2 lanes 4 }
+//!                                            for g = 8 * (n / 8) to n - 1 step 4 { group i = g to n - 1 lanes 4 }
+//! ```
+//!
+//! Without masks, whole vectors and then single iterations take the rest. Inside a group, a step that
+//! differs between its iterations is cut too, so that most of it does not (see [`ragged`]).
+
+use super::ragged::{self, Spread};
+use crate::decline::limit;
+use crate::limits;
+use crate::loops::{Expr, Group, Loop, Names, Program, Step, Unit, Width, any_step, size};
+use crate::target::Target;
+
+struct Grouper<'a> {
+    names: &'a mut Names,
+    has_masks: bool,
+}
+
+/// What is around a step.
+#[derive(Clone, Default)]
+struct Around {
+    groups: Vec<Spread>,
+    /// It is on the fringe of a group, where small code matters more than fast code.
+    is_fringe: bool,
+}
+
+pub fn group_iterations(target: Target, program: &mut Program) {
+    let mut grouper = Grouper { names: &mut program.names, has_masks: target.masks };
+    program.body = grouper.steps(std::mem::take(&mut program.body), &Around::default());
+}
+
+fn is_plainly_empty(first: &Expr, last: &Expr) -> bool {
+    first.at_most(last).as_int() == Some(0)
+}
+
+impl Around {
+    fn steers(&self, step: &Step) -> bool {
+        self.groups.iter().any(|group| step.is_steered_by(group.var))
+    }
+
+    fn fringe(&self) -> Around {
+        Around { groups: self.groups.clone(), is_fringe: true }
+    }
+}
+
+impl Grouper<'_> {
+    fn steps(&mut self, steps: Vec<Step>, around: &Around) -> Vec<Step> {
+        let steps: Vec<Step> = steps.into_iter().flat_map(|step| self.step(step, around)).collect();
+        limit(size(&steps) <= limits::STEPS, "operations in the new code");
+        steps
+    }
+
+    fn step(&mut self, step: Step, around: &Around) -> Vec<Step> {
+        let is_ragged = around.steers(&step);
+        match step {
+            Step::For(inner) if is_ragged => self.ragged_loop(inner, around),
+            Step::For(inner) => self.even_loop(inner, around),
+            Step::If { .. } if is_ragged => vec![self.ragged_branch(step, around)],
+            Step::Group(group) => vec![self.group(group, around)],
+            Step::Unit(_) => vec![step],
+            _ => vec![step.map_bodies(|body| self.steps(body, around))],
+        }
+    }
+
+    fn group(&mut self, group: Group, around: &Around) -> Step {
+        let mut inside = around.clone();
+        inside.groups.push(Spread { var: group.var, range: group.range(), copies: group.width.copies });
+        Step::Group(Group { body: self.steps(group.body, &inside), ..group })
+    }
+
+    fn ragged_loop(&mut self, inner: Loop, around: &Around) -> Vec<Step> {
+        if around.is_fringe || inner.step.as_int() != Some(1) {
+            // Where its pieces start differs between the copies, so each must go through all of them at once.
+            return vec![Step::Unit(Unit { stmt: None, body: self.even_loop(inner, &around.fringe()) })];
+        }
+        let ragged::Pieces { head, middle, tail } = ragged::cut(inner, &around.groups);
+        let mut steps = Vec::new();
+        steps.extend(head.into_iter().flat_map(|head| self.even_loop(head, &around.fringe())));
+        steps.extend(self.even_loop(middle, around));
+        steps.extend(tail.into_iter().flat_map(|tail| self.even_loop(tail, &around.fringe())));
+        steps
+    }
+
+    /// Copies run a branch one after another, unless all of them take it.
+    fn ragged_branch(&mut self, branch: Step, around: &Around) -> Step {
+        let Step::If { condition, then, .. } = &branch else { unreachable!("it is a branch") };
+        let parts_copies = around.groups.iter().any(|group| group.copies > 1 && condition.uses(group.var));
+        let is_worth_a_copy = parts_copies && !around.is_fringe && any_step(then, &|step| matches!(step, Step::For(_)));
+        let always = if is_worth_a_copy { ragged::throughout(condition, &around.groups) } else { Expr::int(0) };
+        let together = if always.as_int() == Some(0) { None } else { Some(self.steps(then.clone(), around)) };
+        let apart = branch.map_bodies(|body| self.steps(body, &around.fringe()));
+        match together {
+            Some(then) => Step::If { condition: always, then, otherwise: vec![apart] },
+            None => apart,
+        }
+    }
+
+    fn even_loop(&mut self, mut inner: Loop, around: &Around) -> Vec<Step> {
+        if around.is_fringe {
+            inner.width.copies = 1;
+        }
+        let Width { copies, lanes } = inner.width;
+        let mut steps = Vec::new();
+        if copies > 1 {
+            steps.extend(self.full_groups(&mut inner, Width { copies, lanes }, around));
+        }
+        let has_masks = lanes > 1 && self.has_masks;
+        if lanes > 1 && (copies == 1 || !has_masks) {
+            steps.extend(self.full_groups(&mut inner, Width { copies: 1, lanes }, around));
+        }
+        if is_plainly_empty(&inner.first, &inner.last) {
+            return steps;
+        }
+        if has_masks {
+            let last = inner.last.clone();
+            steps.push(self.loop_of_groups(&inner, Width { copies: 1, lanes }, Some(last), around));
+            return steps;
+        }
+        inner.is_final |= inner.width != Width::ONE || !around.groups.is_empty();
+        steps.push(Step::For(Loop { width: Width::ONE, body: self.steps(inner.body, around), ..inner }));
+        steps
+    }
+
+    /// A loop over as many whole groups as there are. `inner` keeps the iterations after them.
+    fn full_groups(&mut self, inner: &mut Loop, width: Width, around: &Around) -> Option<Step> {
+        let step = inner.step.as_int().expect("a wide loop has a constant step");
+        let stride = step * width.iterations();
+        if is_plainly_empty(&inner.first.plus(stride - step), &inner.last) {
+            return None;
+        }
+        let groups = self.loop_of_groups(inner, width, None, around);
+        let span = inner.last.minus(&inner.first).plus(step).greatest(&Expr::int(0));
+        inner.first = inner.first.clone().add(stride, &span.divided_by(&Expr::int(stride)));
+        Some(groups)
+    }
+
+    /// With a `last` iteration, the final group may stick out past it.
+    fn loop_of_groups(&mut self, inner: &Loop, width: Width, last: Option<Expr>, around: &Around) -> Step {
+        let step = inner.step.as_int().expect("a wide loop has a constant step");
+        let (start, stride) = (self.names.new_var(), step * width.iterations());
+        let last_start = if last.is_some() { inner.last.clone() } else { inner.last.plus(step - stride) };
+        let body = inner.body.clone();
+        let group = Group { var: inner.var, depth: inner.depth, first: start.into(), step, width, last, body };
+        let body = vec![self.group(group, around)];
+        Step::For(Loop::plain(start, inner.depth, [inner.first.clone(), last_start], Expr::int(stride), body))
+    }
+}

@@ -1,0 +1,65 @@
+//! The first pass: isl's loops as steps, with scalar operations in place of each instance.
+
+use super::ast::{self, Ast};
+use super::{Setting, threads};
+use crate::loops::{Expr, Home, Loop, Names, Program, Scope, Slot, Step, Type, Var};
+use crate::model::{ArrayId, ArrayKind, Scop};
+
+pub(super) struct Expander<'a> {
+    pub setting: Setting<'a>,
+    pub names: Names,
+    /// The most room that a product has asked for.
+    pub work_bytes: u64,
+}
+
+pub fn expand(setting: Setting, ast: &Ast) -> Program {
+    let scop = setting.scop;
+    // A product has a variable for each coordinate, after those of the loops around it.
+    let vars = ast.runs().map(|run| run.depth + scop.depth()).max().unwrap_or(0);
+    let slots = scop.array_ids().filter_map(|array| slot_for(scop, array)).collect();
+    let mut expander = Expander { setting, names: Names { slots, vars, regs: 0 }, work_bytes: 0 };
+    let body = expander.steps(ast);
+    let Expander { names, work_bytes, .. } = expander;
+    Program { names, buffers: Vec::new(), work_bytes, home: Home::Heap, stays_scalar: false, body }
+}
+
+/// Scalars live in slots, and so do buffers all of whose dimensions are folded.
+fn slot_for(scop: &Scop, array: ArrayId) -> Option<Slot> {
+    let scope = match &scop.arrays[array].kind {
+        ArrayKind::Scalar { .. } => Scope::Region,
+        ArrayKind::Buffer { folded } if !folded.contains(&None) => {
+            folded.iter().flatten().max().map_or(Scope::Region, |&depth| Scope::Iteration(depth))
+        }
+        _ => return None,
+    };
+    Some(Slot { ty: Type::scalar(scop.arrays[array].element), scope, array: Some(array) })
+}
+
+impl Expander<'_> {
+    fn steps(&mut self, ast: &Ast) -> Vec<Step> {
+        match ast {
+            Ast::Block(children) => children.iter().flat_map(|child| self.steps(child)).collect(),
+            Ast::For(inner) => vec![self.for_loop(inner)],
+            Ast::If(condition, branches) => {
+                let (then, otherwise) = (self.steps(&branches[0]), self.steps(&branches[1]));
+                vec![Step::If { condition: condition.clone(), then, otherwise }]
+            }
+            Ast::Run(run) => vec![self.instance(run)],
+            Ast::Product(kernel) => self.product(kernel),
+        }
+    }
+
+    fn for_loop(&mut self, inner: &ast::Loop) -> Step {
+        let lowered = Loop {
+            var: Var::Numbered(inner.depth),
+            depth: inner.depth,
+            first: inner.first.clone(),
+            last: inner.last.clone(),
+            step: Expr::int(inner.step),
+            width: inner.width(),
+            is_final: false,
+            body: self.steps(&inner.body),
+        };
+        if inner.style.threads { threads::share_loop(self, inner, lowered) } else { Step::For(lowered) }
+    }
+}
