@@ -22,7 +22,7 @@ pub struct Target {
     pub l2_bytes: u64,
     /// New code may allocate. If not, all its storage is on the stack, within [`crate::limits::STACK_BYTES`].
     pub heap: bool,
-    /// New code may start threads, if the option `parallel` asks for them. Never without `heap`.
+    /// New code may start threads, and the option `parallel` asks for them. Never without `heap`.
     pub threads: bool,
 }
 
@@ -62,7 +62,7 @@ impl Target {
             l1_bytes: options.l1_cache.unwrap_or(32 << 10),
             l2_bytes: options.l2_cache.unwrap_or(if native == 512 { 1 << 20 } else { 512 << 10 }),
             heap,
-            threads: heap && runtime::has_threads(function),
+            threads: options.parallel && heap && runtime::has_threads(function),
         }
     }
 }

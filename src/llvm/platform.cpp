@@ -5,11 +5,15 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Operator.h"
+#include "llvm/MC/TargetRegistry.h"
 #include "llvm/TargetParser/AArch64TargetParser.h"
 #include "llvm/TargetParser/ARMTargetParser.h"
+#include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/RISCVTargetParser.h"
 #include "llvm/TargetParser/Triple.h"
 #include "llvm/TargetParser/X86TargetParser.h"
+
+#include <dlfcn.h>
 
 #include "bridge.h"
 
@@ -26,13 +30,19 @@ enum class FloatUse : unsigned { None, Relaxed, Exact };
 
 bool isFloat(const Value *V) { return V->getType()->isFPOrFPVectorTy(); }
 
+// A module that names no target is built for the default one.
+Triple tripleOf(const Function *F) {
+  Triple Named(F->getParent()->getTargetTriple());
+  return Named.str().empty() ? Triple(sys::getDefaultTargetTriple()) : Named;
+}
+
 } // namespace
 
 extern "C" {
 
 // The architecture, system, environment and object format, in their canonical spellings.
 void prs_visit_triple(Function *F, void *User, TextSink Sink) {
-  Triple Target(F->getParent()->getTargetTriple());
+  Triple Target = tripleOf(F);
   Sink(User, Text(Triple::getArchTypeName(Target.getArch())));
   Sink(User, Text(Target.isOSDarwin() ? "darwin" : Triple::getOSTypeName(Target.getOS())));
   Sink(User, Text(Triple::getEnvironmentTypeName(Target.getEnvironment())));
@@ -40,6 +50,19 @@ void prs_visit_triple(Function *F, void *User, TextSink Sink) {
 }
 
 bool prs_is_kernel_code(Function *F) { return F->getParent()->getCodeModel() == CodeModel::Kernel; }
+
+// flang does not register the parser that inline assembly needs, though its LLVM has one.
+bool prs_load_assembler(Function *F) {
+  std::string Error;
+  Triple Wanted = tripleOf(F);
+  const Target *Backend = TargetRegistry::lookupTarget("", Wanted, Error);
+  if (!Backend)
+    return false;
+  std::string Initializer = ("LLVMInitialize" + Twine(Backend->getBackendName()) + "AsmParser").str();
+  if (void *Initialize = Backend->hasMCAsmParser() ? nullptr : dlsym(RTLD_DEFAULT, Initializer.c_str()))
+    reinterpret_cast<void (*)()>(Initialize)();
+  return Backend->hasMCAsmParser();
+}
 
 void prs_machine(Function *F, FunctionAnalysisManager *AM, Machine *Facts) {
   auto &Target = AM->getResult<TargetIRAnalysis>(*F);

@@ -8,6 +8,7 @@ use std::ffi::c_void;
 bridge! {
     fn prs_visit_triple(Function, *mut c_void, TextSink);
     fn prs_is_kernel_code(Function) -> bool;
+    fn prs_load_assembler(Function) -> bool;
     fn prs_machine(Function, Analyses, &mut Machine);
     fn prs_library_has(Function, Analyses, Text) -> bool;
     fn prs_is_foreign_name(Function, Text) -> bool;
@@ -71,6 +72,11 @@ impl Function {
     /// Whether the module has the code model of an operating system's kernel.
     pub fn is_kernel_code(self) -> bool {
         unsafe { prs_is_kernel_code(self) }
+    }
+
+    /// Whether the host can compile inline assembly for this target. If need be, that is switched on.
+    pub fn load_assembler(self) -> bool {
+        unsafe { prs_load_assembler(self) }
     }
 
     /// Whether a call of `name` would leave the module: nothing in it has the name, but for a function's declaration.

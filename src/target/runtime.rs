@@ -93,5 +93,5 @@ pub fn float_mode(function: Function) -> Option<FloatMode> {
         "powerpc64" | "powerpc64le" => ("mffs 0\nstfd 0, 0($0)", "lfd 0, 0($0)\nmtfsf 255, 0", "b,~{f0},~{memory}"),
         _ => return None,
     };
-    Some(FloatMode { save, restore, constraints })
+    function.load_assembler().then_some(FloatMode { save, restore, constraints })
 }
