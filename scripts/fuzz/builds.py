@@ -35,7 +35,7 @@ _FLAG_CHANCES = {
 # The few nests that need more would take half of a campaign's time.
 _SMALL_BUDGET = "max-operations=150000"
 # A plugin from before these options stops at them.
-NEW_OPTIONS = ("no-heap",)
+NEW_OPTIONS = ("no-heap", "verify")
 _AARCH64 = "--target=aarch64-linux-gnu"
 _UBSAN = ("-fsanitize=undefined", "-fno-sanitize-recover=all")
 _REMARKS = ("-Rpass=polly-rs", "-Rpass-missed=polly-rs", "-fno-caret-diagnostics")

@@ -138,7 +138,7 @@ def _chosen_options(arguments: argparse.Namespace, drawn: tuple[str, ...]) -> tu
     if arguments.options is not None:
         drawn = tuple(filter(None, arguments.options.split(";")))
     unknown = NEW_OPTIONS if arguments.older_plugin else ()
-    return tuple(option for option in drawn if option not in unknown)
+    return tuple(option for option in (*drawn, "verify") if option not in unknown)
 
 
 def _pipelines(arguments: argparse.Namespace) -> Iterator[str]:

@@ -15,6 +15,7 @@ from tree import (
     Call,
     Cell,
     Const,
+    Entry,
     Expr,
     If,
     Layout,
@@ -41,6 +42,8 @@ _QUIRKS = {
     "step other than 1": 0.06,
     "downward loop": 0.08,
     "pointer induction": 0.12,
+    "named rows": 0.06,
+    "run-time step": 0.015,
 }
 
 
@@ -57,6 +60,17 @@ class Handle:
         given = where if isinstance(where, tuple) else (where,)
         subscripts = tuple(lift(subscript) + self.margin for subscript in given)
         return Cell(self.type, self.name, subscripts[::-1] if self.transposed else subscripts)
+
+
+@dataclass(frozen=True)
+class Table:
+    """Makes entries of a table of indices below `limit`."""
+
+    name: str
+    limit: Expr
+
+    def __getitem__(self, where: Expr) -> Expr:
+        return cast(self.limit.type, Entry(Type.INT, self.name, (where,), self.limit))
 
 
 class Draft:
@@ -108,6 +122,9 @@ class Draft:
             self.tag("truncated bound")
             narrowed = cast(self.pick([Type.SCHAR, Type.UCHAR]), self.param(Role.WIDE, Type.LONG))
             return cast(self.index, narrowed)
+        if self.chance(0.01):
+            self.tag("invariant quotient")
+            return binary("/", self.size(), self.param(Role.STEP))
         return self.size()
 
     def array(self, type: Type | None = None, vary: bool = False) -> Handle:
@@ -117,6 +134,9 @@ class Draft:
         self.arrays.append(array)
         margin = self.pick([1, 2]) if vary and self.chance(0.1) else 0
         return Handle(array.name, array.type, vary and self.chance(0.35), margin)
+
+    def table(self, limit: Expr) -> Table:
+        return Table(self.array(Type.INT).name, limit)
 
     def temporary(self) -> Handle:
         """An array that may become a local variable."""
@@ -165,6 +185,11 @@ class Draft:
         if "pointer induction" in self.quirks and loop.walked_cells():
             self.tag("pointer induction")
             return replace(loop, by_pointer=True)
+        if "named rows" in self.quirks and loop.rows():
+            self.tag("named rows")
+            return replace(loop, names_rows=True)
+        if loop.relation in ("<", "<=") and self._take("run-time step"):
+            return replace(loop, step_factor=self.param(Role.STEP))
         return loop
 
     def _take(self, quirk: str) -> bool:

@@ -7,6 +7,9 @@ from dataclasses import replace
 
 from scalars import Type
 from tree import (
+    SPARE_ROWS,
+    ZERO,
+    AddVector,
     Advance,
     Array,
     Assign,
@@ -20,6 +23,7 @@ from tree import (
     Copy,
     Cursor,
     Expr,
+    FalsePromises,
     Fence,
     Fill,
     If,
@@ -30,6 +34,7 @@ from tree import (
     Math,
     Program,
     Repoint,
+    Rotate,
     Select,
     Stmt,
     Switch,
@@ -80,10 +85,15 @@ class _Printer:
         self.kernel = kernel
         self.arrays = {array.name: array for array in kernel.arrays}
         self.cursors: dict[Cell, str] = {}
+        self.rows: dict[Cell, str] = {}
+        self.statics = [array for array in kernel.arrays if array.layout is Layout.STATIC]
+        self.assumes_alignment = False
         self.declarations = {var.name: f"{var.type.c} {var.name}" for var in kernel.params}
         self.declarations |= {array.name: self.declarator(array) for array in kernel.passed_arrays}
 
     def declarator(self, array: Array) -> str:
+        if array.layout is Layout.STATIC:
+            return f"void *{array.name}_passed"
         if array.layout is Layout.ROWS:
             return f"{array.type.c} **{array.name}"
         pointer = f"*{'restrict ' * self.kernel.restrict}{array.name}"
@@ -111,14 +121,27 @@ class _Printer:
             for array in self.kernel.arrays
             if array.layout is Layout.LOCAL
         ]
+        lines += [line for array in self.statics for line in self.static_array(array)]
         cells = (node for node in nodes_of(self.kernel.body) if isinstance(node, Cell))
         for cell in dict.fromkeys(c for c in cells if isinstance(c.subscripts[0], Cursor)):
             if self.runs_by_pointer(cell):
                 lines.append(f"{cell.type.c} *{cell.array}_next = {cell.array};")
             else:
                 lines.append(f"{cell.subscripts[0].type.c} {cell.array}_next = 0;")
-        body = "\n".join([*indented(iter(lines)), *self.block(self.kernel.body)])
+        copies_back = [
+            f"  __builtin_memcpy({array.name}_passed, {array.name}_all, sizeof {array.name}_all);"
+            for array in self.statics
+        ]
+        body = "\n".join([*indented(iter(lines)), *self.block(self.kernel.body), *copies_back])
         return f"{self.signature(name)} {{\n{body}\n}}\n"
+
+    def static_array(self, array: Array) -> Iterator[str]:
+        name, type, row = array.name, array.type.c, self.brackets(array.pitches[1:])
+        yield f"static {type} {name}_all[{self.expr(array.pitches[0] + SPARE_ROWS)}]{row};"
+        yield f"__builtin_memcpy({name}_all, {name}_passed, sizeof {name}_all);"
+        yield f"{type} (*{name}){row} = {name}_all + {self.expr(array.shift)};"
+        if array.escapes:
+            yield f'__asm__ volatile("" : : "r"({name}) : "memory");'
 
     def runs_by_pointer(self, cell: Cell) -> bool:
         """Never for a loaded array: the struct may be null on a run that touches nothing."""
@@ -181,7 +204,13 @@ class _Printer:
             return f"(*{cell.array}_next)"
         if isinstance(cell.subscripts[0], Cursor):
             return f"{self.name(cell.array)}[{cell.array}_next]"
+        if self.rows and cell.row_start() in self.rows:
+            return self.rows[cell.row_start()] + self.brackets(cell.subscripts[-1:])
         array = self.arrays[cell.array]
+        if array.shift != ZERO and isinstance(cell.subscripts[0], Var):
+            # One array by two names: these cells by that of its storage, others by the pointer.
+            first = cell.subscripts[0] + array.shift
+            return f"{array.name}_all{self.brackets((first, *cell.subscripts[1:]))}"
         subscripts = [array.flat_offset(cell)] if array.layout is Layout.FLAT else cell.subscripts
         return self.name(array.name) + self.brackets(subscripts)
 
@@ -193,14 +222,29 @@ class _Printer:
         match statement:
             case Assign(target, value):
                 yield f"{self.expr(target)} = {self.expr(value)};"
+            case AddVector():
+                yield from self.vector_sum(statement)
+            case FalsePromises(body):
+                self.assumes_alignment = True
+                yield from ("{", "#pragma clang fp contract(fast) reassociate(on)")
+                yield from (*self.block(body), "}")
+                self.assumes_alignment = False
+            case Rotate(arrays):
+                names = [self.name(array) for array in arrays]
+                moves = zip(names, [*names[1:], "first_buffer"], strict=True)
+                rotation = " ".join(f"{to} = {source};" for to, source in moves)
+                yield f"{{ void *first_buffer = {names[0]}; {rotation} }}"
             case Advance(target, step):
                 yield f"{target.array}_next += {step};"
             case Loop(fence=Fence() as fence):
                 yield from self.fenced_loop(statement, fence)
             case Loop() if statement.by_pointer and statement.walked_cells():
                 yield from self.pointer_loop(statement)
-            case Loop(counter, start, relation, bound, step, body):
-                advance = "" if relation == "-- >" else f"{counter.name} += {step}"
+            case Loop(names_rows=True):
+                yield from self.loop_with_named_rows(statement)
+            case Loop(counter, start, relation, bound, step, body, step_factor=factor):
+                stride = self.expr(factor * step) if factor else step
+                advance = "" if relation == "-- >" else f"{counter.name} += {stride}"
                 test = f"{counter.name} {relation} {self.operand(bound)}"
                 first = f"{counter.type.c} {counter.name} = {self.expr(start)}"
                 yield from self.braced(f"for ({first}; {test}; {advance})", body)
@@ -239,6 +283,32 @@ class _Printer:
     def block_call(self, function: str, target: Cell, source: str, count: Expr) -> str:
         size = f"{self.operand(count)} * sizeof({target.type.c})"
         return f"__builtin_{function}(&{self.expr(target)}, {source}, {size});"
+
+    def vector_sum(self, statement: AddVector) -> Iterator[str]:
+        target, value, type = statement.target, statement.value, statement.target.type
+        size = statement.lanes * type.bytes
+        alignment = size if self.assumes_alignment else type.bytes
+        if isinstance(value, Cell):
+            added = f"*(vector *)&{self.expr(value)}"
+        else:
+            ramp = ", ".join(str(lane + 1) for lane in range(statement.lanes))
+            added = f"(vector){{{ramp}}} * {self.operand(value)}"
+        yield "{"
+        attributes = f"vector_size({size}), aligned({alignment})"
+        yield f"  typedef {type.c} vector __attribute__(({attributes}));"
+        yield f"  vector added = {added};"
+        yield f"  *(vector *)&{self.expr(target)} += added;"
+        yield "}"
+
+    def loop_with_named_rows(self, loop: Loop) -> Iterator[str]:
+        rows = {row: f"row{number}" for number, row in enumerate(loop.rows())}
+        yield "{"
+        for row, name in rows.items():
+            yield f"  {row.type.c} *{name} = &{self.expr(row)};"
+        self.rows = rows
+        yield from self.block((replace(loop, names_rows=False),))
+        self.rows = {}
+        yield "}"
 
     def fenced_loop(self, loop: Loop, fence: Fence) -> Iterator[str]:
         counter, type = loop.counter, self.arrays[fence.array].type

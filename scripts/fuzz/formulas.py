@@ -56,6 +56,12 @@ def root(draft: Draft, value: Expr) -> Expr:
     return Math(value.type, "sqrt", magnitude(value) if draft.chance(0.6) else value)
 
 
+def libm(draft: Draft, value: Expr) -> Expr:
+    """A call that may set `errno`: `log` to either of two values."""
+    draft.tag("call of libm")
+    return Math(value.type, draft.pick(["exp", "exp", "log", "tanh", "sin"]), value)
+
+
 def quotient(draft: Draft, dividend: Expr, divisor: Expr) -> Expr:
     if divisor.type.real and draft.chance(0.5):
         return binary("/", dividend, divisor)

@@ -8,9 +8,11 @@ from dataclasses import replace
 from random import Random
 
 import contractions
+import lanes
 import nests
 import pointers
 import recurrences
+import spellings
 import ties
 import windows
 from draft import Draft
@@ -19,7 +21,21 @@ from layouts import Layouts, Samples
 from placement import place
 from ranges import Unproved, analyze, require
 from scalars import Type
-from tree import Block, Cell, Fence, Kernel, Layout, Loop, Program, Repoint, Run, Var, nodes_of
+from surroundings import surround
+from tree import (
+    Block,
+    Cell,
+    Fence,
+    Kernel,
+    Layout,
+    Loop,
+    Program,
+    Repoint,
+    Rotate,
+    Run,
+    Var,
+    nodes_of,
+)
 
 Family = Callable[[Draft], Block]
 
@@ -48,6 +64,18 @@ _C_FAMILIES = _KERNEL_FAMILIES | {
     contractions.tiled_product: 2,
     contractions.interleaved_product: 1,
     contractions.row_pointer_product: 1,
+    lanes.padded_convolution: 2,
+    lanes.narrow_product: 2,
+    lanes.line_solver: 1,
+    lanes.all_pairs: 1,
+    lanes.escape_time: 1,
+    lanes.sparse_product: 1,
+    lanes.summing_stencil: 1,
+    lanes.row_normalization: 1,
+    spellings.zero_skipping_product: 1,
+    spellings.index_tables: 1,
+    spellings.grouped_sum: 1,
+    spellings.swapping_stencil: 2,
 }
 
 _MIN_RUNS = 4
@@ -73,8 +101,10 @@ def without_unused(kernel: Kernel) -> Kernel:
     nodes = list(nodes_of(kernel.body))
     names = {node.array for node in nodes if isinstance(node, Cell | Fence | Repoint)}
     names |= {node.to for node in nodes if isinstance(node, Repoint)}
+    names |= {name for node in nodes if isinstance(node, Rotate) for name in node.arrays}
     arrays = tuple(array for array in kernel.arrays if array.name in names)
-    nodes += [node for array in arrays for pitch in array.pitches for node in pitch.descendants()]
+    lengths = [length for array in arrays for length in (*array.pitches, array.shift)]
+    nodes += [node for length in lengths for node in length.descendants()]
     names |= {node.name for node in nodes if isinstance(node, Var)}
     return replace(
         kernel,
@@ -89,7 +119,7 @@ def _attempt(draft: Draft, family: Family, name: str, rust: bool) -> Program:
     if rust:
         draft.quirks &= {"assertion", "step other than 1", "downward loop"}
         draft.index = Type.SIZE if draft.chance(0.85) else draft.index
-    body = family(draft)
+    body = family(draft) if rust else surround(draft, family(draft))
     require(sum(1 for _ in nodes_of(body)) <= _MAX_NODES)
     samples: Samples = []
     for input in choose_inputs(draft):
@@ -127,14 +157,15 @@ def _declare(draft: Draft, name: str, body: Block, samples: Samples, rust: bool)
     allowed = [Layout.FLAT] * 8
     if not rust:
         allowed += [Layout.FIXED] * 4 + [Layout.ROWS] + [Layout.C99] * (0 if in_struct else 6)
-    layouts = Layouts(draft, samples, [draft.layout] if draft.layout else allowed)
+    pointers_move = any(isinstance(node, Repoint | Rotate) for node in nodes_of(body))
+    static = not (rust or in_struct or pointers_move) and draft.chance(0.08)
+    layouts = Layouts(draft, samples, [draft.layout] if draft.layout else allowed, static)
     arrays = tuple(layouts.choose(array) for array in arrays)
-    kernel = without_unused(replace(kernel, params=(*params, *layouts.pitch_params), arrays=arrays))
+    kernel = without_unused(replace(kernel, params=(*params, *layouts.new_params), arrays=arrays))
     if in_struct:
         names = [param.name for param in kernel.params] + [a.name for a in kernel.passed_arrays]
         return replace(kernel, loaded=frozenset(name for name in names if draft.chance(0.75)))
-    can_restrict = not rust and not any(usage.repointed for _, usage in samples)
-    return replace(kernel, restrict=can_restrict and draft.chance(0.15))
+    return replace(kernel, restrict=not (rust or pointers_move) and draft.chance(0.15))
 
 
 def _tag_shape(draft: Draft, kernel: Kernel) -> None:

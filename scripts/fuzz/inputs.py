@@ -80,5 +80,9 @@ def _value(
             return 0 if calm else random.choice([0, 1, 1])
         case Role.TRIGGER:
             return 5000 if calm else random.choice([0, 1, 2, 3, max(sizes) - 1, max(sizes)])
+        case Role.NEVER:
+            return 1 << 20
+        case Role.STEP:
+            return random.choice((1, 1, 2, 3, 4) if calm else (0, 1, 2, 16))
         case Role.FACTOR:
             return random.choice([1, 2, 3, 5, -3] if calm else [0, 4, -4, 7])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from draft import Draft, Handle
-from formulas import apply, assign, blend, constant, finish, folding, product
+from formulas import apply, assign, blend, constant, finish, folding, libm, product
 from ranges import require
 from scalars import Type
 from tree import (
@@ -164,6 +164,8 @@ class _Grammar:
         if draft.chance(0.08):
             draft.tag("?: condition")
             return select(self.condition(counters), value, constant(draft))
+        if value.type.real and draft.chance(0.03):
+            return libm(draft, value)
         return finish(draft, value) if draft.chance(0.15) else value
 
     def condition(self, counters: Counters) -> Expr:

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from itertools import permutations
+from math import prod
 from random import Random
 
 from ranges import Box, Usage, analyze, evaluate, require
 from scalars import Type
-from tree import Array, Input, Kernel, Layout, Run
+from tree import SPARE_ROWS, Array, Input, Kernel, Layout, Run
 
 # These mirror runtime.c.
 _MAX_BUFFERS = 32
 _MAX_BUFFER_BYTES = 3 << 20
-_INTEGERS, _REALS, _ROW_TABLE = range(3)
+_INTEGERS, _REALS, _ROW_TABLE, _INDICES = range(4)
 _ORDINARY, _SPECIAL, _FEW_VALUES = range(3)
 _NOT_A_POINTER = -1
 
@@ -32,6 +33,8 @@ class _Region:
     rows: int = 0
     row_pitch: int = 0
     origin: int = 0
+    # Of the entries, if this is a table of indices.
+    limit: int = 0
 
 
 def place(kernel: Kernel, input: Input, usage: Usage | None = None, slices: bool = False) -> Run:
@@ -54,7 +57,8 @@ def place(kernel: Kernel, input: Input, usage: Usage | None = None, slices: bool
 
     arguments = [(_NOT_A_POINTER, Type.LONG.wrap(input.values[p.name])) for p in kernel.params]
     for region in regions:
-        is_null = not slices and region.array.name not in usage.boxes and random.random() < 0.5
+        is_unused = region.array.name not in usage.boxes and not region.high
+        is_null = not slices and is_unused and random.random() < 0.5
         arguments.append((_NOT_A_POINTER, 0) if is_null else pointers[region.array.name])
         if slices:
             arguments.append((_NOT_A_POINTER, region.high // region.array.type.bytes))
@@ -75,12 +79,16 @@ def _region(array: Array, input: Input, usage: Usage, random: Random) -> _Region
     if array.layout is not Layout.FLAT or (unsigned and pitches):
         require(all(low >= 0 for box in boxes for low, _ in box))
         require(not boxes or all(pitch >= 0 for pitch in pitches))
-    if array.layout in (Layout.C99, Layout.FIXED, Layout.LOCAL):
+    if array.layout in (Layout.C99, Layout.FIXED, Layout.LOCAL, Layout.STATIC):
         require(all(pitch > 0 for pitch in pitches))
         for box in boxes:
             inner = box[-len(pitches) :]
             require(all(high < pitch for (_, high), pitch in zip(inner, pitches, strict=True)))
-    region = _Region(array, 0, 0)
+    region = _Region(array, 0, 0, limit=usage.limits.get(array.name, 0))
+    if array.layout is Layout.STATIC:
+        require(0 <= evaluate(array.shift, input.values) <= SPARE_ROWS)
+        region.high = (pitches[0] + SPARE_ROWS) * prod(pitches[1:]) * array.type.bytes
+        return region
     if array.layout is Layout.LOCAL or not boxes:
         return region
     if array.layout is Layout.ROWS:
@@ -155,8 +163,10 @@ def _allocate(
     require(end - start <= _MAX_BUFFER_BYTES)
     fill = _SPECIAL if input.special_values else random.choice([_ORDINARY] * 5 + [_FEW_VALUES])
     kind, at_end = _REALS if type.real else _INTEGERS, int(random.random() < 0.7)
-    data = len(buffers)
-    buffers.append((kind, type.bytes, end - start, at_end, fill, random.getrandbits(31), 0))
+    data, limit = len(buffers), group[0].limit
+    if limit:
+        kind, fill = _INDICES, random.choice([_ORDINARY, _FEW_VALUES])
+    buffers.append((kind, type.bytes, end - start, at_end, fill, random.getrandbits(31), limit))
     for region in group:
         offset = region.origin - start
         if region.array.layout is Layout.ROWS:

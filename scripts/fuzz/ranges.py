@@ -8,11 +8,12 @@ shrinker may therefore build any tree: an input without a proof is never run.
 from __future__ import annotations
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from scalars import Type, common
 from tree import (
     COMPARISONS,
+    AddVector,
     Advance,
     Assign,
     Assume,
@@ -24,18 +25,23 @@ from tree import (
     Const,
     Copy,
     Cursor,
+    Entry,
     Expr,
+    FalsePromises,
     Fence,
     Fill,
     If,
+    Jump,
     Loop,
     Math,
     Repoint,
+    Rotate,
     Select,
     Stmt,
     Switch,
     Var,
     While,
+    lift,
 )
 
 MAX_WORK = 1_200_000
@@ -67,6 +73,9 @@ class Usage:
     unsigned_subscripts: set[str] = field(default_factory=set)
     kept_apart: set[str] = field(default_factory=set)
     repointed: list[Repoint] = field(default_factory=list)
+    rotated: set[str] = field(default_factory=set)
+    # For each table, what its entries must stay below.
+    limits: dict[str, int] = field(default_factory=dict)
     work: int = 0
     has_idle_loop: bool = False
 
@@ -81,6 +90,9 @@ def analyze(body: Block, scalars: tuple[Var, ...], values: dict[str, int]) -> Us
         usage.kept_apart |= {repoint.array, repoint.to}
         if repoint.array in usage.boxes:
             usage.boxes[repoint.to] |= usage.boxes[repoint.array]
+    if shared := {box for array in usage.rotated for box in usage.boxes.get(array, ())}:
+        usage.boxes |= dict.fromkeys(usage.rotated, shared)
+        usage.written |= usage.rotated
     return usage
 
 
@@ -163,6 +175,8 @@ class _Analysis:
             return 0, 0  # Each `Advance` accounts for the cells that it may reach.
         if isinstance(expr, Cast):
             return self.converted_residue(expr.operand, expr.type, scope)
+        if isinstance(expr, Entry):
+            return self.entry(expr, scope)
         if isinstance(expr, Cell):
             self.touch(expr, scope)
         elif isinstance(expr, Math):
@@ -173,6 +187,14 @@ class _Analysis:
             otherwise = self.converted(expr.otherwise, expr.type, scope)
             return min(then[0], otherwise[0]), max(then[1], otherwise[1])
         return _whole(expr.type)
+
+    def entry(self, entry: Entry, scope: Scope) -> Interval:
+        self.touch(entry, scope)
+        limit, limits = max(self.value(entry.limit, scope)[0], 1), self.usage.limits
+        require(limit <= entry.type.high)
+        limits[entry.array] = min(limit, limits.get(entry.array, limit))
+        self.usage.kept_apart.add(entry.array)
+        return 0, limit - 1
 
     def binary(self, expr: Binary, scope: Scope) -> Interval:
         operator, type = expr.operator, expr.type
@@ -218,6 +240,9 @@ class _Analysis:
         require(self.usage.work <= MAX_WORK)
         for statement in block:
             self.statement(statement, scope, runs)
+            match statement:
+                case If(condition, (Jump(),), ()):
+                    scope = self.narrowed(condition, False, scope)
 
     def statement(self, statement: Stmt, scope: Scope, runs: int) -> None:
         match statement:
@@ -226,6 +251,18 @@ class _Analysis:
                 self.residue(target, scope)
                 if isinstance(target, Cell):
                     self.usage.written.add(target.array)
+            case AddVector(target, value, lanes):
+                self.touch(target, scope, lift(lanes))
+                self.usage.written.add(target.array)
+                if isinstance(value, Cell):
+                    self.touch(value, scope, lift(lanes))
+                else:
+                    self.value(value, scope)
+            case FalsePromises():
+                raise Unproved
+            case Rotate(arrays):
+                self.usage.rotated.update(arrays)
+                self.usage.variables.update(arrays)
             case Advance(Cell(_, array), step):
                 self.advanced[array] += runs * step
                 reach = self.advanced[array]
@@ -291,6 +328,12 @@ class _Analysis:
         return scope | {key: (low, high)} if low <= high else scope
 
     def loop(self, loop: Loop, scope: Scope, runs: int) -> None:
+        for row in loop.rows() if loop.names_rows else ():
+            self.touch(row, scope)
+        if loop.step_factor:
+            least, most = self.value(loop.step_factor, scope)
+            require(0 < least == most)
+            loop = replace(loop, step=loop.step * most)
         low, high = self.counter_range(loop, scope)
         trips = (high - low) // abs(loop.step) + 1
         if loop.fence:

@@ -26,7 +26,7 @@ extern const struct fuzz_kernel {
 
 enum { MAX_BUFFERS = 32, MAX_ARGS = 64, SLOT_BYTES = 4 << 20, MARGIN_BYTES = 512 };
 enum { SECONDS_PER_RUN = 20, CANARY = 0xa5 };
-enum kind { INTEGERS, REALS, ROW_TABLE };
+enum kind { INTEGERS, REALS, ROW_TABLE, INDICES };
 enum fill { ORDINARY, SPECIAL, FEW_VALUES };
 enum ending { RETURNED, STOPPED, TRAPPED };
 
@@ -36,7 +36,7 @@ struct buffer {
     struct {
       long kind, element_bytes, bytes, at_end;
       union {
-        struct { long fill, seed; };
+        struct { long fill, seed, limit; };
         struct { long target, first_row, row_pitch; };
       };
     };
@@ -132,6 +132,10 @@ static void fill_buffer(struct buffer *buffer) {
     if (buffer->spec.kind == ROW_TABLE) {
       unsigned char *first = buffers[buffer->spec.target].data + buffer->spec.first_row;
       ((void **)buffer->data)[i] = first + i * buffer->spec.row_pitch;
+    } else if (buffer->spec.kind == INDICES) {
+      // In any order, or rising by up to three at a time, as the starts of sparse rows do.
+      uint64_t index = buffer->spec.fill == ORDINARY ? bits : 2 * i + (bits & 1);
+      ((int *)buffer->data)[i] = index % buffer->spec.limit;
     } else if (buffer->spec.kind == INTEGERS) {
       bits = random_integer(buffer->spec.fill, bits, size);
       memcpy(buffer->data + i * size, &bits, size);

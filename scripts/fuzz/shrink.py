@@ -10,6 +10,7 @@ from generator import without_unused
 from placement import place
 from ranges import Unproved
 from tree import (
+    Array,
     Binary,
     Block,
     Cast,
@@ -77,6 +78,9 @@ def _smaller_cases(kernel: Kernel, input: Input) -> Iterator[Case]:
         if array.layout in (Layout.C99, Layout.FIXED):
             arrays = _with(kernel.arrays, position, replace(array, layout=Layout.FLAT))
             yield replace(kernel, arrays=arrays), input
+        if array.layout is Layout.STATIC:
+            flat = Array(array.name, array.type, Layout.FLAT, array.pitches[1:])
+            yield replace(kernel, arrays=_with(kernel.arrays, position, flat)), input
     yield kernel, replace(input, overlapping=False)
     yield kernel, replace(input, special_values=False)
     for param in kernel.params:
@@ -105,7 +109,8 @@ def _unwrapped(statement: Stmt) -> list[Block]:
     match statement:
         case Loop(counter, start, _, _, _, body):
             once = _substituted(body, counter, cast(counter.type, start))
-            return [once, *[(replace(statement, by_pointer=False),)] * statement.by_pointer]
+            plain = replace(statement, by_pointer=False, names_rows=False, step_factor=None)
+            return [once, *[(plain,)] * (plain != statement)]
         case While(_, _, body):
             return [body]
         case If(_, then, otherwise):
@@ -132,14 +137,14 @@ def _smaller_parts(node: Any) -> Iterator[Any]:
     for name, part in vars(node).items():
         smaller: Iterator[Any]
         if isinstance(part, Expr):
-            must_stay = name in ("target", "source", "counter")
+            must_stay = name in ("target", "source", "counter", "limit")
             smaller = _smaller_parts(part) if must_stay else _smaller_exprs(part)
         elif isinstance(part, tuple) and name in ("subscripts", "arms"):
             each: Any = _smaller_exprs if name == "subscripts" else _smaller_blocks
             smaller = iter(
                 [_with(part, at, new) for at, old in enumerate(part) for new in each(old)]
             )
-        elif isinstance(part, tuple):
+        elif isinstance(part, tuple) and name != "arrays":
             smaller = _smaller_blocks(part)
         else:
             continue

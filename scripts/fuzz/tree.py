@@ -56,6 +56,16 @@ class Cell(Expr):
     array: str
     subscripts: tuple[Expr, ...]
 
+    def row_start(self) -> Cell:
+        return Cell(self.type, self.array, (*self.subscripts[:-1], lift(0)))
+
+
+@dataclass(frozen=True)
+class Entry(Cell):
+    """A cell of a table that nothing writes. The runtime fills it with values below `limit`."""
+
+    limit: Expr
+
 
 @dataclass(frozen=True)
 class Cursor(Expr):
@@ -95,6 +105,9 @@ def lift(value: Expr | int) -> Expr:
     return Const(Type.INT, value) if isinstance(value, int) else value
 
 
+ZERO = lift(0)
+
+
 def binary(operator: str, left: Expr | int, right: Expr | int) -> Expr:
     left, right = lift(left), lift(right)
     is_test = operator in COMPARISONS or operator in ("&&", "||")
@@ -124,6 +137,22 @@ class Assign(Stmt):
 
 
 @dataclass(frozen=True)
+class AddVector(Stmt):
+    """Adds a vector to the cells from `target` on: those from `value` on, or a ramp times it."""
+
+    target: Cell
+    value: Expr
+    lanes: int
+
+
+@dataclass(frozen=True)
+class FalsePromises(Stmt):
+    """Has fast math and fully aligned vectors, so it must never run."""
+
+    body: Block
+
+
+@dataclass(frozen=True)
 class Advance(Stmt):
     """Moves the cursor of `target`."""
 
@@ -149,7 +178,8 @@ class Loop(Stmt):
     """`for (counter = start; counter RELATION bound; counter += step)`.
 
     The relation `-- >` does its own stepping. With `by_pointer`, the cells of
-    `walked_cells` are reached through pointers that advance with the counter.
+    `walked_cells` are reached through pointers that advance with the counter. With `names_rows`,
+    each of `rows` gets a pointer before the loop. `step_factor` multiplies a positive step.
     """
 
     counter: Var
@@ -160,10 +190,20 @@ class Loop(Stmt):
     body: Block
     by_pointer: bool = False
     fence: Fence | None = None
+    names_rows: bool = False
+    step_factor: Expr | None = None
+
+    def rows(self) -> list[Cell]:
+        """The first cell of each row that is the same in all iterations."""
+        if not all(isinstance(statement, Assign) for statement in self.body):
+            return []
+        cells = (node for node in nodes_of(self.body) if isinstance(node, Cell))
+        rows = (cell.row_start() for cell in cells if len(cell.subscripts) > 1)
+        return [row for row in dict.fromkeys(rows) if self.counter not in row.descendants()]
 
     def walked_cells(self) -> list[Cell]:
         """Cells that every iteration touches, each right after that of the one before."""
-        if self.relation != "<" or self.step != 1:
+        if self.relation != "<" or self.step != 1 or self.step_factor:
             return []
         if not all(isinstance(statement, Assign) for statement in self.body):
             return []
@@ -246,6 +286,13 @@ class Repoint(Stmt):
     to: str
 
 
+@dataclass(frozen=True)
+class Rotate(Stmt):
+    """Makes each array's pointer refer to the next array, and the last to the first."""
+
+    arrays: tuple[str, ...]
+
+
 class Role(Enum):
     """What a parameter is for, which decides the values that it gets."""
 
@@ -258,6 +305,8 @@ class Role(Enum):
     END = auto()  # The sum of `follows`.
     FLAG = auto()
     TRIGGER = auto()  # Mostly beyond every counter.
+    NEVER = auto()  # Beyond every counter that starts near 0.
+    STEP = auto()  # A stride or a divisor, which may be 0 where it is not reached.
     FACTOR = auto()
 
 
@@ -274,16 +323,26 @@ class Layout(Enum):
     FIXED = "fixed-size"
     ROWS = "row-pointer"
     LOCAL = "local"
+    STATIC = "static"  # Copied from the passed buffer before the kernel's body, and back after.
+
+
+# The rows that a static array has in addition, for its `shift`.
+SPARE_ROWS = 9
 
 
 @dataclass(frozen=True)
 class Array:
-    """`pitches` has the length of each dimension but the first; of all, if local."""
+    """`pitches` has the length of each dimension but the first; of all, if local or static.
+
+    A static array starts `shift` rows into its storage. If it `escapes`, LLVM loses track of it.
+    """
 
     name: str
     type: Type
     layout: Layout = Layout.FLAT
     pitches: tuple[Expr, ...] = ()
+    shift: Expr = ZERO
+    escapes: bool = False
 
     def flat_offset(self, cell: Cell) -> Expr:
         offset = cell.subscripts[0]

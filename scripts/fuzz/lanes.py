@@ -1,0 +1,257 @@
+"""Families with a loop of independent results, and something awkward inside it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from contractions import Point, Space
+from draft import Draft, T
+from formulas import apply, assign, blend, constant, folding, libm, magnitude, product, zero
+from scalars import NARROW, REALS, Type
+from tree import Block, Const, Expr, If, Jump, Layout, Math, Role, binary, cast, lift, select
+
+Indices = tuple[Expr, ...]
+
+
+def _unless(draft: Draft, skip: Expr, keep: Expr, body: Block) -> Block:
+    """The rest of a loop's body. `keep` is the opposite of `skip`."""
+    if draft.chance(0.5):
+        return If(skip, (Jump("continue"),)), *body
+    return (If(keep, body),)
+
+
+def padded_convolution(draft: Draft) -> Block:
+    draft.index = draft.pick([Type.INT, Type.INT, Type.LONG])
+    return _Convolution(draft).nest()
+
+
+class _Convolution:
+    """Sums over taps and input channels `c`, for each place and output channel `o`."""
+
+    def __init__(self, draft: Draft) -> None:
+        self.draft = draft
+        self.places = "yx" if draft.chance(0.08) else "x"
+        self.size, self.taps = draft.size(), draft.param(Role.SMALL)
+        self.stride = draft.param(Role.STEP) if draft.chance(0.4) else draft.pick([1, 1, 2])
+        self.dilation = draft.param(Role.STEP) if draft.chance(0.15) else 1
+        self.padding = draft.param(Role.OFFSET) if draft.chance(0.6) else 1
+        self.is_depthwise, self.channels_last = draft.chance(0.4), draft.chance(0.5)
+        self.image, self.weights = draft.array(), draft.array()
+        self.result, self.total = draft.array(draft.element), draft.scalar()
+        outputs: Expr = self.size
+        if draft.chance(0.3):
+            outputs = binary("/", self.size + 1, self.stride)
+        extents = dict.fromkeys(self.places, outputs) | {"o": draft.size(), "c": draft.size()}
+        self.space = Space(draft, extents)
+
+    def nest(self) -> Block:
+        return self.space.nest("".join(self.ordered(tuple(self.places), "o")), {}, self.output)
+
+    def ordered(self, places: tuple[T, ...], channel: T) -> tuple[T, ...]:
+        return (*places, channel) if self.channels_last else (channel, *places)
+
+    def output(self, at: Point) -> Block:
+        if self.is_depthwise:
+            loops = self.window(at, (), (), lambda cell, tap: self.add(at, cell, tap))
+        elif self.channels_last:
+            loops = self.window(
+                at, (), (), lambda c, t: self.space.nest("c", at, lambda p: self.add(p, c, t))
+            )
+        else:
+            loops = self.space.nest(
+                "c", at, lambda p: self.window(p, (), (), lambda c, t: self.add(p, c, t))
+            )
+        target = self.result[self.ordered(tuple(at[place] for place in self.places), at["o"])]
+        return assign(self.total, zero(self.draft)), *loops, assign(target, self.total)
+
+    def window(
+        self, at: Point, cell: Indices, tap: Indices, body: Callable[[Indices, Indices], Block]
+    ) -> Block:
+        if len(cell) == len(self.places):
+            return body(cell, tap)
+
+        def one_tap(k: Expr) -> Block:
+            where = at[self.places[len(cell)]] * self.stride - self.padding + k * self.dilation
+            outside = binary("||", binary("<", where, 0), binary(">=", where, self.size))
+            inside = binary("&&", binary(">=", where, 0), binary("<", where, self.size))
+            rest = self.window(at, (*cell, where), (*tap, k), body)
+            return _unless(self.draft, outside, inside, rest)
+
+        return (self.draft.loop(0, self.taps, one_tap),)
+
+    def add(self, at: Point, cell: Indices, tap: Indices) -> Block:
+        channel = at["o" if self.is_depthwise else "c"]
+        which = self.ordered(tap, channel)
+        weight = self.weights[which if self.is_depthwise else (at["o"], *which)]
+        term = apply("*", self.image[self.ordered(cell, channel)], weight)
+        return (assign(self.total, apply("+", self.total, term)),)
+
+
+def narrow_product(draft: Draft) -> Block:
+    """Products or differences of 8 or 16 bits, summed in 32."""
+    draft.element = Type.INT
+    types = draft.pick([(Type.UCHAR, Type.SCHAR), (draft.pick(NARROW),) * 2])
+    left, right, result = draft.array(types[0]), draft.array(types[1], True), draft.array(Type.INT)
+    zero_points = [draft.param(Role.SMALL, Type.INT) if draft.chance(0.3) else 0 for _ in types]
+    space, total = Space(draft, {axis: draft.extent() for axis in "ijk"}), draft.scalar()
+
+    def add(at: Point) -> Block:
+        x, y = left[at["i"], at["k"]] - zero_points[0], right[at["j"], at["k"]] - zero_points[1]
+        term = x * y if types[0].bits == 8 else apply("*", x, y)
+        if draft.chance(0.25):
+            term = select(binary("<", x - y, 0), y - x, x - y)
+        return (assign(total, apply("+", total, term)),)
+
+    def dot(at: Point) -> Block:
+        store = assign(result[at["i"], at["j"]], total)
+        return assign(total, lift(0)), *space.nest("k", at, add), store
+
+    return space.nest(draft.shuffled("ij"), {}, dot)
+
+
+def line_solver(draft: Draft) -> Block:
+    """Eliminates along each line and substitutes back, with a scratch row that all lines use."""
+    draft.element = draft.pick(REALS)
+    x, weights, row = draft.array(draft.element, vary=True), draft.array(), draft.temporary()
+    n, pivot = draft.size(), draft.scalar()
+    # Without a fresh start, each line depends on the one before.
+    starts_afresh = draft.chance(0.85)
+
+    def line(i: Expr) -> Block:
+        def eliminate(j: Expr) -> Block:
+            return (
+                assign(pivot, constant(draft) - weights[i, j] * row[j - 1]),
+                assign(row[j], binary("/", weights[i, j], pivot)),
+                assign(x[i, j], binary("/", x[i, j] - x[i, j - 1], pivot)),
+            )
+
+        def substitute(j: Expr) -> Block:
+            return (assign(x[i, j - 1], x[i, j - 1] - row[j - 1] * x[i, j]),)
+
+        start = assign(row[0], constant(draft) if starts_afresh else row[1])
+        return start, draft.loop(1, n, eliminate), draft.loop(1, n, substitute, down=True)
+
+    return (draft.loop(0, draft.extent(), line),)
+
+
+def all_pairs(draft: Draft) -> Block:
+    """Particles, whose fields are the columns of a fixed-size array."""
+    draft.element, draft.layout = draft.pick(REALS), Layout.FIXED
+    bodies, n, axes = draft.array(draft.element), draft.size(), range(draft.pick([1, 2, 3]))
+    results = bodies if draft.chance(0.6) else draft.array(draft.element)
+    # At times the result is a field that later particles read.
+    first_field = 0 if draft.chance(0.1) else len(axes)
+    pulls, distance = [draft.scalar() for _ in axes], draft.scalar()
+
+    def particle(i: Expr) -> Block:
+        def pair(j: Expr) -> Block:
+            gaps = [bodies[j, axis] - bodies[i, axis] for axis in axes]
+            squares = [gap * gap for gap in gaps]
+            length = Math(draft.element, "sqrt", sum(squares[1:], squares[0]))
+            sums = [
+                assign(pull, pull + binary("/", gap, distance))
+                for pull, gap in zip(pulls, gaps, strict=True)
+            ]
+            work = assign(distance, length), *sums
+            return _unless(draft, binary("==", j, i), binary("!=", j, i), work)
+
+        return (
+            *(assign(pull, zero(draft)) for pull in pulls),
+            draft.loop(0, n, pair),
+            *(assign(results[i, first_field + axis], pulls[axis]) for axis in axes),
+        )
+
+    return (draft.loop(0, n, particle),)
+
+
+def escape_time(draft: Draft) -> Block:
+    """An inner loop that ends on data."""
+    space = Space(draft, {axis: draft.size() for axis in draft.pick(["x", "x", "yx"])})
+    starts, counts = draft.array(draft.element), draft.array(Type.INT)
+    z, count = draft.scalar(), draft.scalar(Type.INT)
+    limit = Const(draft.element, 2.0) if draft.element.real else lift(100)
+
+    def point(at: Point) -> Block:
+        where = tuple(at.values())
+
+        def iterate(k: Expr) -> Block:
+            leave = If(binary(">", magnitude(z), limit), (Jump("break"),))
+
+            added = starts[where] if draft.chance(0.7) else draft.array(draft.element)[k]
+            step = assign(z, apply("+", apply("*", z, z), added))
+            tally = assign(count, cast(Type.INT, k) + 1)
+            return (leave, step, tally) if draft.chance(0.5) else (step, leave, tally)
+
+        most = draft.param(Role.SMALL) if draft.chance(0.5) else draft.size()
+        last = (assign(starts[where], z),) if draft.chance(0.4) else ()
+        resets = assign(z, starts[where]), assign(count, lift(0))
+        return *resets, draft.loop(0, most, iterate), assign(counts[where], count), *last
+
+    return space.nest("".join(space.extents), {}, point)
+
+
+def sparse_product(draft: Draft) -> Block:
+    """Compressed rows times a dense matrix: bounds and subscripts come from tables."""
+    starts, columns = draft.table(draft.size()), draft.table(draft.size())
+    values, dense, result = draft.array(), draft.array(), draft.array(draft.element)
+    width, fold = draft.size(), folding(draft)
+
+    def row(i: Expr) -> Block:
+        def entries(body: Callable[[Expr], Block]) -> Block:
+            return (draft.loop(starts[i], starts[i + 1], body),)
+
+        def add(j: Expr, p: Expr) -> Block:
+            term = product(draft, [values[p], dense[columns[p], j]])
+            return (assign(result[i, j], fold(result[i, j], term)),)
+
+        if draft.chance(0.6):
+            return (draft.loop(0, width, lambda j: entries(lambda p: add(j, p))),)
+        return entries(lambda p: (draft.loop(0, width, lambda j: add(j, p)),))
+
+    return (draft.loop(0, draft.size(), row),)
+
+
+def summing_stencil(draft: Draft) -> Block:
+    """A stencil that also sums its residual, in order."""
+    space = Space(draft, {axis: draft.size() for axis in draft.pick(["ij", "ij", "ij", "ijk"])})
+    space.starts = dict.fromkeys(space.extents, lift(1))
+    source, change, total = draft.array(draft.element), draft.scalar(), draft.scalar()
+    target, fold = source if draft.chance(0.15) else draft.array(draft.element), folding(draft)
+
+    def relax(at: Point) -> Block:
+        here = tuple(at.values())
+        near = [source[tuple(i + draft.pick([-1, 0, 1]) for i in here)] for _ in range(3)]
+        return (
+            assign(change, blend(draft, near)),
+            assign(total, fold(total, apply("*", change, change))),
+            assign(target[here], apply("+", source[here], change)),
+        )
+
+    sweep = space.nest("".join(space.extents), {}, relax)
+    return *sweep, assign(draft.array(draft.element)[0], total)
+
+
+def row_normalization(draft: Draft) -> Block:
+    """Like a softmax: a maximum, a sum of calls of libm, and a division, along each row."""
+    draft.element = draft.pick(REALS)
+    x, y = draft.array(draft.element, vary=True), draft.array(draft.element, vary=True)
+    peak, total, n = draft.scalar(), draft.scalar(), draft.size()
+    is_triangular = draft.chance(0.3)
+
+    def row(i: Expr) -> Block:
+        def weigh(j: Expr) -> Block:
+            work = assign(y[i, j], libm(draft, x[i, j] - peak)), assign(total, total + y[i, j])
+            # Where the call is skipped, it must not set `errno`.
+            return (If(binary(">", x[i, j], peak), work),) if draft.chance(0.25) else work
+
+        def find_peak(j: Expr) -> Block:
+            return (assign(peak, binary("max", peak, x[i, j])),)
+
+        def divide(j: Expr) -> Block:
+            return (assign(y[i, j], binary("/", y[i, j], total)),)
+
+        passes = [find_peak] * draft.chance(0.5) + [weigh] + [divide] * draft.chance(0.5)
+        loops = (draft.loop(0, i + 1 if is_triangular else n, each) for each in passes)
+        return assign(peak, zero(draft)), assign(total, zero(draft)), *loops
+
+    return (draft.loop(0, n if is_triangular else draft.size(), row),)

@@ -1,0 +1,95 @@
+"""Families that are common kernels, spelled so that only a check at run time can show it."""
+
+from __future__ import annotations
+
+from contractions import Point, Space
+from draft import Draft, Handle
+from formulas import apply, assign, blend, folding, product
+from tree import Block, Cell, Expr, If, Loop, Role, Rotate, Var, binary, lift
+
+
+def zero_skipping_product(draft: Draft) -> Block:
+    """Skips a row for a zero factor. Some inputs have no zero, and some have many."""
+    space = Space(draft, {axis: draft.extent() for axis in "ijk"})
+    result, left, right = draft.array(draft.element), draft.array(vary=True), draft.array(vary=True)
+    factor, fold = draft.scalar(left.type), folding(draft)
+
+    def add(at: Point) -> Block:
+        target = result[at["i"], at["j"]]
+        return (assign(target, fold(target, product(draft, [factor, right[at["k"], at["j"]]]))),)
+
+    def row(at: Point) -> Block:
+        load = assign(factor, left[at["i"], at["k"]])
+        return load, If(binary("!=", factor, 0), space.nest("j", at, add))
+
+    return space.nest(draft.shuffled("ik"), {}, row)
+
+
+def index_tables(draft: Draft) -> Block:
+    """Finds neighbours through tables, to read them or to add to them."""
+    space = Space(draft, {axis: draft.size() for axis in "ij"})
+    rows, columns = (draft.table(space.extents[axis]) for axis in "ij")
+    source = draft.array(draft.element)
+    result = source if draft.chance(0.15) else draft.array(draft.element)
+
+    def update(at: Point) -> Block:
+        i, j = at["i"], at["j"]
+        if draft.chance(0.25):
+            target = draft.pick([result[rows[i], j], result[i, columns[j]]])
+            return (assign(target, apply("+", target, source[i, j])),)
+        near = [source[i, j], source[rows[i], j], source[i, columns[j]]]
+        return (assign(result[i, j], blend(draft, draft.random.sample(near, 2))),)
+
+    return space.nest(draft.shuffled("ij"), {}, update)
+
+
+def grouped_sum(draft: Draft) -> Block:
+    """Sums in groups whose length is known at run time, and scales each group."""
+    length, n = draft.param(Role.STEP), draft.size()
+    x, weights, scales = draft.array(), draft.array(), draft.array(draft.element)
+    result, total, part = draft.array(draft.element), draft.scalar(), draft.scalar()
+    first = Var(draft.index, "first")
+
+    def row(i: Expr) -> Block:
+        def add(k: Expr) -> Block:
+            term = apply("*", x[first + k], weights[i, first + k])
+            return (assign(part, apply("+", part, term)),)
+
+        scaled = apply("*", part, scales[i, binary("/", first, length)])
+        group = (
+            assign(part, lift(0)),
+            draft.loop(0, length, add),
+            assign(total, apply("+", total, scaled)),
+        )
+        groups = Loop(first, lift(0), "<=", n - length, 1, group, step_factor=length)
+        return assign(total, lift(0)), groups, assign(result[i], total)
+
+    return (draft.loop(0, draft.size(), row),)
+
+
+def swapping_stencil(draft: Draft) -> Block:
+    """Time steps whose buffers trade places, by their pointers or by the parity of the step."""
+    sizes = [draft.size() for _ in range(draft.pick([1, 1, 2]))]
+    by_parity = draft.chance(0.3)
+    count = 1 if by_parity else draft.pick([2, 2, 2, 3])
+    buffers = [draft.array(draft.element) for _ in range(count)]
+
+    def cell(buffer: Handle, time: Expr, at: tuple[Expr, ...]) -> Cell:
+        if by_parity:
+            return buffer[binary("%", time, 2), *at]
+        # Flat by hand, since pointers that trade places must have one layout.
+        return buffer[at[0] if len(at) == 1 else at[0] * (sizes[1] + 1) + at[1]]
+
+    def sweep(time: Expr, at: tuple[Expr, ...]) -> Block:
+        if len(at) < len(sizes):
+            return (draft.loop(1, sizes[len(at)], lambda i: sweep(time, (*at, i))),)
+        near = [tuple(i + draft.pick([-1, 0, 1]) for i in at) for _ in range(3)]
+        operands = [cell(buffers[-1], time, where) for where in near]
+        operands += [cell(older, time, at) for older in buffers[1:-1]]
+        return (assign(cell(buffers[0], time + 1, at), blend(draft, operands)),)
+
+    def step(time: Expr) -> Block:
+        rotation = () if by_parity else (Rotate(tuple(buffer.name for buffer in buffers)),)
+        return sweep(time, ()) + rotation
+
+    return (draft.loop(0, draft.param(draft.pick([Role.SMALL, Role.SIZE])), step),)
