@@ -65,6 +65,10 @@ pub fn role(host: Host, instruction: Value) -> Role {
     match (opcode, intrinsic.as_deref()) {
         (LLVMCall, Some("lifetime" | "dbg" | "assume" | "donothing" | "prefetch")) => Role::Ignored,
         (LLVMCall, Some("experimental")) if is_scope_declaration() => Role::Ignored,
+        // The model tells a switch from a branch by the type of what it decides on.
+        (LLVMSwitch, _) if instruction.operand(0).ty().kind() == TypeKind::Int(1) => {
+            Role::Unsupported(Obstacle::ControlFlow)
+        }
         (LLVMBr | LLVMSwitch | LLVMUnreachable, _) => Role::Branch,
         (LLVMIndirectBr | LLVMCallBr | LLVMRet | LLVMResume, _) => Role::Unsupported(Obstacle::ControlFlow),
         (LLVMInvoke, _) => Role::UnknownCall,

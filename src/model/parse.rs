@@ -17,6 +17,19 @@
 //! slow, the name of an [`Opcode`] stands for it, and any other for a vector operation of which
 //! nothing is known.
 //!
+//! A body with branches starts with a label, and ends in the block of its last one:
+//!
+//! ```text
+//!   label start
+//!   let first = A[i, 0]
+//!   goto again
+//!   label again
+//!   let x = phi(start: first, again: y)   # its values are `let` names
+//!   let y = f(x)
+//!   branch olt(y, 2) again done
+//!   label done
+//! ```
+//!
 //! A rewritten model adds to the declarations of its original. Each of its nodes claims the
 //! original's node with the same `let` name, or else that with the same text in the statement of
 //! the same name, less any `.suffix`. `via [i - 1]` at the end of a line gives the claimed iteration.
@@ -57,6 +70,8 @@ struct Parser {
     coordinates: String,
     locals: HashMap<String, NodeId>,
     via: Option<Map>,
+    /// Its branches and PHIs, each with the names of its labels and of its values, which may come later.
+    links: Vec<(NodeId, Vec<String>, Vec<String>)>,
 }
 
 /// `name` and `inside` of `name[inside]` or `name(inside)`.
@@ -117,13 +132,15 @@ impl Parser {
             checks: Vec::new(),
         };
         let (claimable, locals) = (HashMap::new(), HashMap::new());
-        Parser { scop, original: None, claimable, values: Vec::new(), coordinates: String::new(), locals, via: None }
+        let (values, coordinates, links) = (Vec::new(), String::new(), Vec::new());
+        Parser { scop, original: None, claimable, values, coordinates, locals, via: None, links }
     }
 
     fn read(&mut self, text: &str) -> Parsed<Scop> {
         for (index, line) in text.lines().enumerate() {
             self.line(clause(line, "#").0).map_err(|message| format!("line {}: {message}", index + 1))?;
         }
+        self.link()?;
         Ok(self.scop.clone())
     }
 
@@ -136,8 +153,49 @@ impl Parser {
             }
             _ if line.contains("] at ") => self.statement(line),
             _ if self.scop.stmts.is_empty() => Err("expected a declaration or a statement".to_owned()),
+            (kind @ ("label" | "goto" | "branch"), rest) => self.control(kind, rest.trim()),
             _ => self.assignment(line),
         }
+    }
+
+    fn control(&mut self, kind: &str, text: &str) -> Parsed<()> {
+        let key = self.local_key(&format!("{kind} {text}"));
+        if kind == "label" {
+            let label = self.push(Op::Label, Vec::new(), &key, kind);
+            self.locals.insert(identifier(text)?.to_owned(), label);
+            return Ok(());
+        }
+        let (inputs, labels) = match text.rsplitn(3, ' ').collect::<Vec<_>>()[..] {
+            [target] if kind == "goto" => (Vec::new(), vec![target]),
+            [otherwise, then, condition] => (vec![self.expression(condition, None, 0)?], vec![then, otherwise]),
+            _ => return Err("expected goto LABEL, or branch CONDITION LABEL LABEL".to_owned()),
+        };
+        let branch = self.push(Op::Branch(Vec::new()), inputs, &key, kind);
+        self.links.push((branch, labels.into_iter().map(str::to_owned).collect(), Vec::new()));
+        Ok(())
+    }
+
+    fn phi(&mut self, edges: &str, key: &str) -> Parsed<NodeId> {
+        let edge = |text| clause(text, ":").1.map(|value| (clause(text, ":").0.to_owned(), value.to_owned()));
+        let edges: Option<Vec<_>> = items(edges).into_iter().map(edge).collect();
+        let (labels, values) = edges.ok_or("expected phi(LABEL: NAME, ...)")?.into_iter().unzip();
+        let phi = self.push(Op::Phi(Vec::new()), Vec::new(), key, "phi");
+        self.links.push((phi, labels, values));
+        Ok(phi)
+    }
+
+    /// Ends a statement, now that all its names are known.
+    fn link(&mut self) -> Parsed<()> {
+        for (id, labels, values) in std::mem::take(&mut self.links) {
+            let find =
+                |name: &String| self.locals.get(name).copied().ok_or_else(|| format!("'{name}' is not declared"));
+            let node = &mut self.scop.stmts.last_mut().expect("a statement is open").body[id];
+            node.inputs.extend(values.iter().map(find).collect::<Parsed<Vec<_>>>()?);
+            if let Op::Phi(own) | Op::Branch(own) = &mut node.op {
+                *own = labels.iter().map(find).collect::<Parsed<_>>()?;
+            }
+        }
+        Ok(())
     }
 
     fn value(&mut self, key: &str) -> ValueId {
@@ -226,6 +284,7 @@ impl Parser {
     }
 
     fn statement(&mut self, line: &str) -> Parsed<()> {
+        self.link()?;
         let (head, constraints) = clause(line, ":");
         let (head, positions) = clause(head, " at ");
         let (head, counts) = clause(head, " counts ");
@@ -304,6 +363,7 @@ impl Parser {
         }
         let (op, inputs, instruction) = match enclosed(text, '(', ')') {
             Some(("", formula)) => (Op::Formula(vec![(Poly::constant(1), self.function(formula)?)]), Vec::new(), "phi"),
+            Some(("phi", edges)) => return self.phi(edges, name.unwrap_or(text)),
             Some((callee, arguments)) => {
                 let inputs = items(arguments).into_iter().map(|argument| self.expression(argument, None, depth + 1));
                 (Op::Compute(operation(identifier(callee)?)), inputs.collect::<Parsed<_>>()?, callee)
@@ -337,9 +397,10 @@ impl Parser {
             self.claimable.entry(key.to_owned()).or_insert(own);
             own
         };
+        let is_comparison = matches!(op, Op::Compute(operation) if operation.opcode == Opcode::FLess);
         self.scop.stmts[stmt].body.push(Node {
             op,
-            ty: DOUBLE,
+            ty: if is_comparison { Ty::BOOL } else { DOUBLE },
             inputs,
             source,
             claim: Claim { node, via: self.via.clone() },

@@ -24,7 +24,7 @@ pub use draft::{Draft, Plan};
 pub use gain::Change;
 pub use gate::Gate;
 pub use graph::Graph;
-pub use order::keeps_dependences;
+pub use order::{keeps_dependences, mark_independent_loops};
 pub use screen::screen;
 
 use crate::decline::Decline;
