@@ -5,6 +5,15 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, process::Command};
 
 const VERSIONS: [u32; 5] = [18, 19, 20, 21, 22];
+/// See src/isl/meter.rs and repairs.rs.
+const WRAPPED_ISL_FUNCTIONS: [&str; 6] = [
+    "isl_calloc_or_die",
+    "isl_seq_normalize",
+    "isl_seq_inner_product",
+    "isl_seq_cpy",
+    "isl_mp_int_gcd",
+    "isl_basic_map_try_find_any_output_div_mod",
+];
 
 fn output_of(program: &str, argument: &str) -> Option<String> {
     let output = Command::new(program).arg(argument).output().ok()?;
@@ -67,12 +76,15 @@ fn main() {
         stop("choose exactly one LLVM, for example with --no-default-features --features llvm19")
     };
     let sources = [
+        "src/llvm/annotations.cpp",
         "src/llvm/bridge.cpp",
         "src/llvm/facts.cpp",
         "src/llvm/operations.cpp",
         "src/llvm/outline.cpp",
         "src/llvm/passes.cpp",
         "src/llvm/platform.cpp",
+        "src/llvm/profile.cpp",
+        "src/llvm/remarks.cpp",
     ];
     for file in sources.iter().chain(&["src/llvm/bridge.h"]) {
         println!("cargo:rerun-if-changed={file}");
@@ -92,8 +104,7 @@ fn main() {
         .warnings_into_errors(env::var_os("POLLY_RS_DENY_WARNINGS").is_some())
         .compile("bridge");
 
-    // See src/isl/meter.rs and repairs.rs.
-    for function in ["isl_seq_normalize", "isl_mp_int_gcd", "isl_basic_map_try_find_any_output_div_mod"] {
+    for function in WRAPPED_ISL_FUNCTIONS {
         println!("cargo:rustc-link-arg=-Wl,--wrap={function}");
     }
 

@@ -18,6 +18,9 @@ pub enum Decline {
 /// Why new code, which could be made, is not wanted.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Objection {
+    Off,
+    MixedOptions,
+    Cold,
     OptimizedForSize,
     Pragma,
     SingleLoop,
@@ -33,6 +36,9 @@ pub enum Objection {
 impl fmt::Display for Objection {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
+            Self::Off => write!(out, "the option 'off' is set"),
+            Self::MixedOptions => write!(out, "it holds an inlined function that is annotated with other options"),
+            Self::Cold => write!(out, "the profile says that it seldom runs"),
             Self::OptimizedForSize => write!(out, "the function is optimized for size"),
             Self::Pragma => write!(out, "a pragma turns loop transformations off"),
             Self::SingleLoop => write!(out, "a single loop is left to LLVM's vectorizer"),
@@ -170,6 +176,8 @@ impl Obstacle {
 }
 
 impl Decline {
+    pub const OUT_OF_OPERATIONS: Decline = Decline::OverBudget("isl operations");
+
     pub fn remark_name(&self) -> &'static str {
         match self {
             Self::Unsupported(obstacle) => obstacle.describe().0,
@@ -229,9 +237,8 @@ pub fn contain<T, E: From<Decline>>(work: impl FnOnce() -> Result<T, E>) -> Resu
         }
         let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
         let decline = match (payload.downcast_ref::<isl::Failure>(), text) {
-            (Some(isl::Failure::Budget), _) => Decline::OverBudget("isl operations"),
+            (Some(isl::Failure::Budget), _) => Decline::OUT_OF_OPERATIONS,
             (Some(isl::Failure::Error(message)), _) => Decline::Bug(format!("isl failed: {message}")),
-            (_, Some(text)) if text.ends_with("with overflow") => Decline::OverBudget("bits in a constant"),
             (_, text) => Decline::Bug(text.unwrap_or("a panic").to_owned()),
         };
         Err(decline.into())
@@ -243,4 +250,10 @@ pub fn limit(within: bool, name: &'static str) {
     if !within {
         panic::resume_unwind(Box::new(Decline::OverBudget(name)));
     }
+}
+
+/// The result of checked arithmetic on the program's constants, which may be of any size. Without
+/// one it unwinds like [`limit`]. An overflow that is not foreseen in this way is a bug.
+pub fn fitting<T>(result: Option<T>) -> T {
+    result.unwrap_or_else(|| panic::resume_unwind(Box::new(Decline::OverBudget("bits in a constant"))))
 }

@@ -22,11 +22,17 @@ fn place(search: &Search, shape: &Shape) -> Place {
     }
 }
 
+/// A region's model, on a budget of its own.
+pub fn model(search: &Search, shape: &Shape) -> Result<Scop, Rejection> {
+    isl::budget(search.options.inspection_budget());
+    extract(search, shape).map(|(scop, _)| scop)
+}
+
 /// Writes a file for each region that `polly-codegen` would import one for.
 pub fn export(host: Host, cfg: &Cfg, options: &Options) {
     let directory = Path::new(options.jscop_dir.as_deref().unwrap_or("."));
     Search::new(host, cfg, options).run(&mut |search, shape| {
-        let (scop, _) = extract(search, shape)?;
+        let scop = model(search, shape)?;
         match jscop::export(&scop, &place(search, shape), directory) {
             Ok(path) => eprintln!("Writing {}", path.display()),
             Err(message) => host.error(&message),
@@ -40,7 +46,6 @@ pub fn export(host: Host, cfg: &Cfg, options: &Options) {
 pub fn import(search: &Search, shape: &Shape, scop: &Scop, directory: &str) -> Result<Import, Rejection> {
     let (cfg, options, place) = (search.cfg, search.options, place(search, shape));
     let (directory, postfix) = (Path::new(directory), options.jscop_postfix.as_deref());
-    isl::budget(options.max_operations);
     let decline = match jscop::import(scop, &place, directory, postfix) {
         Ok(import) => return Ok(import),
         Err(decline) => decline,
@@ -55,7 +60,7 @@ pub fn import(search: &Search, shape: &Shape, scop: &Scop, directory: &str) -> R
 
 pub fn draw(host: Host, cfg: &Cfg, options: &Options, with_code: bool) {
     let mut search = Search::new(host, cfg, options);
-    search.run(&mut |search, shape| extract(search, shape).map(drop));
+    search.run(&mut |search, shape| model(search, shape).map(drop));
     let function = host.function.name();
     let path = format!("scops.{}.dot", jscop::function_in_file_name(&function));
     match std::fs::write(&path, dot::graph(&function, cfg, &search.taken, &search.rejected, with_code)) {

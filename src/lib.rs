@@ -25,5 +25,6 @@ mod remarks;
 mod settings;
 pub mod simplify;
 pub mod target;
+mod timing;
 pub mod transform;
 pub mod verify;

@@ -23,8 +23,10 @@ pub const HOMES: usize = 3;
 pub const STEPS: usize = 20_000;
 /// Steps of the model that `verify` runs for one region, over all sizes.
 pub const VERIFIED_STEPS: u64 = 400_000;
-/// isl operations in each phase of one region.
-pub const OPERATIONS: u64 = 3_000_000;
+/// isl operations for one nest, with all its stages and retries. Four million take about a second.
+pub const OPERATIONS: u64 = 5_000_000;
+/// The same where the user has asked for every nest, whatever it costs.
+pub const FORCED_OPERATIONS: u64 = 8 * OPERATIONS;
 /// Parameters of 64 bits are assumed, and checked, to lie within this power of two.
 pub const PARAMETER_BITS: u32 = 48;
 /// Buffers and packed operands on the stack of code that has no heap. With its frames, that code stays within 32 KiB.

@@ -53,9 +53,11 @@ options! {
     /// Unless they are set, these two follow the function and the host.
     "heap" heap: Option<bool> = None,
     "vectorize" vectorize: Option<bool> = None,
+    "off" off: bool = false,
     "import-jscop" import_jscop: Option<String> = None,
     "jscop-dir" jscop_dir: Option<String> = None,
     "jscop-postfix" jscop_postfix: Option<String> = None,
+    "print-remarks" print_remarks: bool = false,
     "trace-stmts" trace_stmts: bool = false,
     "trace-scalars" trace_scalars: bool = false,
     "debug-printing" debug_printing: bool = false,
@@ -63,7 +65,7 @@ options! {
     "l1-cache" l1_cache: Option<u64> = None,
     "l2-cache" l2_cache: Option<u64> = None,
     "vector-bits" vector_bits: Option<u64> = None,
-    "max-operations" max_operations: u64 = limits::OPERATIONS,
+    "max-operations" max_operations: Option<u64> = None,
     "unprofitable-scalar-accs" unprofitable_scalar_accesses: bool = false,
     "inject" inject: Option<Injection> = None,
     "only-func" only_functions: Vec<String> = Vec::new(),
@@ -115,6 +117,25 @@ impl Options {
             )),
             None => self.apply(text),
         }
+    }
+
+    /// Whether single loops are candidates too, and each loop that is declined gets a remark.
+    pub fn tries_every_loop(&self) -> bool {
+        self.force || self.import_jscop.is_some()
+    }
+
+    /// The isl operations that one nest may take.
+    pub fn isl_budget(&self) -> u64 {
+        self.max_operations.unwrap_or(if self.tries_every_loop() {
+            limits::FORCED_OPERATIONS
+        } else {
+            limits::OPERATIONS
+        })
+    }
+
+    /// The same for printers and exporters, which take every region as `force` does.
+    pub fn inspection_budget(&self) -> u64 {
+        self.max_operations.unwrap_or(limits::FORCED_OPERATIONS)
     }
 
     /// Whether generated code prints, so that it must run one instance at a time.

@@ -3,12 +3,12 @@
 use crate::decline::{Decline, contain};
 use crate::detect::shape::Shape;
 use crate::detect::{Detection, Rejection, Search};
-use crate::extract::extract;
 use crate::llvm::{Cache, Host, flags};
 use crate::lower::{Setting, ast};
 use crate::model::Scop;
 use crate::options::Options;
 use crate::target::Target;
+use crate::timing::timed;
 use crate::{deps, emit, exchange, isl, pipeline, settings};
 use std::rc::Rc;
 
@@ -66,11 +66,7 @@ fn scop_info(host: Host, options: &Options) -> Rc<ScopInfo> {
     host.cached(Cache::ScopInfo, || {
         let detection = Detection::of(host, options);
         let search = Search::new(host, &detection.cfg, options);
-        detection
-            .scops
-            .iter()
-            .map(|shape| (shape.clone(), contain(|| extract(&search, shape)).map(|(scop, _)| scop)))
-            .collect()
+        detection.scops.iter().map(|shape| (shape.clone(), contain(|| exchange::model(&search, shape)))).collect()
     })
 }
 
@@ -114,7 +110,7 @@ impl Pass {
                 None
             }
         };
-        passes.inspect(|passes| host.run_passes(passes)).is_some()
+        passes.inspect(|passes| timed("clean-up", || host.run_passes(passes))).is_some()
     }
 
     fn optimize(&self, host: Host) -> bool {
@@ -160,7 +156,7 @@ impl Pass {
     }
 
     fn describe(&self, search: &Search, shape: &Shape, scop: &Scop) -> Result<String, Decline> {
-        isl::budget(self.options.max_operations);
+        isl::budget(self.options.inspection_budget());
         let options = Options { force: true, ..self.options.clone() };
         let import = options.import_jscop.as_ref().map(|directory| exchange::import(search, shape, scop, directory));
         let import = import.transpose().map_err(|rejection| rejection.decline)?;

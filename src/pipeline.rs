@@ -1,5 +1,7 @@
 //! The stages of `polly-codegen`, in order. All regions of a function are planned before any IR is written.
 
+mod annotations;
+mod budget;
 mod objections;
 mod selection;
 mod stage;
@@ -18,43 +20,47 @@ use crate::lower::{self, Setting, ast};
 use crate::model::{Scop, Tree};
 use crate::options::Options;
 use crate::plan::{self, Schedule};
-use crate::remarks::{self, Remark};
+use crate::remarks::{self, Outcome};
 use crate::target::Target;
-use crate::{exchange, legality, simplify, verify};
-use selection::{Chosen, select};
+use crate::timing::timed;
+use crate::{exchange, isl, legality, simplify, verify};
+use selection::{Chosen, Selection, select};
 use stage::stage;
 
 /// A region's new code, ready to be written.
 struct Planned {
     plan: Plan,
+    target: Target,
     /// What was done, for the remark.
     summary: String,
 }
 
 /// Returns whether the function has changed.
 pub fn optimize(host: Host, options: &Options, outline: bool) -> bool {
-    if !objections::has_loops_to_look_at(host, options) {
+    let Some(options) = annotations::options_of_function(host, options) else { return false };
+    if !objections::has_loops_to_look_at(host, &options) {
         return false;
     }
     let cfg = Cfg::new(host);
-    let target = Target::of(host, options);
-    let selection = select(host, &cfg, options, |search, shape| plan_region(search, shape, target));
-    let generated = generate_regions(host, &selection.chosen, target, options, outline);
-    let mut remarks = selection.declined;
-    remarks.extend(generated.remarks);
-    remarks::emit(host, &remarks);
+    let anchors = remarks::Anchors::find(&cfg);
+    let Selection { chosen, declined } = timed("detect", || select(host, &cfg, &options, plan_region));
+    let generated = generate_regions(host, &chosen, outline);
+    let has_changed = generated.outcomes.iter().any(|outcome| outcome.result.is_ok());
+    let outcomes = declined.into_iter().chain(generated.outcomes).collect();
+    timed("remarks", || remarks::emit(host.function, &cfg, &anchors, &options, outcomes));
     // Last, since a remark may stand at one of these markers.
     emit::drop_lifetime_markers(generated.scoped_slots.into_iter());
-    remarks.iter().any(|remark| remark.outcome.is_ok())
+    has_changed
 }
 
 /// From the IR of a region to its new loops. The IR stays as it is.
-fn plan_region(search: &Search, shape: &Shape, target: Target) -> Result<Planned, Rejection> {
-    let options = search.options;
+fn plan_region(search: &Search, shape: &Shape, options: &Options) -> Result<Planned, Rejection> {
+    let target = Target::of(search.host, options);
     let (original, links) = stage(options, "extract", || extract(search, shape))?;
     let (scop, schedule, summary) = match &options.import_jscop {
         Some(directory) => {
-            let Import { path, scop, tree } = exchange::import(search, shape, &original, directory)?;
+            let Import { path, scop, tree } =
+                stage(options, "import", || exchange::import(search, shape, &original, directory))?;
             (scop, Schedule { tree, ..Schedule::original(&original) }, format!("as {} says", path.display()))
         }
         None => {
@@ -65,7 +71,7 @@ fn plan_region(search: &Search, shape: &Shape, target: Target) -> Result<Planned
     };
     let program = lowered(&original, Setting { scop: &scop, target, options }, &schedule.tree)?;
     let guard = stage(options, "guard", || Guard::build(&scop, &original.context, &schedule.gate));
-    Ok(Planned { plan: Plan { scop, links, guard, program }, summary })
+    Ok(Planned { plan: Plan { scop, links, guard, program }, target, summary })
 }
 
 /// The model to generate code from, and its order. All but that order has been checked against `original`.
@@ -108,7 +114,9 @@ pub fn lowered(original: &Scop, setting: Setting, tree: &Tree) -> Result<Program
     if options.verify {
         // Imported accesses are meant to differ from those of the source.
         let reference = if options.import_jscop.is_some() { scop } else { original };
-        let sizes = stage(options, "verify", || verify::verify(reference, scop, &program)).map_err(Decline::Bug)?;
+        // Outside the budget, so that the same nests are optimized as without it.
+        let verify = || isl::unmetered(|| verify::verify(reference, scop, &program));
+        let sizes = stage(options, "verify", verify).map_err(Decline::Bug)?;
         log::info!("verified at {sizes} sizes");
     }
     Ok(program)
@@ -116,31 +124,23 @@ pub fn lowered(original: &Scop, setting: Setting, tree: &Tree) -> Result<Program
 
 struct Generated {
     /// One for each nest.
-    remarks: Vec<Remark>,
+    outcomes: Vec<Outcome>,
     /// The stack slots that new code uses outside their marked lifetimes.
     scoped_slots: Vec<Value>,
 }
 
 /// Writes the new code of each region.
-fn generate_regions(
-    host: Host,
-    regions: &[Chosen<Planned>],
-    target: Target,
-    options: &Options,
-    outline: bool,
-) -> Generated {
-    let mut remarks = Vec::new();
-    let mut scoped_slots = Vec::new();
+fn generate_regions(host: Host, regions: &[Chosen<Planned>], outline: bool) -> Generated {
+    let mut generated = Generated { outcomes: Vec::new(), scoped_slots: Vec::new() };
     // Backwards: new code may use values of an earlier region, whose uses are merged after that.
-    for region in regions.iter().rev() {
-        let Planned { plan, summary } = &region.planned;
-        let generate = || emit::generate(host.function, plan, target, options, outline);
-        let outcome = contain(|| stage(options, "generate", generate)).map(|()| summary.clone());
-        if outcome.is_ok() {
-            scoped_slots.extend(&plan.links.border.scoped_slots);
+    for Chosen { nests, options, planned } in regions.iter().rev() {
+        let Planned { plan, target, summary } = planned;
+        let generate = || emit::generate(host.function, plan, *target, options, outline);
+        let result = contain(|| stage(options, "generate", generate)).map(|()| summary.clone());
+        if result.is_ok() {
+            generated.scoped_slots.extend(&plan.links.border.scoped_slots);
         }
-        remarks.extend(region.latches.iter().rev().map(|&at| Remark { at, outcome: outcome.clone() }));
+        generated.outcomes.extend(nests.iter().map(|&of| Outcome { of, culprit: None, result: result.clone() }));
     }
-    remarks.reverse();
-    Generated { remarks, scoped_slots }
+    generated
 }

@@ -3,6 +3,7 @@
 use crate::llvm::{Function, Host, Text};
 use crate::passes::Pass;
 use crate::settings;
+use crate::timing::timed;
 use std::any::Any;
 use std::ffi::{c_char, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -22,6 +23,7 @@ unsafe extern "C" fn prs_register(builder: *mut c_void) {
     use llvm_plugin::{FunctionPassManager, OptimizationLevel, PassBuilder, PipelineParsing};
 
     unsafe extern "C" {
+        fn prs_register_annotations(builder: *mut c_void);
         fn prs_register_analyses(builder: *mut c_void);
         fn prs_add_pass(passes: *mut c_void, name: Text) -> bool;
         fn prs_host_vectorizes(builder: *mut c_void) -> bool;
@@ -33,6 +35,7 @@ unsafe extern "C" fn prs_register(builder: *mut c_void) {
         unsafe { std::mem::transmute_copy(passes) }
     }
 
+    unsafe { prs_register_annotations(builder) };
     unsafe { prs_register_analyses(builder) };
     let host_vectorizes = unsafe { prs_host_vectorizes(builder) };
     let mut builder = unsafe { PassBuilder::from_raw(builder) };
@@ -123,7 +126,7 @@ extern "C" fn polly_rs_default_pass(host_vectorizes: bool) -> *mut c_void {
 extern "C" fn polly_rs_run_pass(pass: &Box<dyn Any>, function: Function, analyses: *mut c_void) -> bool {
     let host = unsafe { Host::new(function, analyses) };
     let run = || pass.downcast_ref::<Pass>().is_some_and(|pass| pass.run(host));
-    catch_unwind(AssertUnwindSafe(run)).unwrap_or(true)
+    catch_unwind(AssertUnwindSafe(|| timed("other", run))).unwrap_or(true)
 }
 
 #[unsafe(no_mangle)]

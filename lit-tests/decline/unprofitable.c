@@ -3,7 +3,7 @@
 // RUN: %opt -S -passes=polly-codegen -pass-remarks-output=%t.yaml < %t.ll | diff - %t.ll
 // RUN: FileCheck %s < %t.yaml
 
-// CHECK:      --- !Missed
+// CHECK:      --- !Analysis
 // CHECK-NEXT: Pass: polly-rs
 // CHECK-NEXT: Name: Unprofitable
 // CHECK-NEXT: Function: single
@@ -12,7 +12,9 @@ void single(long n, float *a) {
     a[i] *= 2;
 }
 
-// CHECK:      Name: Unprofitable
+// CHECK:      --- !Missed
+// CHECK-NEXT: Pass: polly-rs
+// CHECK-NEXT: Name: Unprofitable
 // CHECK-NEXT: Function: row_major
 void row_major(long n, float *c, float *a, float *b) {
   for (long i = 0; i < n; i++)

@@ -148,19 +148,16 @@ class Cargo(Example):
         self.build(project)
         self.check(project)
 
-    def check_without_remarks(self, **environment):
+    def test_without_remarks(self):
         """New code is a function of its own, named after the one that it comes from."""
-        environment |= {"RUSTC_WRAPPER": "polly-rustc", "RUSTFLAGS": "-Ctarget-cpu=native"}
+        environment = {"RUSTC_WRAPPER": "polly-rustc", "RUSTFLAGS": "-Ctarget-cpu=native"}
         project = copy_of("cargo")
         self.assertEqual(self.build(project, **environment)[1], self.expected)
         symbols = run(LLVM_BIN / "llvm-nm", project / "target/release/product")
         self.assertRegex(symbols, r"product\w*\.polly")
 
-    def test_default_profile(self):
-        self.check_without_remarks()
-
     def test_thin_lto(self):
-        self.check_without_remarks(CARGO_PROFILE_RELEASE_LTO="thin")
+        self.check(copy_of("cargo"), CARGO_PROFILE_RELEASE_LTO="thin")
 
     def test_full_lto(self):
         self.check(copy_of("cargo"), CARGO_PROFILE_RELEASE_LTO="fat")

@@ -105,7 +105,7 @@ impl<'e, 'a> Checker<'e, 'a> {
 
     pub(super) fn polynomial(&mut self, matters: Value, poly: &Poly<ParamId>) -> Value {
         poly.terms().fold(self.e.b.int(0), |sum, (monomial, coefficient)| {
-            let start = self.e.b.int(i64::try_from(coefficient).expect("a stride fits with overflow"));
+            let start = self.e.b.int(crate::decline::fitting(i64::try_from(coefficient).ok()));
             let term =
                 monomial.into_iter().fold(start, |product, id| self.exact("smul", matters, self.e.param(id), product));
             self.exact("sadd", matters, sum, term)

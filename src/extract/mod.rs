@@ -20,7 +20,7 @@ use crate::detect::region::Region;
 use crate::detect::shape::Shape;
 use crate::detect::symbolic::Atom;
 use crate::detect::{Rejection, Search};
-use crate::isl::{self, Set, Space};
+use crate::isl::{Set, Space};
 use crate::limits;
 use crate::llvm::{Type, Value};
 use crate::model::{AccessRef, Array, ArrayId, Check, NodeId, Param, ParamId, Preload, Scop, Stmt, Ty};
@@ -66,7 +66,6 @@ impl From<Rejection> for Refusal {
 pub fn extract(search: &Search, shape: &Shape) -> Result<(Scop, Links), Rejection> {
     let mut pinned = Vec::new();
     let mut cause: Option<Rejection> = None;
-    isl::budget(search.options.max_operations);
     loop {
         // If a load that had to stay makes the region invalid, that load is what to report.
         let region = Region::validate(search, shape, &pinned).map_err(|rejection| cause.take().unwrap_or(rejection))?;

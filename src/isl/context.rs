@@ -1,6 +1,7 @@
 //! This thread's isl context: its options, its errors and its budget.
 
 use super::ffi::{Raw, borrowed_text};
+use super::meter;
 use isl_rs::{Context, Error, Options, Val};
 use std::cell::Cell;
 use std::ffi::{c_char, c_int};
@@ -95,17 +96,18 @@ pub fn spent() -> bool {
     CONTEXT.with(Val::zero).is_err()
 }
 
-/// Starts a phase that may take `operations` isl operations; 0 lifts the limit.
+pub const UNLIMITED: u64 = 0;
+
+/// From now on isl may take that many operations, as [`meter`] counts them.
 pub fn budget(operations: u64) {
     CONTEXT.with(|context| {
         context.reset_error();
-        context.reset_operations();
-        context.set_max_operations(operations);
+        context.set_max_operations(UNLIMITED);
     });
-    super::meter::reset(operations);
+    meter::allow((operations != UNLIMITED).then_some(operations));
 }
 
-/// Makes isl's next operation fail.
+/// Makes isl's next allocation or pivot fail, and all after it: isl has counted more than one of them.
 pub(super) fn exhaust_budget() {
     CONTEXT.with(|context| context.set_max_operations(1));
 }

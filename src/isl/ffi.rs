@@ -157,7 +157,7 @@ macro_rules! enum_results {
 }
 enum_results!(ASTExprOpType, ASTExprType, ScheduleNodeType);
 
-/// An `isl_val`; `None` unless it is an integer of 64 bits.
+/// An `isl_val`; `None` unless it is an integer of 64 bits that can be negated.
 impl Ret for Option<i64> {
     type C = Raw;
     fn receive(raw: Raw) -> Self {
@@ -165,7 +165,7 @@ impl Ret for Option<i64> {
         unsafe {
             let fits = isl_val_is_int(raw) > 0
                 && isl_val_cmp_si(raw, c_long::MAX) <= 0
-                && isl_val_cmp_si(raw, c_long::MIN) >= 0;
+                && isl_val_cmp_si(raw, c_long::MIN) > 0;
             let value = fits.then(|| isl_val_get_num_si(raw));
             isl_val_free(raw);
             value

@@ -13,8 +13,9 @@ mod repairs;
 mod sets;
 mod trees;
 
-pub use context::{Failure, budget, context_is_unused, spent};
+pub use context::{Failure, UNLIMITED, budget, context_is_unused, spent};
 pub use ffi::Dim;
 pub use functions::{Aff, Linear, MultiAff, PwAff};
+pub use meter::{operations, unmetered};
 pub use sets::{BasicSet, Map, Set, Space, UnionMap, UnionSet};
 pub use trees::{AstExpr, AstNode, AstOp, ExprView, NodeView, Schedule, last_sources};

@@ -4,7 +4,6 @@
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/Loads.h"
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Analysis/OptimizationRemarkEmitter.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
@@ -77,39 +76,6 @@ bool prs_is_library_call(Function *F, Analyses *AM, CallBase *Call) {
   LibFunc Known;
   auto &Library = AM->getResult<TargetLibraryAnalysis>(*F);
   return Library.getLibFunc(*Call, Known) && Library.has(Known);
-}
-
-// Remarks
-
-bool prs_remarks_wanted(Function *F) {
-  return OptimizationRemarkEmitter::allowExtraAnalysis(*F, "polly-rs");
-}
-
-// The branch of a latch stands for its loop.
-DILocation *prs_source_place(Instruction *At) {
-  DebugLoc Location = At->getDebugLoc();
-  if (MDNode *ID = At->getMetadata(LLVMContext::MD_loop))
-    for (const MDOperand &Operand : drop_begin(ID->operands()))
-      if (auto *Start = dyn_cast<DILocation>(Operand)) {
-        Location = Start;
-        break;
-      }
-  // A loop inlined from a standard library is reported at the user's call.
-  auto InLibrary = [](StringRef File) {
-    return File.contains("library/core/src/") || File.contains("library/alloc/src/") || File.contains("include/c++/");
-  };
-  while (Location && Location.getInlinedAt() && InLibrary(Location->getFilename()))
-    Location = Location.getInlinedAt();
-  return Location.get();
-}
-
-void prs_remark(Function *F, bool Passed, Text Name, Instruction *At, Text Message) {
-  DebugLoc Location(prs_source_place(At));
-  OptimizationRemarkEmitter Emitter(F, nullptr);
-  if (Passed)
-    Emitter.emit(OptimizationRemark("polly-rs", Name, Location, At->getParent()) << StringRef(Message));
-  else
-    Emitter.emit(OptimizationRemarkMissed("polly-rs", Name, Location, At->getParent()) << StringRef(Message));
 }
 
 void prs_error(Function *F, Text Message) { F->getContext().emitError(StringRef(Message)); }

@@ -3,7 +3,6 @@
 use super::{Block, Function, Text, Value, bridge};
 use std::any::Any;
 use std::ffi::c_void;
-use std::ptr::NonNull;
 use std::rc::Rc;
 
 pub(super) type Analyses = *mut c_void;
@@ -13,9 +12,6 @@ bridge! {
     fn prs_loop_depth(Function, Analyses) -> u32;
     fn prs_never_alias(Function, Analyses, Value, Value) -> bool;
     fn prs_is_library_call(Function, Analyses, Value) -> bool;
-    fn prs_remarks_wanted(Function) -> bool;
-    fn prs_remark(Function, bool, Text, Value, Text);
-    fn prs_source_place(Value) -> Option<NonNull<c_void>>;
     fn prs_error(Function, Text);
     fn prs_cached(Function, Analyses, Cache) -> *mut c_void;
     fn prs_cache(Function, Analyses, Cache, *mut c_void);
@@ -80,18 +76,16 @@ impl Host {
         unsafe { prs_is_library_call(self.function, self.analyses, call) }
     }
 
-    pub fn wants_remarks(self) -> bool {
-        unsafe { prs_remarks_wanted(self.function) }
+    /// Whether profile data says that a block seldom runs.
+    pub fn is_cold(self, block: Block) -> bool {
+        bridge! { fn prs_is_cold(Function, Analyses, Block) -> bool; }
+        unsafe { prs_is_cold(self.function, self.analyses, block) }
     }
 
-    /// If `at` is a latch's branch, the remark stands where its loop starts.
-    pub fn remark(self, passed: bool, name: &str, at: Value, message: &str) {
-        unsafe { prs_remark(self.function, passed, name.into(), at, message.into()) }
-    }
-
-    /// Tells apart the places where remarks stand, if the source is known.
-    pub fn source_place(self, at: Value) -> Option<NonNull<c_void>> {
-        unsafe { prs_source_place(at) }
+    /// Whether one of the loops has a [`Value::loop_annotation`].
+    pub fn has_annotated_loop(self) -> bool {
+        bridge! { fn prs_has_annotated_loop(Function, Analyses) -> bool; }
+        unsafe { prs_has_annotated_loop(self.function, self.analyses) }
     }
 
     /// Makes the compilation fail.

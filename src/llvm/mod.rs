@@ -31,7 +31,9 @@ mod functions;
 mod host;
 mod operations;
 mod platform;
+mod source;
 mod text;
+mod trace;
 mod types;
 mod values;
 
@@ -41,7 +43,9 @@ pub use functions::outline;
 pub use host::{BlockFacts, Cache, Host};
 pub use operations::FloatPredicate;
 pub use platform::{FloatUse, Machine};
+pub use source::{RemarkKind, SourcePlace, demangle};
 pub use text::Text;
+pub use trace::TraceEvent;
 pub use types::{Type, TypeKind};
 pub use values::{Block, Function, GepOffset, Opcode, Predicate, Value};
 

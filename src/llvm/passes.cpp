@@ -23,6 +23,8 @@ bool polly_rs_run_pass(void *Pass, Function *, FunctionAnalysisManager *);
 void polly_rs_drop(void *Object);
 }
 
+void markAnnotatedLoops(Module &M);
+
 namespace {
 
 using RustObject = std::shared_ptr<void>;
@@ -40,6 +42,17 @@ struct PollyRsPass : PassInfoMixin<PollyRsPass> {
   static StringRef name() { return "PollyRsPass"; }
   // An optnone function gets a remark too.
   static bool isRequired() { return true; }
+};
+
+struct MarkLoopsPass : PassInfoMixin<MarkLoopsPass> {
+  static constexpr StringLiteral Spelling = "polly-mark-annotated-loops";
+
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    markAnnotatedLoops(M);
+    return PreservedAnalyses::all();
+  }
+  void printPipeline(raw_ostream &Out, function_ref<StringRef(StringRef)>) { Out << Spelling; }
+  static StringRef name() { return "PollyRsMarkLoopsPass"; }
 };
 
 // A place in the analysis manager's cache that Rust fills on first use.
@@ -89,6 +102,19 @@ unsigned prs_host_version() {
   return Major;
 }
 
+void prs_register_annotations(PassBuilder *Builder) {
+  Builder->registerPipelineStartEPCallback([](ModulePassManager &Passes, OptimizationLevel Level) {
+    if (Level.getSpeedupLevel() >= 2)
+      Passes.addPass(MarkLoopsPass());
+  });
+  Builder->registerPipelineParsingCallback(
+      [](StringRef Name, ModulePassManager &Passes, ArrayRef<PassBuilder::PipelineElement>) {
+        if (Name == MarkLoopsPass::Spelling)
+          Passes.addPass(MarkLoopsPass());
+        return Name == MarkLoopsPass::Spelling;
+      });
+}
+
 void prs_register_analyses(PassBuilder *Builder) {
   Builder->registerAnalysisRegistrationCallback([](FunctionAnalysisManager &AM) {
     AM.registerPass([] { return CachedAnalysis<0>(); });
@@ -115,6 +141,7 @@ void prs_add_default_pass(FunctionPassManager *Passes, bool HostVectorizes) {
 }
 
 void prs_register(PassBuilder *Builder) {
+  prs_register_annotations(Builder);
   prs_register_analyses(Builder);
   Builder->registerPipelineParsingCallback(
       [](StringRef Name, FunctionPassManager &Passes, ArrayRef<PassBuilder::PipelineElement>) {

@@ -265,6 +265,6 @@ impl Scop {
 /// What is known of the parameters, less the limits of their types, which only slow isl down.
 pub fn small_context(context: &Set) -> Set {
     let bounds = context.simple_hull().inequalities().into_iter();
-    let is_small = |bound: &Aff| bound.constant().is_some_and(|constant| constant.abs() < 1 << 24);
+    let is_small = |bound: &Aff| bound.constant().is_some_and(|constant| constant.unsigned_abs() < 1 << 24);
     bounds.filter(is_small).fold(Set::universe(&context.space()), |set, bound| set.intersect(&bound.nonneg_set()))
 }

@@ -1,5 +1,6 @@
 //! Polynomials with integer coefficients.
 
+use crate::decline::fitting;
 use std::collections::BTreeMap;
 
 /// A sum of monomials, each a sorted list of variables. No coefficient is zero.
@@ -15,7 +16,9 @@ impl<V: Ord + Copy> FromIterator<(Vec<V>, i128)> for Poly<V> {
         let mut sum = BTreeMap::new();
         for (mut monomial, coefficient) in terms {
             monomial.sort();
-            *sum.entry(monomial).or_insert(0) += coefficient;
+            let total: &mut i128 = sum.entry(monomial).or_insert(0);
+            // Without the least number, each can be negated.
+            *total = fitting(total.checked_add(coefficient).filter(|&total| total != i128::MIN));
         }
         sum.retain(|_, coefficient| *coefficient != 0);
         Poly(sum)
@@ -78,7 +81,7 @@ impl<V: Ord + Copy> Poly<V> {
     }
 
     pub fn scale(&self, factor: i128) -> Self {
-        self.terms().map(|(monomial, coefficient)| (monomial, coefficient * factor)).collect()
+        self.terms().map(|(monomial, coefficient)| (monomial, fitting(coefficient.checked_mul(factor)))).collect()
     }
 
     /// `divisor` divides the content.
@@ -87,8 +90,9 @@ impl<V: Ord + Copy> Poly<V> {
     }
 
     pub fn mul(&self, other: &Self) -> Self {
-        let times =
-            |(left, a): (Vec<V>, i128)| other.terms().map(move |(right, b)| ([&left[..], &right].concat(), a * b));
+        let times = |(left, a): (Vec<V>, i128)| {
+            other.terms().map(move |(right, b)| ([&left[..], &right].concat(), fitting(a.checked_mul(b))))
+        };
         self.terms().flat_map(times).collect()
     }
 

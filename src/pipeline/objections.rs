@@ -1,4 +1,4 @@
-//! What speaks against a region before any work is spent on it. `force` overrules it all.
+//! What speaks against a region before any work is spent on it. `force` overrules all but `off`.
 
 use crate::decline::Objection;
 use crate::detect::Search;
@@ -6,16 +6,21 @@ use crate::detect::shape::Shape;
 use crate::llvm::{Host, Value};
 use crate::model::Scop;
 use crate::options::Options;
+use crate::remarks;
 
 /// A function with single loops alone is only looked at to change them, or to say why not.
 pub fn has_loops_to_look_at(host: Host, options: &Options) -> bool {
-    let wants_single_loops = options.force || options.import_jscop.is_some() || host.wants_remarks();
+    let wants_single_loops =
+        options.tries_every_loop() || remarks::are_wanted(host.function, options) || host.has_annotated_loop();
     host.loop_depth() >= if wants_single_loops { 1 } else { 2 }
 }
 
 /// What the IR tells before the region is modelled.
-pub fn to_region(search: &Search, shape: &Shape) -> Option<Objection> {
-    let (cfg, function, options) = (search.cfg, search.host.function, search.options);
+pub fn to_region(search: &Search, shape: &Shape, options: &Options) -> Option<Objection> {
+    let (cfg, function) = (search.cfg, search.host.function);
+    if options.off {
+        return Some(Objection::Off);
+    }
     if options.force {
         return None;
     }
@@ -25,8 +30,11 @@ pub fn to_region(search: &Search, shape: &Shape) -> Option<Objection> {
     if shape.loops(cfg).any(|inner| is_opted_out(cfg.latch_branch(inner))) {
         return Some(Objection::Pragma);
     }
-    if options.import_jscop.is_none() && shape.nests(cfg).all(|nest| cfg.height(nest) < 2) {
+    if !options.tries_every_loop() && shape.nests(cfg).all(|nest| cfg.height(nest) < 2) {
         return Some(Objection::SingleLoop);
+    }
+    if shape.loops(cfg).all(|inner| search.host.is_cold(cfg.blocks[inner.0].block)) {
+        return Some(Objection::Cold);
     }
     None
 }

@@ -1,7 +1,8 @@
 //! Chooses the regions of a function that get new code. The search offers large regions before
 //! small ones; this module decides, when one is declined, whether its parts are still worth trying.
 
-use super::objections;
+use super::budget::Budgets;
+use super::{annotations, objections};
 use crate::decline::{Decline, Objection, Obstacle};
 use crate::detect::cfg::{Cfg, LoopId};
 use crate::detect::shape::Shape;
@@ -9,11 +10,12 @@ use crate::detect::{Rejection, Search};
 use crate::emit;
 use crate::llvm::{Host, Value};
 use crate::options::Options;
-use crate::remarks::Remark;
+use crate::remarks::Outcome;
 
 pub struct Chosen<T> {
-    /// The branch of the latch of each nest at the top of the region.
-    pub latches: Vec<Value>,
+    /// The outermost loops of the region.
+    pub nests: Vec<LoopId>,
+    pub options: Options,
     pub planned: T,
 }
 
@@ -21,39 +23,54 @@ pub struct Selection<T> {
     /// Dominators first.
     pub chosen: Vec<Chosen<T>>,
     /// Why each loop that is in none of them stays as it is.
-    pub declined: Vec<Remark>,
+    pub declined: Vec<Outcome>,
 }
 
 pub fn select<T>(
     host: Host,
     cfg: &Cfg,
     options: &Options,
-    mut plan: impl FnMut(&Search, &Shape) -> Result<T, Rejection>,
+    plan: impl Fn(&Search, &Shape, &Options) -> Result<T, Rejection>,
 ) -> Selection<T> {
     let mut chosen = Vec::new();
-    let mut left_alone = Vec::new();
+    let mut declined = Vec::new();
+    let mut budgets = Budgets::default();
     let mut search = Search::new(host, cfg, options);
     search.run(&mut |search, shape| {
         if shape.loops(cfg).any(|inner| is_processed(cfg.latch_branch(inner))) {
             return Ok(());
         }
-        let outcome = match objections::to_region(search, shape) {
-            Some(objection) => Err(Decline::from(objection).into()),
-            None => plan(search, shape),
-        };
-        match outcome {
-            Ok(planned) => {
-                let latches = shape.nests(cfg).map(|nest| cfg.latch_branch(nest)).collect();
-                chosen.push(Chosen { latches, planned });
-            }
+        match attempt(search, shape, &mut budgets, &plan) {
+            Ok(region) => chosen.push(region),
             Err(rejection) if holds_for_all_parts(&rejection, shape, cfg) => {
-                left_alone.extend(shape.nests(cfg).map(|nest| (nest, Rejection::from(rejection.decline.clone()))));
+                declined.extend(shape.nests(cfg).map(|nest| (nest, Rejection::from(rejection.decline.clone()))));
             }
             Err(rejection) => return Err(rejection),
         }
         Ok(())
     });
-    Selection { chosen, declined: remarks_of(cfg, [search.rejected, left_alone].concat()) }
+    declined.extend(search.rejected);
+    declined.retain(|(nest, _)| !is_processed(cfg.latch_branch(*nest)));
+    Selection { chosen, declined: declined.into_iter().map(outcome).collect() }
+}
+
+fn attempt<T>(
+    search: &Search,
+    shape: &Shape,
+    budgets: &mut Budgets,
+    plan: impl Fn(&Search, &Shape, &Options) -> Result<T, Rejection>,
+) -> Result<Chosen<T>, Rejection> {
+    let cfg = search.cfg;
+    let options = annotations::options_of_region(cfg, shape, search.options).map_err(Decline::from)?;
+    if let Some(objection) = objections::to_region(search, shape, &options) {
+        return Err(Decline::from(objection).into());
+    }
+    let planned = budgets.spend(cfg, shape, options.isl_budget(), || plan(search, shape, &options))?;
+    Ok(Chosen { nests: shape.nests(cfg).collect(), options, planned })
+}
+
+fn outcome((of, rejection): (LoopId, Rejection)) -> Outcome {
+    Outcome { of, culprit: rejection.at.filter(|&culprit| !is_processed(culprit)), result: Err(rejection.decline) }
 }
 
 /// Whether an earlier run has made this loop, or kept it as the fallback of new code.
@@ -66,22 +83,10 @@ fn holds_for_all_parts(rejection: &Rejection, shape: &Shape, cfg: &Cfg) -> bool 
     match rejection.decline {
         // The pragma stands on one nest, and says nothing of its neighbours.
         Decline::Unprofitable(Objection::Pragma) => shape.nests(cfg).count() == 1,
+        Decline::Unprofitable(Objection::MixedOptions) => false,
         Decline::Unprofitable(_) => true,
         // An import blames an instruction if there are files for smaller regions.
         Decline::Unsupported(Obstacle::Import(_)) => rejection.at.is_none(),
         Decline::Unsupported(_) | Decline::OverBudget(_) | Decline::Bug(_) => false,
     }
-}
-
-fn remarks_of(cfg: &Cfg, mut declined: Vec<(LoopId, Rejection)>) -> Vec<Remark> {
-    declined.sort_by_key(|(nest, _)| *nest);
-    let mut remarks = Vec::new();
-    for (nest, Rejection { decline, at }) in declined {
-        let latch = cfg.latch_branch(nest);
-        if !is_processed(latch) {
-            let at = at.filter(|&culprit| !is_processed(culprit)).unwrap_or(latch);
-            remarks.push(Remark { at, outcome: Err(decline) });
-        }
-    }
-    remarks
 }

@@ -1,14 +1,13 @@
 //! What every stage is wrapped in.
 
+use crate::fault;
 use crate::options::Options;
-use crate::{fault, isl};
+use crate::timing::timed;
 
-/// Runs one stage on a budget of its own.
+/// Runs one stage, on what is left of the region's budget.
 pub fn stage<T>(options: &Options, name: &str, work: impl FnOnce() -> T) -> T {
-    isl::budget(options.max_operations);
-    fault::inject(options, name);
-    let start = std::time::Instant::now();
-    let result = work();
-    log::info!("{name}: {} us", start.elapsed().as_micros());
-    result
+    timed(name, || {
+        fault::inject(options, name);
+        work()
+    })
 }

@@ -15,7 +15,7 @@ struct Subscript {
 impl Subscript {
     /// Whether it is `dim`, or its negative, plus a function of the outer coordinates.
     fn can_replace(&self, dim: usize) -> bool {
-        self.slopes[dim].abs() == 1 && self.slopes[dim + 1..].iter().all(|&slope| slope == 0)
+        self.slopes[dim].unsigned_abs() == 1 && self.slopes[dim + 1..].iter().all(|&slope| slope == 0)
     }
 
     /// How many of the coordinates outside `dim` it depends on.
@@ -82,8 +82,9 @@ fn outer_terms_after(subscripts: &[Subscript], dim: usize, new: &Subscript) -> u
     let mut terms = 0;
     for old in subscripts {
         // old = multiple * new + the terms that are counted
-        let multiple = old.slopes[dim] * new.slopes[dim];
-        terms += (0..dim).filter(|&outer| old.slopes[outer] != multiple * new.slopes[outer]).count();
+        let multiple = i128::from(old.slopes[dim]) * i128::from(new.slopes[dim]);
+        terms +=
+            (0..dim).filter(|&outer| i128::from(old.slopes[outer]) != multiple * i128::from(new.slopes[outer])).count();
     }
     terms
 }

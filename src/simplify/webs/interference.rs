@@ -3,21 +3,32 @@
 
 use super::Web;
 use crate::deps::{self, Flow};
+use crate::isl::Set;
 use crate::model::{AccessRef, ArrayId, Scop};
 use crate::simplify::dead;
 
 /// Whether every read of `array` still sees its value in `moved`, where the web has moved into it,
 /// and the array ends with the values that it had.
 pub fn fits(web: &Web, moved: &Scop, array: ArrayId) -> bool {
+    let cells = cells_of(web, moved);
+    let is_near = |&at: &AccessRef| web.accesses.contains(&at) || !moved.relation(at).range().is_disjoint(&cells);
     let (web_writes, stores) =
-        real_writes(web, moved, array).into_iter().partition(|write| web.accesses.contains(write));
+        real_writes(web, moved, array).into_iter().filter(is_near).partition(|write| web.accesses.contains(write));
     let sharing = Sharing { web, moved, web_writes, stores };
     if moved.arrays[array].lives_on() && !sharing.web_writes.iter().all(|&write| sharing.leaves_no_trace(write)) {
         return false;
     }
     let (reads, _) = deps::reads_and_writes(moved, array);
     let writes = [&sharing.web_writes[..], &sharing.stores].concat();
-    deps::reaching(moved, &reads, &writes, &writes).iter().all(|flow| sharing.brings_the_right_value(flow))
+    // One read at a time: dataflow is dear, and most homes that do not fit fail early.
+    let mut flows = reads.into_iter().filter(is_near).flat_map(|read| deps::reaching(moved, &[read], &writes, &writes));
+    flows.all(|flow| sharing.brings_the_right_value(&flow))
+}
+
+/// A convex set that holds all the cells that the web has moved to. Accesses to others do not matter.
+fn cells_of(web: &Web, moved: &Scop) -> Set {
+    let cells = web.accesses.iter().map(|&at| moved.relation(at).range());
+    cells.reduce(|all, more| all.union(&more)).expect("a web has accesses").simple_hull().to_set()
 }
 
 /// The writes to the array, less those of the web that copy a cell onto itself.
