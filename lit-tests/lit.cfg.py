@@ -54,6 +54,7 @@ features = {
     "libgomp": ctypes.util.find_library("gomp") is not None,
     "libomp": libomp.exists(),
     "rustc": f"LLVM version: {version}." in rustc_says("-vV"),
+    "qemu": shutil.which("qemu-x86_64") is not None,
     "graphviz": shutil.which("dot") is not None,
     "x86": "x86_64" in opt_says("--version").split("Default target: ")[1],
 }
@@ -75,5 +76,6 @@ config.substitutions += [
     ("%remarks", "-pass-remarks=polly-rs -pass-remarks-missed=polly-rs"),
     ("%compare-bare", command(*compare, "--bare")),
     ("%compare", command(*compare)),
+    ("%new-symbols", command(*python, suite / "support/new_symbols.py", f"--plugin={plugin}")),
     ("%edit-jscop", command(*python, suite / "support/edit_jscop.py")),
 ]

@@ -61,6 +61,7 @@ options! {
     "trace-stmts" trace_stmts: bool = false,
     "trace-scalars" trace_scalars: bool = false,
     "debug-printing" debug_printing: bool = false,
+    "cpus" cpus: Vec<String> = Vec::new(),
     "tile-sizes" tile_sizes: Vec<u64> = Vec::new(),
     "l1-cache" l1_cache: Option<u64> = None,
     "l2-cache" l2_cache: Option<u64> = None,

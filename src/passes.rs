@@ -7,7 +7,7 @@ use crate::llvm::{Cache, Host, flags};
 use crate::lower::{Setting, ast};
 use crate::model::Scop;
 use crate::options::Options;
-use crate::target::Target;
+use crate::target::{Target, processors};
 use crate::timing::timed;
 use crate::{deps, emit, exchange, isl, pipeline, settings};
 use std::rc::Rc;
@@ -82,11 +82,13 @@ impl Pass {
         };
         let mut options = settings::process_options()?;
         options.apply_parameters(parameters).map_err(|message| format!("{spelling}: {message}"))?;
+        processors::check_names(&options.cpus)?;
         Ok(Some(Pass { job, options }))
     }
 
     pub fn for_default_pipeline(host_vectorizes: bool) -> Result<Pass, String> {
         let mut options = settings::process_options()?;
+        processors::check_names(&options.cpus)?;
         options.vectorize.get_or_insert(host_vectorizes);
         Ok(Pass { job: Job::Default, options })
     }

@@ -5,6 +5,7 @@ mod budget;
 mod objections;
 mod selection;
 mod stage;
+mod variants;
 
 use crate::decline::{Decline, Objection, contain};
 use crate::detect::cfg::Cfg;
@@ -26,11 +27,11 @@ use crate::timing::timed;
 use crate::{exchange, isl, legality, simplify, verify};
 use selection::{Chosen, Selection, select};
 use stage::stage;
+use variants::{Variants, plan_variants};
 
 /// A region's new code, ready to be written.
 struct Planned {
     plan: Plan,
-    target: Target,
     /// What was done, for the remark.
     summary: String,
 }
@@ -43,7 +44,7 @@ pub fn optimize(host: Host, options: &Options, outline: bool) -> bool {
     }
     let cfg = Cfg::new(host);
     let anchors = remarks::Anchors::find(&cfg);
-    let Selection { chosen, declined } = timed("detect", || select(host, &cfg, &options, plan_region));
+    let Selection { chosen, declined } = timed("detect", || select(host, &cfg, &options, plan_variants));
     let generated = generate_regions(host, &chosen, outline);
     let has_changed = generated.outcomes.iter().any(|outcome| outcome.result.is_ok());
     let outcomes = declined.into_iter().chain(generated.outcomes).collect();
@@ -54,8 +55,7 @@ pub fn optimize(host: Host, options: &Options, outline: bool) -> bool {
 }
 
 /// From the IR of a region to its new loops. The IR stays as it is.
-fn plan_region(search: &Search, shape: &Shape, options: &Options) -> Result<Planned, Rejection> {
-    let target = Target::of(search.host, options);
+fn plan_region(search: &Search, shape: &Shape, target: Target, options: &Options) -> Result<Planned, Rejection> {
     let (original, links) = stage(options, "extract", || extract(search, shape))?;
     let (scop, schedule, summary) = match &options.import_jscop {
         Some(directory) => {
@@ -71,7 +71,7 @@ fn plan_region(search: &Search, shape: &Shape, options: &Options) -> Result<Plan
     };
     let program = lowered(&original, Setting { scop: &scop, target, options }, &schedule.tree)?;
     let guard = stage(options, "guard", || Guard::build(&scop, &original.context, &schedule.gate));
-    Ok(Planned { plan: Plan { scop, links, guard, program }, target, summary })
+    Ok(Planned { plan: Plan { scop, links, guard, program }, summary })
 }
 
 /// The model to generate code from, and its order. All but that order has been checked against `original`.
@@ -130,15 +130,15 @@ struct Generated {
 }
 
 /// Writes the new code of each region.
-fn generate_regions(host: Host, regions: &[Chosen<Planned>], outline: bool) -> Generated {
+fn generate_regions(host: Host, regions: &[Chosen<Variants>], outline: bool) -> Generated {
     let mut generated = Generated { outcomes: Vec::new(), scoped_slots: Vec::new() };
     // Backwards: new code may use values of an earlier region, whose uses are merged after that.
     for Chosen { nests, options, planned } in regions.iter().rev() {
-        let Planned { plan, target, summary } = planned;
-        let generate = || emit::generate(host.function, plan, *target, options, outline);
+        let Variants { variants, summary } = planned;
+        let generate = || emit::generate(host.function, variants, options, outline);
         let result = contain(|| stage(options, "generate", generate)).map(|()| summary.clone());
         if result.is_ok() {
-            generated.scoped_slots.extend(&plan.links.border.scoped_slots);
+            generated.scoped_slots.extend(&variants[0].plan.links.border.scoped_slots);
         }
         generated.outcomes.extend(nests.iter().map(|&of| Outcome { of, culprit: None, result: result.clone() }));
     }

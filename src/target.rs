@@ -1,10 +1,12 @@
 //! What new code may use, and what the cost model knows of the machine.
 
 pub mod function;
+pub mod processors;
 pub mod runtime;
 
 use crate::llvm::{FloatUse, Function, Host, Machine};
 use crate::options::Options;
+use processors::Level;
 
 /// Lanes that are up to this many elements apart are loaded as whole vectors, and shuffled.
 pub const WIDEST_SPACING: i64 = 4;
@@ -42,7 +44,18 @@ impl Target {
     }
 
     pub fn of(host: Host, options: &Options) -> Target {
-        let (function, machine) = (host.function, host.machine());
+        Target::with(host.machine(), host, options)
+    }
+
+    /// The other processors for which the option `cpus` asks for new code, best first.
+    pub fn alternatives(host: Host, options: &Options) -> Vec<(Level, Target)> {
+        let levels = processors::levels_for(host.function, &options.cpus).into_iter();
+        let targets = levels.map(|level| (level, Target::with(level.machine(host.function), host, options)));
+        targets.filter(|(_, target)| target.vector_bytes > 0 && function::may_gain_calls(host.function)).collect()
+    }
+
+    fn with(machine: Machine, host: Host, options: &Options) -> Target {
+        let function = host.function;
         let is_x86 = matches!(function.target_triple().architecture.as_str(), "x86_64" | "i386");
         // LLVM prefers 256 bits on Intel's AVX-512, for the sake of code that is mostly scalar.
         let is_capped = function.has_attribute("prefer-vector-width");

@@ -21,9 +21,9 @@
 // ARM64: define internal {{.*}} @f.polly({{.*}}) #[[MADE:[0-9]+]]
 // ARM64: attributes #[[MADE]] = { hot {{.*}}"sign-return-address"
 
-// Under an attribute that is not known to be safe, the new code stays in the function and starts no thread.
+// Under an attribute that is not known to be safe, the new code stays in the function and calls nothing.
 // DEFINE: %{forced} = env POLLY_RS_OPTIONS='force;parallel' %{ir}
-// DEFINE: %{in-place} = FileCheck %s --check-prefix=IN-PLACE --implicit-check-not='call {{.*}}@{{f\.|GOMP}}'
+// DEFINE: %{in-place} = FileCheck %s --check-prefix=IN-PLACE --implicit-check-not='call {{.*}}@{{f\.|malloc|GOMP}}'
 // RUN: %{forced} --target=armv7a-linux-gnueabihf -w -D'MARK=interrupt("FIQ")' -fno-discard-value-names | %{in-place}
 // RUN: %{forced} --target=riscv64-linux-gnu -DMARK=interrupt -fno-discard-value-names | %{in-place}
 // RUN: %to-ssa %s -DMARK=used | sed 's/^attributes #0 = {/& "of-the-future"/' \

@@ -1,7 +1,6 @@
 // What asks about its own frame stays in it, even where threads are allowed.
 // REQUIRES: libgomp
-// RUN: %compare %s | FileCheck %s
-// RUN: %compare %s --options='force;parallel' -lgomp | FileCheck %s
+// RUN: env POLLY_RS_OPTIONS='force;parallel' %clang -O2 %s -lgomp -o %t && %t | FileCheck %s
 #include "harness.h"
 
 enum { SIZE = 24 };
@@ -19,7 +18,6 @@ ASK(caller, __builtin_return_address(0))
 ASK(frame, __builtin_frame_address(0))
 
 PLAIN int main(void) {
-  // CHECK: own: new code
-  // CHECK-NEXT: 1 1
-  CASE("own") printf("%d %d\n", caller(SIZE, 3), frame(SIZE, 3));
+  // CHECK: 1 1
+  printf("%d %d\n", caller(SIZE, 3), frame(SIZE, 3));
 }

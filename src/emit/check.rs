@@ -2,11 +2,12 @@
 //! Arithmetic that could overflow clears the flag if it does.
 
 use super::Emitter;
-use crate::llvm::{Block, Predicate, Value};
+use crate::llvm::{Block, Builder, Predicate, Value};
 use crate::loops::Expr;
 use crate::lower::guard::{Guard, Interval, Step};
 use crate::model::{ArrayId, Invariant, InvariantId, ParamId, ParamValue, Poly};
 use crate::plan::Gate;
+use crate::target::runtime;
 use std::collections::HashMap;
 
 /// Whether there are any values, and the first and last in each dimension.
@@ -95,6 +96,11 @@ impl<'e, 'a> Checker<'e, 'a> {
         let neutral = Some(i64::from(operation == "smul"));
         if left.as_int() == neutral || right.as_int() == neutral {
             return if left.as_int() == neutral { right } else { left };
+        }
+        if operation == "smul" && !runtime::can_test_products(b.function) {
+            let (product, fits) = (b.mul(left, right), product_surely_fits(b, left, right));
+            self.require_if(matters, fits);
+            return product;
         }
         let pair = b.function.struct_type(&[self.e.index_type(), b.function.int_type(1)]);
         let result = b.intrinsic(&format!("llvm.{operation}.with.overflow"), pair, &[left, right]);
@@ -228,4 +234,13 @@ impl<'e, 'a> Checker<'e, 'a> {
         self.cells.push((runs, [first, self.e.b.add(first, self.e.b.int(preload.bytes as i64 - 1))]));
         self.materialize();
     }
+}
+
+/// Whether the magnitudes have at most 63 bits between them. It turns away only products beyond 2^61.
+fn product_surely_fits(b: &Builder, left: Value, right: Value) -> Value {
+    let unused_bits = |factor: Value| {
+        let magnitude = b.intrinsic("llvm.abs", factor.ty(), &[factor, b.truth(false)]);
+        b.intrinsic("llvm.ctlz", factor.ty(), &[magnitude, b.truth(false)])
+    };
+    b.at_most(b.int(2 * 64 - 63), b.add(unused_bits(left), unused_bits(right)))
 }

@@ -32,6 +32,13 @@ pub struct NewCode {
     pub forbids_implicit_vectors: bool,
 }
 
+impl NewCode {
+    /// The blocks that can run, but for `fallback` and `exiting`.
+    pub(super) fn blocks(&self) -> Vec<Block> {
+        blocks_between(self.split, &[self.fallback, self.exiting])
+    }
+}
+
 /// Blocks that each thread runs, from `entry` up to `exit`. One thread alone can do all their work.
 pub struct Team {
     pub entry: Block,
@@ -45,15 +52,8 @@ pub fn discard(split: Block) {
     delete_blocks(&split.and_following());
 }
 
-/// Makes `code` the other version of the region within `border`, or else discards it. If it
-/// `wants_own_function`, all but the test of the sizes moves into one, where that is safe.
-pub fn join(
-    b: &Builder,
-    border: &Border,
-    code: &NewCode,
-    options: &Options,
-    wants_own_function: bool,
-) -> Result<(), Decline> {
+/// Makes `code` the other version of the region within `border`, or else discards it.
+pub(super) fn sew_in(b: &Builder, border: &Border, code: &NewCode, options: &Options) -> Result<(), Decline> {
     let blocks = code.split.and_following();
     let Some(seam) = Seam::find(border).filter(|_| is_complete(code, &blocks, border)) else {
         discard(code.split);
@@ -73,9 +73,6 @@ pub fn join(
     if instructions_of(&blocks).any(calls_out) {
         promises::withdraw_for_calls(b.function);
     }
-    let slots: Vec<Value> = instructions_of(&blocks).filter(|slot| slot.is(Opcode::LLVMAlloca)).collect();
-    give_functions(b, code, wants_own_function);
-    slots.into_iter().for_each(Value::move_to_entry);
     Ok(())
 }
 
@@ -186,8 +183,9 @@ fn calls_out(instruction: Value) -> bool {
     instruction.callee().is_some() && instruction.touches_memory() && !is_plain_intrinsic
 }
 
-/// Moves each team, and then the whole if that is wanted, into a function of its own.
-fn give_functions(b: &Builder, code: &NewCode, wants_own_function: bool) {
+/// Moves each team, and then the whole if that is wanted, into a function of its own. Returns those functions.
+pub(super) fn give_functions(b: &Builder, code: &NewCode, wants_own_function: bool) -> Vec<Function> {
+    let slots: Vec<Value> = instructions_of(&code.blocks()).filter(|slot| slot.is(Opcode::LLVMAlloca)).collect();
     let mut made: Vec<Function> = code.teams.iter().filter_map(team::start_threads).collect();
     if !made.is_empty() {
         promises::withdraw_for_threads(b.function);
@@ -200,12 +198,14 @@ fn give_functions(b: &Builder, code: &NewCode, wants_own_function: bool) {
         }
         None => allow_vectors(b.function, code.vector_bits),
     }
-    for function in made {
+    slots.into_iter().for_each(Value::move_to_entry);
+    for &function in &made {
         allow_vectors(function, code.vector_bits);
         if code.forbids_implicit_vectors {
             function.add_attribute("noimplicitfloat");
         }
     }
+    made
 }
 
 /// Registers are then saved around the call, where that costs nothing next to the work.

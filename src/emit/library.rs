@@ -74,7 +74,7 @@ fn call_keeping_errno(b: &Builder, name: &str, result: Type, arguments: &[Value]
 }
 
 /// Runs `then` only if `condition` holds.
-fn value_or_zero(b: &Builder, condition: Value, then: impl FnOnce() -> Value) -> Value {
+pub(super) fn value_or_zero(b: &Builder, condition: Value, then: impl FnOnce() -> Value) -> Value {
     if condition.as_int().is_some_and(|known| known != 0) {
         return then();
     }

@@ -5,6 +5,7 @@
 
 mod check;
 mod control;
+mod cpuid;
 mod join;
 mod lanes;
 mod library;
@@ -21,10 +22,12 @@ mod team;
 mod threads;
 mod trace;
 mod values;
+mod versions;
 
 pub use join::{PROCESSED, drop_lifetime_markers};
 pub use outline::OUTLINED;
 pub use promises::Promises;
+pub use versions::{Variant, generate};
 
 use crate::decline::{Decline, contain};
 use crate::extract::Links;
@@ -128,15 +131,8 @@ impl Emitter<'_> {
     }
 }
 
-/// Puts the new code in place. With `outline`, all of it but the test of the sizes becomes a
-/// function of its own, so that the original loop keeps its registers and its small frame.
-pub fn generate(
-    function: Function,
-    plan: &Plan,
-    target: Target,
-    options: &Options,
-    outline: bool,
-) -> Result<(), Decline> {
+/// Appends the blocks of the new code to the function, or none.
+fn write(function: Function, plan: &Plan, target: Target, options: &Options) -> Result<NewCode, Decline> {
     let b = Builder::new(function);
     let split = b.new_block("polly.split_new_and_old");
     b.move_to(split);
@@ -160,6 +156,5 @@ pub fn generate(
         crate::fault::inject(options, "codegen");
         Ok(code)
     });
-    let code = built.inspect_err(|_| join::discard(split))?;
-    join::join(&emitter.b, &plan.links.border, &code, options, outline)
+    built.inspect_err(|_| join::discard(split))
 }

@@ -60,7 +60,7 @@ pub fn move_out(blocks: &[Block], passing: Passing, suffix: &str) -> Option<Valu
     Some(call)
 }
 
-pub fn can_have_parts(function: Function) -> bool {
+fn can_have_parts(function: Function) -> bool {
     may_gain_calls(function) && !(function.is_in_comdat() && function.has_attribute("alwaysinline"))
 }
 
@@ -68,23 +68,20 @@ fn means_the_same_in_any_frame(instruction: Value) -> bool {
     let callee = instruction.callee();
     let Some(name) = callee.as_ref().and_then(|name| name.strip_prefix("llvm.")) else { return true };
     if instruction.is_target_intrinsic() {
-        return !instruction.touches_memory() && !has_only_constant_inputs(instruction);
+        return !instruction.touches_memory() && !instruction.inputs().into_iter().all(Value::is_constant);
     }
     instruction.is_lanewise_intrinsic() || MOVABLE_INTRINSICS.iter().any(|family| name.starts_with(family))
-}
-
-/// Such a call, unless it could be folded, asks about the place where it runs.
-pub fn has_only_constant_inputs(call: Value) -> bool {
-    call.inputs().into_iter().all(Value::is_constant)
 }
 
 fn takes_only_scalars(blocks: &[Block]) -> bool {
     let inside: HashSet<Block> = blocks.iter().copied().collect();
     let is_from_outside =
         |value: &Value| value.is_argument() || value.block().is_some_and(|own| !inside.contains(&own));
-    let is_scalar =
-        |value: Value| matches!(value.ty().kind(), TypeKind::Int(_) | TypeKind::Float(_) | TypeKind::Pointer(_));
     instructions_of(blocks).flat_map(Value::inputs).filter(is_from_outside).all(is_scalar)
+}
+
+pub fn is_scalar(value: Value) -> bool {
+    matches!(value.ty().kind(), TypeKind::Int(_) | TypeKind::Float(_) | TypeKind::Pointer(_))
 }
 
 fn give_attributes(made: Function, parent: Function) {

@@ -2,7 +2,7 @@
 
 use super::join::Team;
 use super::library;
-use super::outline::{Passing, blocks_between, has_only_constant_inputs, instructions_of, move_out};
+use super::outline::{Passing, blocks_between, instructions_of, move_out};
 use crate::llvm::{Block, Builder, Function, Value};
 use crate::target::runtime::{FloatMode, float_mode};
 
@@ -28,17 +28,10 @@ pub fn start_threads(team: &Team) -> Option<Function> {
     Some(made)
 }
 
-/// LLVM takes `pthread_self` and the functions that find a thread's variables for pure.
+/// LLVM takes the functions that find a thread's variables for pure.
 fn may_ask_which_thread_runs(instruction: Value) -> bool {
-    if instruction.callee().is_none() {
-        return false;
-    }
-    match instruction.intrinsic() {
-        Some(family) => family == "threadlocal",
-        None => {
-            instruction.ty().is_pointer() || (!instruction.touches_memory() && has_only_constant_inputs(instruction))
-        }
-    }
+    let is_of_the_pointer_given = instruction.intrinsic().is_some_and(|family| family != "threadlocal");
+    instruction.callee().is_some() && instruction.ty().is_pointer() && !is_of_the_pointer_given
 }
 
 /// The address of a thread-local variable is a constant of the IR, yet differs from thread to

@@ -1,5 +1,6 @@
 //! Changes to IR that exists already.
 
+use super::inkwell::AtomicOrdering;
 use super::sys::{LLVMOpaqueMetadata, core::*};
 use super::{Block, Metadata, Opcode, Text, Value, bridge};
 use std::ffi::c_void;
@@ -81,6 +82,18 @@ impl Value {
     pub fn volatile(self) -> Value {
         self.instruction().set_volatile(true).expect("it is a load or a store");
         self
+    }
+
+    /// Of a load or a store, with no order among other accesses.
+    pub fn atomic(self) -> Value {
+        self.instruction().set_atomic_ordering(AtomicOrdering::Monotonic).expect("it is a load or a store");
+        self
+    }
+
+    /// Erases this instruction, whose users get `other`.
+    pub fn replace_with(self, other: Value) {
+        unsafe { LLVMReplaceAllUsesWith(self.raw(), other.raw()) };
+        self.erase();
     }
 
     /// Gives this branch the `llvm.loop` of another, as all latches of one loop must have the same.

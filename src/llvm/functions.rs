@@ -70,6 +70,10 @@ impl Function {
         found.split_off(1)
     }
 
+    pub fn rename(self, name: &str) {
+        self.inkwell().as_global_value().set_name(name);
+    }
+
     /// As numbered in LLVM's `CallingConv.h`.
     pub fn calling_convention(self) -> u32 {
         self.inkwell().get_call_conventions()

@@ -7,7 +7,7 @@
 //! - **Handles** (`Value`, `Block`, `Function`, `Type`, `Metadata`) are pointers that LLVM owns, and
 //!   never null. They are made and used during one run of a pass, on its thread. Only
 //!   [`Host::cached`] keeps them longer, and the pass manager drops that cache when the IR changes.
-//! - **Deleting.** `erase`, `delete_blocks`, `delete_dead_instructions`, `add_funclet_bundles` and
+//! - **Deleting.** `erase`, `replace_with`, `delete_blocks`, `delete_dead_instructions`, `add_funclet_bundles` and
 //!   `run_passes` leave handles stale, and no type prevents their use. So they are called only on
 //!   new code once it is complete, or as the last step on a function.
 //! - **Kinds.** LLVM casts without checking. A method that is for one kind of value, such as a PHI,
@@ -42,7 +42,7 @@ pub use edit::{delete_blocks, delete_dead_instructions};
 pub use functions::outline;
 pub use host::{BlockFacts, Cache, Host};
 pub use operations::FloatPredicate;
-pub use platform::{FloatUse, Machine};
+pub use platform::{FloatUse, Machine, other_processors, x86_features, x86_processors};
 pub use source::{RemarkKind, SourcePlace, demangle};
 pub use text::Text;
 pub use trace::TraceEvent;

@@ -13,6 +13,9 @@ bridge! {
     fn prs_library_has(Function, Analyses, Text) -> bool;
     fn prs_is_foreign_name(Function, Text) -> bool;
     fn prs_declare(Function, Text, Type, *const Type, u32, bool) -> Value;
+    fn prs_private_variable(Function, Text, Type) -> Value;
+    fn prs_visit_processors(bool, *mut c_void, TextSink);
+    fn prs_visit_x86_features(Text, *mut c_void, TextSink);
     fn prs_float_use(Function) -> FloatUse;
 }
 
@@ -90,7 +93,27 @@ impl Function {
         unsafe { prs_declare(self, name.into(), result, parameters.as_ptr(), parameters.len() as u32, weak) }
     }
 
+    /// The address of the module's own variable of that name, which is made on first use and starts as zero.
+    pub fn private_variable(self, name: &str, ty: Type) -> Value {
+        unsafe { prs_private_variable(self, name.into(), ty) }
+    }
+
     pub fn float_use(self) -> FloatUse {
         unsafe { prs_float_use(self) }
     }
+}
+
+/// The names of the 64-bit ones.
+pub fn x86_processors() -> Vec<String> {
+    collect_texts(|user, sink| unsafe { prs_visit_processors(true, user, sink) })
+}
+
+/// Those of ARM, AArch64 and RISC-V.
+pub fn other_processors() -> Vec<String> {
+    collect_texts(|user, sink| unsafe { prs_visit_processors(false, user, sink) })
+}
+
+/// None, unless it is one of [`x86_processors`].
+pub fn x86_features(processor: &str) -> Vec<String> {
+    collect_texts(|user, sink| unsafe { prs_visit_x86_features(processor.into(), user, sink) })
 }

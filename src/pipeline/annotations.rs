@@ -7,11 +7,12 @@ use crate::detect::shape::Shape;
 use crate::llvm::Host;
 use crate::options::Options;
 use crate::remarks::source_name;
+use crate::target::processors::check_names;
 
 /// The options for a function. A mistake in its annotation is an error, and gives none.
 pub fn options_of_function(host: Host, options: &Options) -> Option<Options> {
     let mut own = options.clone();
-    if let Err(message) = own.apply_parameters(&host.function.annotation()) {
+    if let Err(message) = own.apply_parameters(&host.function.annotation()).and_then(|()| check_names(&own.cpus)) {
         host.error(&format!("polly-rs: in the annotation of '{}': {message}", source_name(&host.function.name())));
         return None;
     }

@@ -69,6 +69,12 @@ pub(super) fn has_threads(function: Function) -> bool {
     has_runtime && computes_alike && !function.has_attribute("ptrauth-calls")
 }
 
+/// Whether a 64-bit product can be tested for overflow. WebAssembly calls `__multi3` for that, and
+/// is often linked without the compiler's own library.
+pub fn can_test_products(function: Function) -> bool {
+    !matches!(function.target_triple().architecture.as_str(), "wasm32" | "wasm64")
+}
+
 /// Assembly that moves a thread's rounding and flushing modes to and from the 8 bytes at `$0`.
 /// LLVM's own intrinsics for that become calls of libm.
 pub struct FloatMode {
