@@ -10,6 +10,8 @@ use processors::Level;
 
 /// Lanes that are up to this many elements apart are loaded as whole vectors, and shuffled.
 pub const WIDEST_SPACING: i64 = 4;
+/// Lanes that walk rows of their own load so much of each at once. Shuffles within 128 bits are the cheapest.
+pub const TRANSPOSED_BYTES: u64 = 16;
 
 #[derive(Clone, Copy)]
 pub struct Target {

@@ -2,7 +2,7 @@
 
 use super::Emitter;
 use crate::llvm::{Predicate, Value};
-use crate::loops::{Access, Cell, Expr, Memory, Pattern, Place, Store, Type, Var};
+use crate::loops::{Access, Cell, Columns, Expr, Memory, Pattern, Place, Store, Type, Var};
 use crate::model::{ArrayId, ArrayKind};
 
 /// Memory that overlaps no other once the run-time check has passed.
@@ -144,6 +144,32 @@ impl Emitter<'_> {
             picked = b.shuffle(picked, loaded, (0..lanes).map(source));
         }
         picked
+    }
+
+    /// Vector `r` is loaded with the rows of the lanes `r`, `r + width`, ... side by side. Each square of
+    /// `width` rows is then transposed where it lies, by as many perfect shuffles as `width` has bits.
+    pub(super) fn load_columns(&mut self, Columns { results, ty, first }: &Columns) -> Vec<Value> {
+        let Place::Cell(cell) = &first.place else { unreachable!("a block is of cells") };
+        let (width, lanes) = (results.len() as i64, i64::from(ty.lanes));
+        let mut vectors = Vec::new();
+        for row in 0..width {
+            let mut pieces = Vec::new();
+            for lane in (row..lanes).step_by(results.len()) {
+                let subscripts = cell.subscripts.iter().map(|own| own.with(Var::Lane, &Expr::int(lane))).collect();
+                let address = self.address(&Cell { subscripts, ..*cell }, 0);
+                pieces.push(self.load_from(first, Type { lanes: width as u32, ..*ty }, address, None));
+            }
+            vectors.push(self.b.concatenate(&pieces));
+        }
+        let interleaved = |half: i64| {
+            (0..lanes).map(move |lane| lane % 2 * lanes + lane / width * width + half * width / 2 + lane % width / 2)
+        };
+        for _ in 0..width.ilog2() {
+            let (low, high) = vectors.split_at(vectors.len() / 2);
+            let both_halves = |(&one, &other)| [0, 1].map(|half| self.b.shuffle(one, other, interleaved(half)));
+            vectors = low.iter().zip(high).flat_map(both_halves).collect();
+        }
+        vectors
     }
 
     pub(super) fn store(&mut self, Store { access, ty, value, .. }: &Store) {

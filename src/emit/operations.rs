@@ -27,6 +27,7 @@ impl Emitter<'_> {
         let b = &self.b;
         match &definition.value {
             Value::Load(access) => self.load(access, definition.ty),
+            &Value::Same(value) => self.spread(value, lanes),
             &Value::Invariant(invariant) => self.invariant(invariant),
             Value::Formula(terms, pointer) => self.formula(terms, *pointer, definition.ty),
             &Value::Fill(byte) => self.fill(self.spread(byte, lanes), definition),

@@ -29,6 +29,10 @@ impl Emitter<'_> {
                 let value = self.compute(definition);
                 self.regs.insert(definition.result, (value, definition.ty.lanes));
             }
+            Step::Columns(block) => {
+                let columns = self.load_columns(block).into_iter().map(|column| (column, block.ty.lanes));
+                self.regs.extend(block.results.iter().copied().zip(columns));
+            }
             Step::Store(store) => {
                 self.locate(store.source);
                 self.store(store);

@@ -217,6 +217,17 @@ impl Builder {
         Value::new(unsafe { LLVMBuildShuffleVector(self.raw(), first.raw(), second.raw(), lanes.raw(), UNNAMED) })
     }
 
+    /// Of vectors of one type, whose number is a power of two.
+    pub fn concatenate(&self, vectors: &[Value]) -> Value {
+        if let [only] = vectors {
+            return *only;
+        }
+        let (first, second) = vectors.split_at(vectors.len() / 2);
+        let (first, second) = (self.concatenate(first), self.concatenate(second));
+        let TypeKind::Vector(lanes) = first.ty().kind() else { unreachable!("they are vectors") };
+        self.shuffle(first, second, 0..2 * i64::from(lanes))
+    }
+
     pub fn reverse(&self, vector: Value) -> Value {
         unsafe { prs_reverse(self.raw(), vector) }
     }

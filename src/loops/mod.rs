@@ -112,6 +112,7 @@ pub enum Step {
         condition: Reg,
     },
     Define(Definition),
+    Columns(Columns),
     Store(Store),
     /// The cell need not exist.
     Prefetch(Cell),
@@ -204,10 +205,19 @@ pub struct Definition {
     pub source: Option<ValueId>,
 }
 
+/// Loads a vector, and the vectors of the cells that follow its own in their last dimension, as one block.
+#[derive(Clone)]
+pub struct Columns {
+    pub results: Vec<Reg>,
+    pub ty: Type,
+    pub first: Access,
+}
+
 /// Where a result is a vector, an input that is a scalar counts for all lanes.
 #[derive(Clone)]
 pub enum Value {
     Load(Access),
+    Same(Reg),
     Invariant(InvariantId),
     /// `sum(factor * expression)`, wrapped to the type, and added to the pointer if there is one.
     Formula(Vec<(Poly<ParamId>, Expr)>, Option<Reg>),
@@ -354,6 +364,12 @@ impl Loop {
     /// A loop that LLVM leaves as it is, and that no pass widens.
     pub fn plain(var: Var, depth: usize, [first, last]: [Expr; 2], step: Expr, body: Vec<Step>) -> Loop {
         Loop { var, depth, first, last, step, width: Width::ONE, is_final: true, body }
+    }
+
+    /// The first iteration that is left after as many whole strides as fit, each a multiple of its constant step.
+    pub fn first_after_strides(&self, stride: i64) -> Expr {
+        let span = self.last.minus(&self.first).add(1, &self.step).greatest(&Expr::int(0));
+        self.first.clone().add(stride, &span.divided_by(&Expr::int(stride)))
     }
 }
 

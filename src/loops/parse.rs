@@ -1,7 +1,9 @@
 //! Reads a program from the text that [`Program::text`] writes, for tests of the passes.
 
 use super::tokens::{NEWLINE, Parsed, Tokens};
-use super::{Access, Block, BlockId, Buffer, Cell, Definition, Exit, Expr, Group, Home, Loop, Memory, Names, Pattern};
+use super::{
+    Access, Block, BlockId, Buffer, Cell, Columns, Definition, Exit, Expr, Group, Home, Loop, Memory, Names, Pattern,
+};
 use super::{Piece, Place, Program, Reg, Scope, Slot, SlotId, Step, Store, Team, Type, Unit, Value, Width};
 use crate::llvm::TypeKind;
 use crate::model::{ArrayId, Flag, InvariantId, Opcode, Operation, ParamId, Poly, Scop, StmtId, Ty, ValueId};
@@ -161,6 +163,7 @@ impl Parser<'_> {
             "flow" => Self::flow,
             "when" => |this| Ok(Step::When { condition: this.reg()?, body: this.body()? }),
             "repeat" => |this| Ok(Step::Repeat { body: this.body()?, condition: this.after("while", Self::reg)? }),
+            "columns" => Self::columns,
             "store" => Self::store,
             "prefetch" => |this| this.memory().and_then(|memory| this.cell(memory)).map(Step::Prefetch),
             "print" => |this| this.list(Self::piece).map(Step::Print),
@@ -239,6 +242,11 @@ impl Parser<'_> {
         self.tokens.expect("leave").map(|()| Exit::Leave)
     }
 
+    fn columns(&mut self) -> Parsed<Step> {
+        let (results, ty) = (self.list(Self::reg)?, self.after(":", Self::ty)?);
+        Ok(Step::Columns(Columns { results, ty, first: self.after("of", Self::access)? }))
+    }
+
     fn store(&mut self) -> Parsed<Step> {
         let (value, ty, access) = (self.reg()?, self.after(":", Self::ty)?, self.after("to", Self::access)?);
         Ok(Step::Store(Store { access, ty, value, held_from: self.clause("held", Self::number)?, source: None }))
@@ -282,6 +290,7 @@ impl Parser<'_> {
             "zero" => |_| Ok(Value::Zero),
             "undefined" => |_| Ok(Value::Undefined),
             "test" => |this| this.expr().map(Value::Test),
+            "same" => |this| this.inputs().map(|[value]| Value::Same(value)),
             "fill" => |this| this.inputs().map(|[byte]| Value::Fill(byte)),
             "both" => |this| this.inputs().map(|[mask, value]| Value::Both(mask, value)),
             "either" => |this| this.inputs().map(|[first, second]| Value::Either(first, second)),

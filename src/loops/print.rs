@@ -166,6 +166,9 @@ impl Printer<'_> {
             Step::Define(own) => {
                 self.line(&format!("{}: {} = {}", own.result, own.ty, self.value(&own.value, own.source)));
             }
+            Step::Columns(block) => {
+                self.line(&format!("columns {}: {} of {}", list(&block.results), block.ty, self.access(&block.first)));
+            }
             Step::Store(store) => {
                 let (access, held) = (self.access(&store.access), clause("held", store.held_from));
                 self.line(&format!("store {}: {} to {access}{held}", store.value, store.ty));
@@ -226,6 +229,7 @@ impl Printer<'_> {
             Value::Zero => "zero".to_owned(),
             Value::Undefined => "undefined".to_owned(),
             Value::Test(condition) => format!("test {}", self.expr(condition)),
+            Value::Same(_) => format!("same ({inputs})"),
             Value::Fill(_) => format!("fill ({inputs})"),
             Value::Both(..) => format!("both ({inputs})"),
             Value::Either(..) => format!("either ({inputs})"),

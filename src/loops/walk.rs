@@ -13,7 +13,7 @@ impl Step {
             Step::If { then, otherwise, .. } => vec![then, otherwise],
             Step::Flow(blocks) => blocks.iter().map(|block| &block.body).collect(),
             Step::When { body, .. } | Step::Repeat { body, .. } => vec![body],
-            Step::Let(..) | Step::Define(_) | Step::Store(_) | Step::Prefetch(_) | Step::Print(_) => Vec::new(),
+            _ => Vec::new(),
         }
     }
 
@@ -26,7 +26,7 @@ impl Step {
             Step::If { then, otherwise, .. } => vec![then, otherwise],
             Step::Flow(blocks) => blocks.iter_mut().map(|block| &mut block.body).collect(),
             Step::When { body, .. } | Step::Repeat { body, .. } => vec![body],
-            Step::Let(..) | Step::Define(_) | Step::Store(_) | Step::Prefetch(_) | Step::Print(_) => Vec::new(),
+            _ => Vec::new(),
         }
     }
 
@@ -90,6 +90,7 @@ impl Step {
                 _ => Vec::new(),
             },
             Step::Store(store) => store.access.place.exprs_mut(),
+            Step::Columns(block) => block.first.place.exprs_mut(),
             Step::Prefetch(cell) => cell.subscripts.iter_mut().collect(),
             Step::Print(pieces) => pieces.iter_mut().flat_map(Piece::exprs_mut).collect(),
             Step::Unit(_) | Step::Flow(_) | Step::When { .. } | Step::Repeat { .. } => Vec::new(),
@@ -104,7 +105,7 @@ impl Value {
             Value::Formula(_, pointer) => pointer.iter().copied().collect(),
             Value::Compute(_, inputs) => inputs.clone(),
             Value::EachLane(_, inputs, mask) => inputs.iter().chain(mask).copied().collect(),
-            &Value::Fill(input) | &Value::Not(input) | &Value::Any(input) => vec![input],
+            &Value::Same(input) | &Value::Fill(input) | &Value::Not(input) | &Value::Any(input) => vec![input],
             &Value::Both(first, second) | &Value::Either(first, second) => vec![first, second],
             &Value::Blend(mask, [on, off]) => vec![mask, on, off],
             Value::Invariant(_) | Value::Zero | Value::Undefined | Value::Test(_) => Vec::new(),

@@ -132,8 +132,7 @@ impl Grouper<'_> {
             return None;
         }
         let groups = self.loop_of_groups(inner, width, None, around);
-        let span = inner.last.minus(&inner.first).plus(step).greatest(&Expr::int(0));
-        inner.first = inner.first.clone().add(stride, &span.divided_by(&Expr::int(stride)));
+        inner.first = inner.first_after_strides(stride);
         Some(groups)
     }
 

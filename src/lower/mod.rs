@@ -17,6 +17,7 @@ mod statement;
 #[cfg(test)]
 mod tests;
 mod threads;
+mod transpose;
 mod vectorize;
 
 use crate::decline::Decline;
@@ -43,5 +44,6 @@ pub fn lower(setting: Setting, ast: &Ast, known: &Set) -> Result<Program, Declin
     jam::jam(&mut program);
     vectorize::vectorize(setting, &mut program);
     promote::hold_results(&mut program);
+    transpose::transpose_blocks(setting.scop, &mut program);
     Ok(program)
 }

@@ -34,6 +34,9 @@ pub enum Change {
         copies: u32,
         lanes: u32,
     },
+    OuterLanes {
+        lanes: u32,
+    },
     Chains {
         copies: u32,
     },
@@ -89,6 +92,7 @@ impl fmt::Display for Change {
             Self::VectorResults { copies, lanes } => {
                 write!(out, "kept results in vector registers ({copies} x {lanes})")
             }
+            Self::OuterLanes { lanes } => write!(out, "ran an outer loop in vector lanes ({lanes} at a time)"),
             Self::Chains { copies } => write!(out, "interleaved dependence chains ({copies} at a time)"),
             Self::RowWavefront { copies } => write!(out, "ran rows as a wavefront ({copies} at a time)"),
             Self::JammedSum { copies } => write!(out, "unrolled and jammed a sum ({copies} at a time)"),

@@ -33,6 +33,11 @@ pub const LARGEST_JAMMED_NODES: usize = 320;
 /// The most iterations by which a jammed row trails the one before, for the sake of a dependence.
 pub const STEEPEST_ROW_SKEW: i64 = 3;
 
+/// Fewer lanes than this do not make up for the shuffles and masks of an outer loop.
+pub const LEAST_OUTER_LANES: u32 = 4;
+/// Of the innermost loop inside those lanes.
+pub const OUTER_LANES_ITERATIONS: i64 = 8;
+
 // Tiles.
 
 /// The most that a wave of tiles lags for each step.

@@ -4,7 +4,9 @@ use super::index::Indices;
 use super::memory::{ByHash, Location, Trace};
 use super::values::{Kind, Symbol, has_effect, mix};
 use super::{Fuel, Stop};
-use crate::loops::{Access, Block, Cell, Definition, Exit, Expr, Group, Loop, Memory, Pattern, Place, Program, Reg};
+use crate::loops::{
+    Access, Block, Cell, Columns, Definition, Exit, Expr, Group, Loop, Memory, Pattern, Place, Program, Reg,
+};
 use crate::loops::{Scope, SlotId, Step, Store, Team, Type, Value};
 use crate::model::{ArrayId, ArrayKind, Operation, Scop};
 
@@ -105,6 +107,7 @@ impl Machine<'_> {
                 }
             }
             Step::Define(definition) => self.define(definition)?,
+            Step::Columns(block) => self.columns(block)?,
             Step::Store(store) => self.store(store)?,
             Step::When { .. } | Step::Prefetch(_) | Step::Print(_) => {}
         }
@@ -192,10 +195,27 @@ impl Machine<'_> {
         Ok(())
     }
 
+    fn columns(&mut self, Columns { results, ty, first }: &Columns) -> Ran {
+        let mut access = first.clone();
+        for &result in results {
+            self.define(&Definition { result, ty: *ty, value: Value::Load(access.clone()), source: None })?;
+            let Place::Cell(Cell { memory, subscripts, .. }) = &mut access.place else {
+                return fault("transpose a slot");
+            };
+            let last = subscripts.len() - 1;
+            if self.fixed_stride(*memory, last, true) != Some(ty.element.bytes.into()) {
+                return fault("take cells for neighbours that are not");
+            }
+            subscripts[last].constant += 1;
+        }
+        Ok(())
+    }
+
     fn value_in_lane(&mut self, definition: &Definition, lane: usize) -> Ran<Symbol> {
         let element = definition.ty.element;
         Ok(match &definition.value {
             Value::Load(access) if self.is_on(access.mask, lane)? => self.load(access, definition.ty, lane)?,
+            &Value::Same(value) => self.read(value, lane),
             &Value::Invariant(invariant) => Symbol::invariant(invariant),
             Value::Formula(terms, pointer) => {
                 let products = terms

@@ -2,7 +2,7 @@
 
 use super::square;
 use crate::loops::Program;
-use crate::lower::{Setting, ast, buffers, edges, expand, jam, promote, vectorize};
+use crate::lower::{Setting, ast, buffers, edges, expand, jam, promote, transpose, vectorize};
 use crate::model::{Scop, Tree};
 use crate::options::Options;
 use crate::target::Target;
@@ -190,6 +190,28 @@ fn a_held_cell_is_loaded_and_stored_once() {
            }
            $r2: f64 = load $s0
            store $r2: f64 to y[3]
+         }",
+    );
+}
+
+#[test]
+fn lanes_that_walk_their_own_rows_load_blocks() {
+    assert_pass(
+        |setting, program| transpose::transpose_blocks(setting.scop, program),
+        "for c0 = 0 to 4 depth 1 {\n unit {\n $r0: f64 x 4 = load A[$lane, c0]\n }\n }",
+        "for c1 = 0 to 3 step 2 depth 1 final {
+           columns $r1, $r2: f64 x 4 of A[$lane, c1]
+           unit {
+             $r0: f64 x 4 = same ($r1)
+           }
+           unit {
+             $r0: f64 x 4 = same ($r2)
+           }
+         }
+         for c0 = 4 to 4 depth 1 {
+           unit {
+             $r0: f64 x 4 = load A[$lane, c0]
+           }
          }",
     );
 }

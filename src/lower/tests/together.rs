@@ -53,6 +53,12 @@ fn results_are_held_across_a_sum() {
 }
 
 #[test]
+fn rows_are_transposed_unless_the_loop_writes_them() {
+    assert_right_in_outer_lanes(&format!("{SQUARE} y[i] = f(y[i], A[i, j], A[i, j + 1], B[n - i, j])"));
+    assert_right_in_outer_lanes(&format!("{SQUARE} A[i, j + 1] = f(A[i, j], B[i, j])"));
+}
+
+#[test]
 fn an_empty_sum_touches_nothing() {
     assert_right_in_outer_lanes("S[i, j] at 0 0 0 : 0 <= i < n and 3 <= j < n\n y[i] = f(y[i], A[j, i])");
 }

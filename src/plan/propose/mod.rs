@@ -8,6 +8,7 @@ mod crossing;
 mod fusion;
 mod jam;
 mod loop_order;
+mod outer_lanes;
 mod packing;
 mod pivot;
 mod requested;
@@ -46,7 +47,7 @@ const PROPOSERS: &[Proposer] = &[
 type Styler = fn(&Context, &Finished) -> Option<Proposal>;
 
 /// The first that has a proposal gets the loop.
-const STYLERS: &[Styler] = &[vectors::propose, jam::propose];
+const STYLERS: &[Styler] = &[vectors::propose, outer_lanes::propose, jam::propose];
 
 /// What proposers know beside the nest.
 #[derive(Clone, Copy)]

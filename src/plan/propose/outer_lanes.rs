@@ -1,0 +1,131 @@
+//! Lanes across a loop of independent results whose insides LLVM must leave scalar: an ordered sum, a
+//! recurrence, or a loop that ends on data. Unlike in [`vectors`](super::vectors), the lanes' data may
+//! lie far apart, as long as the innermost loops can do without gathering them.
+
+use super::jam::{self, recurrent_statements};
+use super::{Context, Finished, Proposal};
+use crate::model::{Access, Node, Op, Stmt, Style};
+use crate::plan::gain::{Change, Gain};
+use crate::plan::strides::{self, Stride};
+use crate::plan::{rows, tuning};
+use crate::transform::Step;
+
+/// How the innermost loop gets at the cells of all lanes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Reach {
+    /// As one scalar or one vector, or once before the loop.
+    Direct,
+    /// Each lane walks a row of its own, and blocks of them are transposed.
+    Transposed,
+    Gathered,
+}
+
+/// A statement in the innermost loops, and its coordinates that the lanes and the innermost loop walk.
+struct Inner<'a> {
+    context: &'a Context<'a>,
+    stmt: &'a Stmt,
+    lanes: usize,
+    /// `None` if the statement holds that loop itself.
+    innermost: Option<usize>,
+    /// No condition lies between the loop and the statement.
+    is_unguarded: bool,
+}
+
+pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
+    let Finished { graph, rows, body, lead, dim, .. } = *finished;
+    let stmts: Vec<&Stmt> = graph.indices().map(|part| context.stmt(graph, part)).collect();
+    if body.has_style(Style::is_jammed) || !stmts.iter().all(|stmt| stmt.can_run_in_lanes()) {
+        return None;
+    }
+    let count = (context.target.vector_bytes / stmts.iter().map(|stmt| strides::lane_bytes(stmt)).max()?) as u32;
+    if count < tuning::LEAST_OUTER_LANES || !is_scalar_for_llvm(context, finished) {
+        return None;
+    }
+    let mut reach = Reach::Direct;
+    for part in graph.indices() {
+        rows::walked(graph, part, &rows[part])?;
+        if depth_of_work(context, finished, part) >= depth_of_work(context, finished, lead) {
+            reach = reach.max(Inner::of(context, finished, part)?.reach());
+        }
+    }
+    // A transposed vector takes as long as one step of that many scalar chains.
+    let chains_do_as_well = || count <= tuning::CHAIN_COPIES && jam::propose(context, finished).is_some();
+    if reach == Reach::Gathered || (reach == Reach::Transposed && chains_do_as_well()) {
+        return None;
+    }
+    let steps = vec![Step::Lanes { at: graph.next_loop(), count }];
+    let mut gain = Gain::even(graph.stmt(lead), Change::OuterLanes { lanes: count }, &graph.free[lead], 1, 0);
+    let innermost = Inner::of(context, finished, lead)?.innermost;
+    for (own, least) in &mut gain.least {
+        if *own == dim {
+            *least = count.into();
+        } else if Some(*own) == innermost {
+            *least = tuning::OUTER_LANES_ITERATIONS;
+        }
+    }
+    finished.allows(&steps).then(|| Proposal { steps, gains: vec![gain], ..Proposal::default() })
+}
+
+/// How many loops are around the work of a part, counting one within its statement.
+fn depth_of_work(context: &Context, finished: &Finished, part: usize) -> usize {
+    finished.graph.free[part].len() + usize::from(context.stmt(finished.graph, part).has_inner_loop())
+}
+
+fn is_scalar_for_llvm(context: &Context, finished: &Finished) -> bool {
+    let Finished { graph, rows, body, lead, .. } = *finished;
+    if context.stmt(graph, lead).has_inner_loop() {
+        return true;
+    }
+    let Some(leaf) = body.parts().into_iter().find(|part| part.stmt == graph.stmt(lead)) else { return false };
+    let inside = graph.inside(rows);
+    leaf.rows.len() > graph.depth() + 1 && recurrent_statements(&inside).contains(&leaf.stmt) && {
+        // The recurrence must be that of the innermost loop, or LLVM vectorizes that one.
+        let innermost = leaf.rows.last().and_then(|row| rows::walked(graph, lead, row));
+        innermost.is_some_and(|dim| strides::is_sum(context.scop, context.stmt(graph, lead), dim))
+    }
+}
+
+impl<'a> Inner<'a> {
+    fn of(context: &'a Context<'a>, finished: &Finished, part: usize) -> Option<Inner<'a>> {
+        let Finished { graph, rows, body, .. } = *finished;
+        let stmt = context.stmt(graph, part);
+        let leaf = body.parts().into_iter().find(|leaf| leaf.stmt == graph.stmt(part))?;
+        let innermost = match stmt.has_inner_loop() {
+            true => None,
+            false => Some(rows::walked(graph, part, leaf.rows.last()?)?),
+        };
+        let is_unguarded = leaf.domain.disjunct_count() == 1 && !stmt.has_control_flow();
+        Some(Inner { context, stmt, lanes: rows::walked(graph, part, &rows[part])?, innermost, is_unguarded })
+    }
+
+    fn reach(&self) -> Reach {
+        self.stmt.body.iter().map(|node| self.reach_of(node)).max().unwrap_or(Reach::Direct)
+    }
+
+    fn reach_of(&self, node: &Node) -> Reach {
+        match &node.op {
+            Op::Read(access) | Op::Write(access) => self.reach_of_access(node, access),
+            Op::Compute(operation) if !operation.vectorizable => Reach::Gathered,
+            _ => Reach::Direct,
+        }
+    }
+
+    fn reach_of_access(&self, node: &Node, access: &Access) -> Reach {
+        let scop = self.context.scop;
+        if matches!(strides::stride(scop, access, self.lanes), Stride::None | Stride::Unit) {
+            return Reach::Direct;
+        }
+        let Some(innermost) = self.innermost.filter(|_| self.is_unguarded) else { return Reach::Gathered };
+        let is_written_as_it_goes = strides::written(self.stmt)
+            .any(|own| own.array == access.array && strides::stride(scop, own, innermost) != Stride::None);
+        let walks_upward = strides::slopes(access, innermost).pop() == Some(Some(1))
+            && self.stmt.counters[innermost].linear().is_some_and(|counter| counter.dims[innermost] > 0);
+        match strides::stride(scop, access, innermost) {
+            Stride::None => Reach::Direct,
+            Stride::Unit if walks_upward && !is_written_as_it_goes && matches!(node.ty.bytes, 4 | 8) => {
+                Reach::Transposed
+            }
+            _ => Reach::Gathered,
+        }
+    }
+}
