@@ -33,9 +33,9 @@ _FLAG_CHANCES = {
     "-fno-strict-aliasing": 0.15,
 }
 # The few nests that need more would take half of a campaign's time.
-_SMALL_BUDGET = "max-operations=150000"
-# A plugin from before these options stops at them.
-NEW_OPTIONS = ("no-heap", "verify")
+_SMALL_BUDGET = "max-operations=2000000"
+# What stands for an option in a plugin from before `verify`, whose budget was for each stage.
+_OLDER_OPTIONS = {"no-heap": (), "verify": (), _SMALL_BUDGET: ("max-operations=150000",)}
 _AARCH64 = "--target=aarch64-linux-gnu"
 _UBSAN = ("-fsanitize=undefined", "-fno-sanitize-recover=all")
 _REMARKS = ("-Rpass=polly-rs", "-Rpass-missed=polly-rs", "-fno-caret-diagnostics")
@@ -172,6 +172,10 @@ class Build:
         threads = (("OMP_NUM_THREADS", str(self.threads)), ("OMP_WAIT_POLICY", "passive"))
         words = (*["qemu-aarch64"] * self.aarch64, "./driver", *arguments)
         return Command(words, threads if self.mode == "parallel" else ())
+
+
+def for_older_plugin(options: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(older for option in options for older in _OLDER_OPTIONS.get(option, (option,)))
 
 
 def _varied_options(random: Random, mode: str) -> tuple[str, ...]:

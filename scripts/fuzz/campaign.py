@@ -21,7 +21,7 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from builds import CLANG, MODE_WEIGHTS, NEW_OPTIONS, OPT, OPTIMIZERS, PIPELINE_WEIGHTS, Build
+from builds import CLANG, MODE_WEIGHTS, OPT, OPTIMIZERS, PIPELINE_WEIGHTS, Build, for_older_plugin
 from differential import Checker
 from generator import families_of
 from outcome import Outcome
@@ -57,7 +57,7 @@ def parse_arguments() -> argparse.Namespace:
         help="what follows the plugin for C nests; see builds.py (default: all, mostly short)",
     )
     add("--plugin", type=Path, default=ROOT / "target/release/libpolly_rs.so")
-    add("--older-plugin", action="store_true", help=f"leave out {' and '.join(NEW_OPTIONS)}")
+    add("--older-plugin", action="store_true", help="it knows neither verify nor no-heap")
     add("--jobs", type=int, default=2)
     add("--source", choices=("nests", "csmith", "stress"), default="nests")
     add("--language", choices=("c", "rust"), default="c", help="of the generated nests")
@@ -137,8 +137,8 @@ def plan_batches(arguments: argparse.Namespace, base: Build) -> Iterator[Batch]:
 def _chosen_options(arguments: argparse.Namespace, drawn: tuple[str, ...]) -> tuple[str, ...]:
     if arguments.options is not None:
         drawn = tuple(filter(None, arguments.options.split(";")))
-    unknown = NEW_OPTIONS if arguments.older_plugin else ()
-    return tuple(option for option in (*drawn, "verify") if option not in unknown)
+    options = (*drawn, "verify")
+    return for_older_plugin(options) if arguments.older_plugin else options
 
 
 def _pipelines(arguments: argparse.Namespace) -> Iterator[str]:
