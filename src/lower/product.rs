@@ -13,6 +13,7 @@
 use super::ast::Kernel;
 use super::expand::Expander;
 use super::threads::length;
+use super::transpose::is_along_rows;
 use super::vectorize::spacing;
 use crate::isl::AstOp;
 use crate::loops::{Access, Cell, End, Expr, Group, Loop, Memory, Pattern, Place, Scope, Slot, Step, Team, Type, Unit};
@@ -129,16 +130,16 @@ impl Writer<'_, '_> {
         Step::For(Loop { width: Width { copies: 1, lanes: self.product.lanes }, ..plain })
     }
 
-    fn all_rows(&self, top: &Expr, body: Vec<Step>) -> Step {
+    fn all_rows(&self, top: &Expr, body: Vec<Step>) -> Group {
         let width = Width { copies: self.product.tile_rows, lanes: 1 };
         let depth = self.kernel.depth;
-        Step::Group(Group { var: self.row, depth, first: top.clone(), step: 1, width, last: None, body })
+        Group { var: self.row, depth, first: top.clone(), step: 1, width, last: None, body }
     }
 
-    fn all_columns(&self, left: &Expr, body: Vec<Step>) -> Step {
+    fn all_columns(&self, left: &Expr, body: Vec<Step>) -> Group {
         let width = Width { copies: self.product.tile_vectors, lanes: self.product.lanes };
         let depth = self.kernel.depth + 1;
-        Step::Group(Group { var: self.column, depth, first: left.clone(), step: 1, width, last: None, body })
+        Group { var: self.column, depth, first: left.clone(), step: 1, width, last: None, body }
     }
 
     fn whole(&mut self) -> Vec<Step> {
@@ -218,17 +219,16 @@ impl Writer<'_, '_> {
         self.vector_loop([Expr::int(0), Expr::int(self.height * self.width - 1)], body)
     }
 
-    /// A loop over the terms of the block, numbered from 0, that sets the variables of the sums.
-    fn for_terms(&mut self, blocks: &Blocks, term: Var, body: Vec<Step>) -> Step {
-        let (mut steps, mut rest) = (Vec::new(), blocks.first_term.clone().add(1, &term.into()));
+    /// A loop over the terms of the block, numbered from 0, which stand for the variables of the sums.
+    fn for_terms(&self, blocks: &Blocks, term: Var, mut body: Vec<Step>) -> Step {
+        let mut rest = blocks.first_term.clone().add(1, &term.into());
         for (index, range) in self.kernel.ranges.iter().enumerate().skip(2).rev() {
             let is_outermost = index == 2;
             let own = if is_outermost { rest.clone() } else { Expr::op(AstOp::Rem, vec![rest.clone(), length(range)]) };
-            steps.push(Step::Let(Var::Numbered(self.kernel.depth + index), own.add(1, &range[0])));
+            substitute(&mut body, Var::Numbered(self.kernel.depth + index), &own.add(1, &range[0]));
             rest = rest.divided_by(&length(range));
         }
-        steps.extend(body);
-        self.plain_loop(term, [Expr::int(0), blocks.terms.plus(-1)], 1, steps)
+        self.plain_loop(term, [Expr::int(0), blocks.terms.plus(-1)], 1, body)
     }
 
     /// Where the value for the row's variable and a term is packed, in the tile that starts at `top`.
@@ -255,9 +255,26 @@ impl Writer<'_, '_> {
         let (top, term) = (self.new_var(), self.new_var());
         let [mut values, stores] = self.fill_packs(&self.left.clone(), &self.left_index(blocks, &top.into(), term));
         substitute(&mut values, self.row, &Expr::from(self.row).least(&blocks.rows[1]));
-        let rows = self.all_rows(&top.into(), vec![unit([values, stores].concat())]);
-        let terms = self.for_terms(blocks, term, vec![rows]);
+        let mut rows = self.all_rows(&top.into(), vec![unit([values, stores].concat())]);
+        if self.can_transpose_left() {
+            rows.width = Width { copies: 1, lanes: self.product.tile_rows };
+        }
+        let terms = self.for_terms(blocks, term, vec![Step::Group(rows)]);
         self.plain_loop(top, blocks.rows.clone(), self.height, vec![terms])
+    }
+
+    /// Whether the rows of a tile make one vector, whose lanes each read along a row of the source.
+    fn can_transpose_left(&mut self) -> bool {
+        let (scop, run, sum) = (self.expander.setting.scop, &self.kernel.run, Var::Numbered(self.kernel.depth + 2));
+        let (stmt, instance) = (&scop.stmts[run.stmt], self.expander.start_instance(run));
+        let mut reads = stmt.slice(self.product.left.iter().copied()).into_iter().filter(|&id| stmt.body[id].is_read());
+        let walks_a_row = |id: NodeId| match instance.access(id).place {
+            Place::Cell(cell) if cell.subscripts.iter().any(|subscript| subscript.uses(self.row)) => {
+                is_along_rows(scop, &cell, sum, stmt.body[id].ty)
+            }
+            _ => true,
+        };
+        self.product.sums.len() == 1 && self.product.tile_rows.is_power_of_two() && reads.all(walks_a_row)
     }
 
     /// Columns past the end are zero.
@@ -267,20 +284,22 @@ impl Writer<'_, '_> {
         let index = self.right_index(blocks, &left, term);
         let copy = unit(self.fill_packs(&packs, &index).concat());
         let zeros = packs.iter().map(|&pack| self.zero(pack, &index.minus(&self.column.into()))).collect();
-        let one_term = vec![Step::If {
-            condition: left.plus(self.width - 1).at_most(&blocks.columns[1]),
-            then: vec![self.all_columns(&left, vec![copy.clone()])],
-            otherwise: vec![
-                self.all_columns(&left, zeros),
-                self.vector_loop([left.clone(), blocks.columns[1].clone()], vec![copy]),
-            ],
-        }];
+        let condition = left.plus(self.width - 1).at_most(&blocks.columns[1]);
+        let whole = self.all_columns(&left, vec![copy.clone()]);
+        let rest = self.vector_loop([left.clone(), blocks.columns[1].clone()], vec![copy]);
+        let partial = vec![Step::Group(self.all_columns(&left, zeros)), rest];
         if self.reads_right_across_columns() {
-            let panels = self.plain_loop(panel, blocks.columns.clone(), self.width, one_term);
+            let one_panel = Step::If { condition, then: vec![Step::Group(whole)], otherwise: partial };
+            let panels = self.plain_loop(panel, blocks.columns.clone(), self.width, vec![one_panel]);
             return self.for_terms(blocks, term, vec![panels]);
         }
-        let terms = self.for_terms(blocks, term, one_term);
-        self.plain_loop(panel, blocks.columns.clone(), self.width, vec![terms])
+        // One vector of columns at a time, so that few rows of the source are read at once.
+        let (vector, lanes) = (self.new_var(), self.product.lanes);
+        let one_vector = Group { first: vector.into(), width: Width { copies: 1, lanes }, ..whole };
+        let terms = self.for_terms(blocks, term, vec![Step::Group(one_vector)]);
+        let then = vec![self.plain_loop(vector, [left.clone(), left.plus(self.width - 1)], lanes.into(), vec![terms])];
+        let one_panel = Step::If { condition, then, otherwise: vec![self.for_terms(blocks, term, partial)] };
+        self.plain_loop(panel, blocks.columns.clone(), self.width, vec![one_panel])
     }
 
     /// Whether the values of one term lie side by side, so that packing should go term by term.
@@ -369,7 +388,8 @@ impl Writer<'_, '_> {
 
         let (inward, outward) = (self.copy(result.clone(), spare.clone()), self.copy(spare, result));
         let mut steps = choose(Vec::new(), vec![self.for_results(blocks, tile, inward)]);
-        steps.push(self.all_rows(&tile.top, vec![self.all_columns(&tile.left, each_result)]));
+        let columns = Step::Group(self.all_columns(&tile.left, each_result));
+        steps.push(Step::Group(self.all_rows(&tile.top, vec![columns])));
         steps.extend(choose(Vec::new(), vec![self.for_results(blocks, tile, outward)]));
         steps
     }

@@ -8,9 +8,9 @@
 //! ```
 
 use super::vectorize::spacing;
-use crate::loops::{Access, Columns, Definition, Expr, Loop, Names, Pattern, Place, Program, Step, Value};
-use crate::loops::{any_step, substitute};
-use crate::model::Scop;
+use crate::loops::{Access, Cell, Columns, Definition, Expr, Loop, Names, Pattern, Place, Program, Step, Value};
+use crate::loops::{Memory, Var, any_step, substitute};
+use crate::model::{Scop, Ty};
 use crate::target::TRANSPOSED_BYTES;
 
 pub fn transpose_blocks(scop: &Scop, program: &mut Program) {
@@ -40,22 +40,23 @@ fn certain_steps(body: &mut [Step]) -> impl Iterator<Item = &mut Step> {
 /// Whether it gathers, in all lanes, cells that the loop walks through one by one and does not write.
 fn walks_rows(scop: &Scop, inner: &Loop, load: &Definition) -> bool {
     let Value::Load(Access { place: Place::Cell(cell), mask: None, .. }) = &load.value else { return false };
-    let [outer @ .., last] = &cell.subscripts[..] else { return false };
     let writes_it = |step: &Step| match step {
         Step::Store(store) => match &store.access.place {
             Place::Cell(other) => other.memory == cell.memory,
-            Place::Pointer(array, _) => cell.memory == crate::loops::Memory::Array(*array),
+            Place::Pointer(array, _) => cell.memory == Memory::Array(*array),
             Place::Slot(_) => false,
         },
         _ => false,
     };
     let is_gather = cell.pattern == Pattern::Scattered && load.ty.lanes > 1 && load.ty.lanes.is_power_of_two();
-    let moves_by_one = last.slope(inner.var) == Some(1) && outer.iter().all(|subscript| !subscript.uses(inner.var));
-    is_gather
-        && matches!(load.ty.element.bytes, 4 | 8)
-        && moves_by_one
-        && spacing(scop, cell, inner.var, load.ty.element) == Some(1)
-        && !any_step(&inner.body, &writes_it)
+    is_gather && is_along_rows(scop, cell, inner.var, load.ty.element) && !any_step(&inner.body, &writes_it)
+}
+
+/// Whether a cell moves to its neighbour as `var` grows, and is of a size that is worth transposing.
+pub(super) fn is_along_rows(scop: &Scop, cell: &Cell, var: Var, ty: Ty) -> bool {
+    let [outer @ .., last] = &cell.subscripts[..] else { return false };
+    let moves_by_one = last.slope(var) == Some(1) && outer.iter().all(|subscript| !subscript.uses(var));
+    matches!(ty.bytes, 4 | 8) && moves_by_one && spacing(scop, cell, var, ty) == Some(1)
 }
 
 /// How many iterations of an innermost loop share a block, if it has such loads.
