@@ -53,6 +53,7 @@ options! {
     /// Unless they are set, these two follow the function and the host.
     "heap" heap: Option<bool> = None,
     "vectorize" vectorize: Option<bool> = None,
+    "report" report: bool = false,
     "off" off: bool = false,
     "import-jscop" import_jscop: Option<String> = None,
     "jscop-dir" jscop_dir: Option<String> = None,

@@ -2,6 +2,7 @@
 
 mod annotations;
 mod budget;
+mod diagnosis;
 mod objections;
 mod selection;
 mod stage;
@@ -16,6 +17,7 @@ use crate::extract::extract;
 use crate::jscop::Import;
 use crate::llvm::{Host, Value};
 use crate::loops::Program;
+use crate::lower::causes::Cause;
 use crate::lower::guard::Guard;
 use crate::lower::{self, Setting, ast};
 use crate::model::{Scop, Tree};
@@ -71,7 +73,11 @@ fn plan_region(search: &Search, shape: &Shape, target: Target, options: &Options
     };
     let program = lowered(&original, Setting { scop: &scop, target, options }, &schedule.tree)?;
     let guard = stage(options, "guard", || Guard::build(&scop, &original.context, &schedule.gate));
-    Ok(Planned { plan: Plan { scop, links, guard, program }, summary })
+    let causes = Cause::of_checks(&original, &scop);
+    let diagnosis = diagnosis::of_region(search, shape, &causes, options);
+    let summary =
+        if options.tries_every_loop() { summary } else { summary + &remarks::conditions(&guard.gate, &causes) };
+    Ok(Planned { plan: Plan { scop, links, guard, program, diagnosis }, summary })
 }
 
 /// The model to generate code from, and its order. All but that order has been checked against `original`.

@@ -25,7 +25,7 @@ void three_loops_with_one_obstacle(MATRICES) {
 
 void optimized_within(MATRICES) {
   LOOP(round) {
-    // CHECK: :[[@LINE+1]]:{{.*}} remark: optimized
+    // CHECK: :[[@LINE+1]]:{{.*}} remark: optimized: {{.*}} (from {{[0-9]+}} iterations, {{.*}}if arrays do not overlap)
     LOOP(i)
       LOOP(j) LOOP(k) TERM;
     // ANALYSIS-DAG: :[[@LINE+1]]:{{.*}} the call to 'report'

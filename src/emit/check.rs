@@ -4,6 +4,7 @@
 use super::Emitter;
 use crate::llvm::{Block, Builder, Predicate, Value};
 use crate::loops::Expr;
+use crate::lower::causes::Cause;
 use crate::lower::guard::{Guard, Interval, Step};
 use crate::model::{ArrayId, Invariant, InvariantId, ParamId, ParamValue, Poly};
 use crate::plan::Gate;
@@ -51,14 +52,19 @@ impl Emitter<'_> {
             verified: vec![false; self.params.len()],
             e: self,
         };
+        checker.e.blame_next(checker.ok, Cause::OutOfRange);
         checker.materialize();
-        for step in &guard.steps {
+        for (index, step) in guard.steps.iter().enumerate() {
+            checker.e.blame_step(checker.ok, index);
             checker.step(step);
             if !is_early && matches!(step, Step::Preload(index, _) if index + 1 == checker.e.scop.preloads.len()) {
+                checker.e.blame_next(checker.ok, Cause::TooSmall);
                 checker.e.gate(gate, fallback);
             }
         }
+        checker.e.blame_next(checker.ok, Cause::Overlap);
         checker.rows_apart();
+        checker.e.blame_next(checker.ok, Cause::NoMemory);
         checker.allocate(fallback);
         start
     }

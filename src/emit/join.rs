@@ -19,7 +19,7 @@ pub struct NewCode {
     pub split: Block,
     /// The first block after that test. A stack slot ends up in the frame of the function that its block does.
     pub start: Block,
-    /// Where the code goes when a test fails, and where it goes when it is done. Both are empty.
+    /// Where the code goes when a test fails, and where it goes when it is done. Neither has a terminator.
     pub fallback: Block,
     pub exiting: Block,
     /// The last values of the border's `escaping` and `exit_phis`, in their order.

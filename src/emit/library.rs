@@ -4,7 +4,9 @@
 //! blocks to the function, and leaves the builder at the end of the last.
 
 use crate::llvm::{Builder, Predicate, Type, Value};
-use crate::target::runtime::{self, ALLOCATE, COUNT_THREADS, FREE, RUN_TEAM};
+use crate::target::runtime::{self, ALLOCATE, COUNT_THREADS, FREE, PRINT, RUN_TEAM, WRITE};
+
+const STANDARD_ERROR: i64 = 2;
 
 /// A pointer to `bytes` of memory, or null. Needs `Target::heap`.
 pub fn allocate(b: &Builder, bytes: Value) -> Value {
@@ -40,6 +42,21 @@ pub(super) fn run_team(b: &Builder, worker: Value, argument: Value, size: Value)
     // Some ABIs want whole registers. Neither number is negative, so either extension does.
     call.add_call_attribute(Some(2), "signext");
     call.add_call_attribute(Some(3), "signext");
+}
+
+/// Writes the bytes from `start` up to `end` to standard error. Needs `runtime::has_standard_error`.
+pub(super) fn write_error(b: &Builder, start: Value, end: Value) {
+    let (int, size) = (b.function.int_type(32), b.function.int_type(b.function.pointer_bits()));
+    let length = b.sub(b.resize(end, size, false), b.resize(start, size, false));
+    let can_write = is_linked(b, WRITE, size, &[int, start.ty(), size]);
+    value_or_zero(b, can_write, || call_keeping_errno(b, WRITE, size, &[int.constant(STANDARD_ERROR), start, length]));
+}
+
+/// `printf` to standard error, for the end of the program. It is linked strongly, since a weak
+/// reference takes nothing from a static C library. Needs `runtime::has_standard_error`.
+pub(super) fn print_error(b: &Builder, format: Value, arguments: &[Value]) {
+    let int = b.function.int_type(32);
+    b.call(PRINT, int, &[&[int.constant(STANDARD_ERROR), format], arguments].concat(), Some(2));
 }
 
 /// Declares a function of the C library, and tests whether the program has it.

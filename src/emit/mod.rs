@@ -6,6 +6,7 @@
 mod check;
 mod control;
 mod cpuid;
+mod diagnosis;
 mod join;
 mod lanes;
 mod library;
@@ -24,6 +25,7 @@ mod trace;
 mod values;
 mod versions;
 
+pub use diagnosis::{Diagnosis, NestName};
 pub use join::{PROCESSED, drop_lifetime_markers};
 pub use outline::OUTLINED;
 pub use promises::Promises;
@@ -46,6 +48,7 @@ pub struct Plan {
     pub links: Links,
     pub guard: Guard,
     pub program: Program,
+    pub diagnosis: Option<Diagnosis>,
 }
 
 struct Emitter<'a> {
@@ -64,6 +67,9 @@ struct Emitter<'a> {
     /// For each part of memory, its own scope and those of the others.
     scopes: HashMap<memory::Area, [Metadata; 2]>,
     teams: Vec<Team>,
+    diagnosis: Option<&'a Diagnosis>,
+    /// With a diagnosis: the slot that tells why the check has failed.
+    cause: Option<Value>,
 }
 
 impl Emitter<'_> {
@@ -109,11 +115,13 @@ impl Emitter<'_> {
 
     fn write_region(&mut self, guard: &Guard, target: Target) -> NewCode {
         let (split, fallback, border) = (self.b.block(), self.block("polly.fallback"), &self.links.border);
+        self.start_diagnosis();
         let start = self.check(guard, fallback);
         self.declare_scopes();
         self.initialize_scalars();
         self.steps(&self.program.body);
         self.free_storage();
+        self.finish_diagnosis(fallback);
         let (escaping, exit_phis) = (self.last_values(&border.escaping), self.last_values(&border.exit_phis));
         let exiting = self.block("polly.exiting");
         self.b.jump(exiting);
@@ -150,6 +158,8 @@ fn write(function: Function, plan: &Plan, target: Target, options: &Options) -> 
         storage: storage::Storage::new(split),
         scopes: HashMap::new(),
         teams: Vec::new(),
+        diagnosis: plan.diagnosis.as_ref(),
+        cause: None,
     };
     let built: Result<NewCode, Decline> = contain(|| {
         let code = emitter.write_region(&plan.guard, target);

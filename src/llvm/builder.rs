@@ -289,6 +289,10 @@ impl Builder {
         Value::new(switch)
     }
 
+    pub fn return_nothing(&self) {
+        unsafe { LLVMBuildRetVoid(self.raw()) };
+    }
+
     pub fn unreachable(&self) {
         unsafe { LLVMBuildUnreachable(self.raw()) };
     }

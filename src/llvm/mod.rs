@@ -28,6 +28,7 @@ mod edit;
 mod facts;
 pub mod flags;
 mod functions;
+mod globals;
 mod host;
 mod operations;
 mod platform;

@@ -5,6 +5,7 @@
 
 pub mod ast;
 mod buffers;
+pub mod causes;
 mod edges;
 mod expand;
 pub mod guard;

@@ -3,11 +3,13 @@
 //! Every loop that was tried has an [`Outcome`]. One of them speaks for its nest ([`nests`]), and
 //! one nest for all the copies that LLVM has made of it ([`copies`]). The rest go to `-Rpass-analysis`.
 
+mod conditions;
 mod copies;
 mod names;
 mod nests;
 mod wording;
 
+pub use conditions::conditions;
 pub use names::source_name;
 
 use crate::decline::{Decline, Obstacle};
@@ -47,7 +49,7 @@ impl Anchors {
 }
 
 /// The branch of the latch, or another instruction of the loop if LLVM has lost that one's line.
-fn anchor(cfg: &Cfg, of: LoopId) -> Value {
+pub fn anchor(cfg: &Cfg, of: LoopId) -> Value {
     let latch = cfg.latch_branch(of);
     let others = cfg.blocks[of.0].members.iter().flat_map(|&id| cfg.blocks[id].block.instructions());
     std::iter::once(latch).chain(others).find(|own| own.source_place().is_some()).unwrap_or(latch)

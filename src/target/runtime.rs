@@ -9,6 +9,8 @@ pub const FREE: &str = "free";
 /// libgomp and libomp both have these two.
 pub const COUNT_THREADS: &str = "omp_get_max_threads";
 pub const RUN_TEAM: &str = "GOMP_parallel";
+pub const WRITE: &str = "write";
+pub const PRINT: &str = "dprintf";
 
 /// The C library's function that returns the address of `errno`. TargetLibraryInfo does not know it.
 pub fn errno_function(function: Function) -> Option<&'static str> {
@@ -45,6 +47,15 @@ pub(super) fn has_heap(host: Host, options: &Options) -> bool {
     }
     let is_asked_for = options.heap == Some(true) || options.parallel;
     is_asked_for || !function.was_compiled_by("rustc") || rust_has_c_library(function)
+}
+
+/// Whether new code can write to standard error, as POSIX has it.
+pub fn has_standard_error(host: Host) -> bool {
+    let function = host.function;
+    let is_hosted = errno_function(function).is_some() && host.library_has(WRITE) && !function.is_kernel_code();
+    let are_names_free = function.is_foreign_name(WRITE) && function.is_foreign_name(PRINT);
+    // The list of destructors would have to hold signed pointers.
+    is_hosted && are_names_free && function::may_gain_calls(function) && !function.has_attribute("ptrauth-calls")
 }
 
 /// A guess, which decides only speed: it is yes only where a program links either way. A wrong no
