@@ -28,6 +28,7 @@ pub enum Objection {
     InGoodOrder,
     MostlyCases,
     TooShort,
+    NoFaster,
     LargeTemporary,
     NeedsHeap,
     IrregularBounds,
@@ -48,6 +49,7 @@ impl fmt::Display for Objection {
             }
             Self::MostlyCases => write!(out, "its outer loop is mostly a choice among cases"),
             Self::TooShort => write!(out, "its loops are too short to gain"),
+            Self::NoFaster => write!(out, "by the estimate of its costs, no other order beats what LLVM makes of it"),
             Self::LargeTemporary => write!(out, "a better order would need a temporary for every iteration"),
             Self::NeedsHeap => write!(out, "a better order would need a buffer, and new code may not allocate"),
             Self::IrregularBounds => write!(out, "its bounds are too irregular for vector code"),

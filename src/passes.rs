@@ -170,11 +170,7 @@ impl Pass {
         };
         Ok(match self.job {
             Job::PrintDependences => deps::describe(scop),
-            Job::PrintPlans => {
-                pipeline::transform(scop, Target::of(search.host, &options), &options).map(|(scop, schedule)| {
-                    schedule.plan.lines(&scop).iter().map(|line| format!("    {line}\n")).collect()
-                })?
-            }
+            Job::PrintPlans => pipeline::describe_plans(scop, Target::of(search.host, &self.options), &self.options)?,
             Job::PrintSchedule => transformed().map(|(scop, tree)| ast::schedule_text(&scop, &tree))?,
             Job::PrintAst => transformed().map(|(scop, tree)| ast::build(&scop, &tree).text(&scop, 4))?,
             Job::PrintLoops => {

@@ -85,18 +85,29 @@ pub fn transform(original: &Scop, target: Target, options: &Options) -> Result<(
     if !options.optimize {
         return Ok((original.clone(), Schedule::original(original)));
     }
+    let mut scop = screened_and_simplified(original, options)?;
+    log::debug!("plans:\n{}", isl::unmetered(|| plan::describe(&scop, target, options)));
+    let schedule = stage(options, "schedule", || plan::schedule(&mut scop, target, options))?;
+    let check = || legality::check_all_but_order(original, &scop, &schedule.tree, false);
+    stage(options, "legality", check).map_err(Decline::Bug)?;
+    Ok((scop, schedule))
+}
+
+/// The plans that there are for a region, what each would cost, and the choice.
+pub fn describe_plans(original: &Scop, target: Target, options: &Options) -> Result<String, Decline> {
+    Ok(plan::describe(&screened_and_simplified(original, options)?, target, options))
+}
+
+fn screened_and_simplified(original: &Scop, options: &Options) -> Result<Scop, Decline> {
     if let Some(objection) = objections::to_model(original, options) {
         return Err(objection.into());
     }
     if !options.force && !options.parallel {
         plan::screen(original)?;
     }
-    let mut scop = stage(options, "simplify", || simplified(original, options));
+    let scop = stage(options, "simplify", || simplified(original, options));
     log::debug!("simplified:\n{scop}");
-    let schedule = stage(options, "schedule", || plan::schedule(&mut scop, target, options))?;
-    let check = || legality::check_all_but_order(original, &scop, &schedule.tree, false);
-    stage(options, "legality", check).map_err(Decline::Bug)?;
-    Ok((scop, schedule))
+    Ok(scop)
 }
 
 fn simplified(original: &Scop, options: &Options) -> Scop {

@@ -1,9 +1,12 @@
-// RUN: %to-ssa %s | %opt -passes='print<polly-plans>' -disable-output | FileCheck %s
+// RUN: %to-ssa %s | %opt -polly-rs=vector-bits=256 -passes='print<polly-plans>' -disable-output | FileCheck %s
 
 // CHECK-LABEL: Function: column_sums
-// CHECK: interchange at depth 0: [[SUM:[A-Za-z_0-9]+]] along i1
-// CHECK: vectorize loop 1 of [[SUM]] in {{[0-9]+}} lanes
-// CHECK: jam loop 0 of [[SUM]] in 4 copies
+// CHECK:      Original: {{.*}} cycles at n = 4000
+// CHECK-NEXT: Plan 1, with all steps: {{.*}} cycles, 0.{{[0-4][0-9]}} of the original
+// CHECK-NEXT:   interchange at depth 0: [[SUM:[A-Za-z_0-9]+]] along i1
+// CHECK:        vectorize loop 1 of [[SUM]] in 4 lanes
+// CHECK:        jam loop 0 of [[SUM]] in 4 copies
+// CHECK-NEXT: Choice: plan 1, if n >= 8
 void column_sums(long n, double a[restrict n][n], double *restrict sums) {
   for (long j = 0; j < n; j++)
     for (long i = 0; i < n; i++)
@@ -20,4 +23,17 @@ void eliminate(long n, double a[n][n]) {
     for (long i = k + 1; i < n; i++)
       for (long j = k + 1; j < n; j++)
         a[i][j] -= a[i][k] * a[k][j];
+}
+
+// LLVM has instructions for sums of products of short integers, which packing cannot beat.
+// CHECK-LABEL: Function: layer
+// CHECK: Plan 1, with all steps: {{.*}} cycles, {{[1-9]}}.{{[0-9]+}} of the original
+// CHECK: pack
+// CHECK: Plan 2, without packing
+// CHECK: Choice: not optimized (unprofitable): by the estimate of its costs
+void layer(long m, long n, long d, int c[restrict m][n], short a[m][d], short b[n][d]) {
+  for (long i = 0; i < m; i++)
+    for (long j = 0; j < n; j++)
+      for (long k = 0; k < d; k++)
+        c[i][j] += a[i][k] * b[j][k];
 }

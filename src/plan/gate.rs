@@ -1,7 +1,8 @@
 //! The sizes from which the new code runs.
 
+use super::contest::Contest;
 use super::gain::{Change, Gain};
-use super::tuning;
+use super::{strides, tuning};
 use crate::decline::Objection;
 use crate::isl::{Aff, Dim, PwAff, Set};
 use crate::model::{ArrayKind, Scop};
@@ -21,15 +22,12 @@ impl<T> Gate<T> {
     }
 }
 
-/// The sizes from which the first gain on the heaviest work pays.
-pub fn gate(scop: &Scop, gains: &[Gain]) -> Result<Gate<PwAff>, Objection> {
-    let mut candidates: Vec<&Gain> = gains.iter().filter(|gain| is_on_heaviest_work(scop, gain)).collect();
-    if candidates.is_empty() {
-        return Err(Objection::InGoodOrder);
-    }
+/// The gains on the heaviest work, in the order in which they are tried for the gate.
+pub fn leading_gains<'g>(scop: &Scop, gains: &'g [Gain]) -> Vec<&'g Gain> {
+    let mut leading: Vec<&Gain> = gains.iter().filter(|gain| is_on_heaviest_work(scop, gain)).collect();
     // Fusion asks for the largest sizes, so any other gain comes first.
-    candidates.sort_by_key(|gain| (Reverse(scop.stmts[gain.stmt].depth()), gain.change == Change::Fusion));
-    candidates.iter().map(|gain| gate_of(scop, gain)).find(can_pass).ok_or(Objection::TooShort)
+    leading.sort_by_key(|gain| (Reverse(scop.stmts[gain.stmt].depth()), gain.change == Change::Fusion));
+    leading
 }
 
 /// Whether no statement of its nest lies deeper.
@@ -38,33 +36,34 @@ fn is_on_heaviest_work(scop: &Scop, gain: &Gain) -> bool {
     own.depth() >= 2 && scop.stmts.iter().all(|other| other.common_depth(own) == 0 || other.depth() <= own.depth())
 }
 
-fn gate_of(scop: &Scop, gain: &Gain) -> Gate<PwAff> {
+/// The gate of the first leading gain that any sizes pass. The costs of the `contest` raise what the gain asks for.
+pub fn gate(scop: &Scop, gains: &[Gain], contest: Option<&Contest>) -> Result<Gate<PwAff>, Objection> {
+    let mut gates = leading_gains(scop, gains).into_iter().map(|gain| gate_of(scop, gain.clone(), contest));
+    gates.find(can_pass).ok_or(Objection::TooShort)
+}
+
+fn gate_of(scop: &Scop, mut gain: Gain, contest: Option<&Contest>) -> Gate<PwAff> {
     let domain = &scop.stmts[gain.stmt].domain;
-    let slanted = slanted_bounds(domain);
+    let slanted = strides::slanted_bounds(domain);
+    let bands: Vec<usize> = gain.least.iter().map(|&(dim, _)| dim).filter(|&dim| is_band(&slanted, dim)).collect();
+    if gain.least.len() > 1 && scop.arrays.iter().any(|array| matches!(array.kind, ArrayKind::Rows { .. })) {
+        gain.work = gain.work.max(tuning::ROW_TABLE_WORK);
+    }
+    if !slanted.is_empty() {
+        gain.work *= tuning::TRIANGLE_WORK_FACTOR;
+    }
+    if let Some(contest) = contest {
+        gain = contest.tighten(&gain);
+    }
     let (mut extents, mut margins) = (Vec::new(), Vec::new());
     for &(dim, least) in &gain.least {
         let extent = domain.dim_max(dim).sub(&domain.dim_min(dim)).add_constant(1).coalesce();
-        if is_band(&slanted, dim) {
+        if bands.contains(&dim) {
             margins.push((band_margin(domain, dim, &extent), 1));
         }
         extents.push((extent, least));
     }
-    extents.extend(margins);
-    let mut work = gain.work;
-    if gain.least.len() > 1 && scop.arrays.iter().any(|array| matches!(array.kind, ArrayKind::Rows { .. })) {
-        work = work.max(tuning::ROW_TABLE_WORK);
-    }
-    if !slanted.is_empty() {
-        work *= tuning::TRIANGLE_WORK_FACTOR;
-    }
-    Gate { extents, work }
-}
-
-/// The slopes of the bounds of a domain that tie two or more of its coordinates together.
-fn slanted_bounds(domain: &Set) -> Vec<Vec<i64>> {
-    let bounds = domain.simple_hull().inequalities();
-    let slopes = bounds.iter().filter_map(|bound| Some(bound.linear()?.dims));
-    slopes.filter(|own| own.iter().filter(|&&slope| slope != 0).count() > 1).collect()
+    Gate { extents: [extents, margins].concat(), work: gain.work }
 }
 
 /// Whether both bounds of a coordinate move with others.

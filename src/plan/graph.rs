@@ -21,6 +21,8 @@ pub struct Edge {
     pub to: usize,
     pub pairs: Map,
     pub kind: Kind,
+    /// The first of a pair writes, so the second may wait for its value.
+    pub from_write: bool,
 }
 
 /// All its parts lie in the same loops, whose rows they hold.
@@ -96,13 +98,12 @@ fn telling_accesses(scop: &Scop, array: ArrayId, reductions: &Reductions) -> Vec
 }
 
 /// Adds the pairs that meet at a cell of one array, by the level of the source that orders them.
-fn add_edges(edges: &mut Vec<Edge>, scop: &Scop, array: ArrayId, reductions: &Reductions) {
+fn add_edges(edges: &mut Vec<Edge>, scop: &Scop, array: ArrayId, plain: Kind, reductions: &Reductions) {
     let accesses = telling_accesses(scop, array, reductions);
     if !accesses.iter().any(|&at| scop.node(at).is_write()) {
         return;
     }
     let relations: Vec<Map> = accesses.iter().map(|&at| scop.relation(at)).collect();
-    let plain = if is_oversized(scop, array) { Kind::Tie(scop.arrays[array].rank()) } else { Kind::Order };
     for (&from, first) in accesses.iter().zip(&relations) {
         for (&to, second) in accesses.iter().zip(&relations) {
             let may_precede = from.stmt < to.stmt || scop.stmts[from.stmt].common_depth(&scop.stmts[to.stmt]) > 0;
@@ -113,16 +114,18 @@ fn add_edges(edges: &mut Vec<Edge>, scop: &Scop, array: ArrayId, reductions: &Re
             // An instance runs as a whole, so the order of its nodes does not count.
             let [source, sink] = [from, to].map(|at| AccessRef { node: NodeId(0), ..at });
             for pairs in deps::in_order_by_level(scop, source, sink, &first.then(&second.reverse())) {
-                add_once(edges, Edge { from: from.stmt.0, to: to.stmt.0, pairs, kind });
+                let from_write = scop.node(from).is_write();
+                add_once(edges, Edge { from: from.stmt.0, to: to.stmt.0, pairs, kind, from_write });
             }
         }
     }
 }
 
 fn add_once(edges: &mut Vec<Edge>, new: Edge) {
-    let has_same_ends = |edge: &&Edge| (edge.from, edge.to, edge.kind) == (new.from, new.to, new.kind);
-    if !edges.iter().filter(has_same_ends).any(|edge| edge.pairs.is_plainly_equal(&new.pairs)) {
-        edges.push(new);
+    let mut alike = edges.iter_mut().filter(|edge| (edge.from, edge.to, edge.kind) == (new.from, new.to, new.kind));
+    match alike.find(|edge| edge.pairs.is_plainly_equal(&new.pairs)) {
+        Some(known) => known.from_write |= new.from_write,
+        None => edges.push(new),
     }
 }
 
@@ -154,9 +157,19 @@ fn fixed_by_domain_and_rows(part: &Part) -> Span {
 impl Graph {
     /// All pairs that touch one cell, one of them writing, in the order of the source.
     pub fn of(scop: &Scop) -> Graph {
+        Graph::with_ties(scop, &[])
+    }
+
+    /// The users of each given buffer are to share so many loops, so that it folds into those.
+    pub fn with_ties(scop: &Scop, ties: &[(ArrayId, usize)]) -> Graph {
         let (reductions, mut edges) = (Reductions::of(scop), Vec::new());
         for array in scop.array_ids().filter(|&array| scop.arrays[array].is_ordered()) {
-            add_edges(&mut edges, scop, array, &reductions);
+            let plain = match ties.iter().find(|(buffer, _)| *buffer == array) {
+                _ if is_oversized(scop, array) => Kind::Tie(scop.arrays[array].rank()),
+                Some(&(_, loops)) => Kind::Tie(loops),
+                None => Kind::Order,
+            };
+            add_edges(&mut edges, scop, array, plain, &reductions);
         }
         let parts: Vec<Part> = scop.stmt_ids().map(|stmt| Part::whole(scop, stmt)).collect();
         let fixed = parts.iter().map(|part| match is_copy_out_of_buffer(scop, &scop.stmts[part.stmt]) {
@@ -240,6 +253,13 @@ impl Graph {
         }
     }
 
+    /// The parts that wait for their own results, at once or through others.
+    pub fn parts_on_chains(&self) -> Vec<usize> {
+        let own_sources = self.ordering_edges().filter(|edge| edge.from == edge.to && edge.from_write);
+        let on_long_cycles = self.components().into_iter().filter(|members| members.len() > 1).flatten();
+        own_sources.map(|edge| edge.from).chain(on_long_cycles).collect()
+    }
+
     pub fn subgraph(&self, members: &[usize]) -> Graph {
         let index = |part| members.iter().position(|&member| member == part);
         let renumbered = |edge: &Edge| Some(Edge { from: index(edge.from)?, to: index(edge.to)?, ..edge.clone() });
@@ -291,7 +311,7 @@ impl Graph {
                             continue;
                         }
                     }
-                    edges.push(Edge { from, to, pairs, kind: edge.kind });
+                    edges.push(Edge { from, to, pairs, ..*edge });
                 }
             }
         }

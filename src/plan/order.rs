@@ -59,11 +59,11 @@ fn mark(graph: &Graph, tree: &mut Tree) {
     }
 }
 
-fn rows_at(body: &Tree, depth: usize) -> Vec<Aff> {
+pub(super) fn rows_at(body: &Tree, depth: usize) -> Vec<Aff> {
     body.parts().into_iter().map(|part| part.rows[depth].clone()).collect()
 }
 
-fn leaves_by_node(nodes: &[Tree]) -> Vec<Vec<usize>> {
+pub(super) fn leaves_by_node(nodes: &[Tree]) -> Vec<Vec<usize>> {
     let mut numbers = 0..;
     nodes.iter().map(|node| numbers.by_ref().take(node.parts().len()).collect()).collect()
 }

@@ -7,7 +7,7 @@ use crate::llvm::TypeKind;
 use crate::model::{Access, Scop, Stmt};
 
 pub fn screen(scop: &Scop) -> Result<(), Decline> {
-    if is_checksum(scop) {
+    if is_checksum(scop) || only_streams(scop) {
         return Err(Objection::InGoodOrder.into());
     }
     if is_mostly_cases(scop) {
@@ -28,6 +28,52 @@ fn is_checksum(scop: &Scop) -> bool {
 fn is_in_order(stmt: &Stmt, access: &Access) -> bool {
     let last_moved = |dim| strides::slopes(access, dim).iter().rposition(|&slope| slope != Some(0));
     (0..stmt.depth()).all(|dim| last_moved(dim) <= last_moved(stmt.depth() - 1))
+}
+
+/// Whether the heaviest work of each nest writes each cell once, in vector code that LLVM finds too, and
+/// no two nests could share a pass. No proposer has a gain for that, however long the bodies are.
+fn only_streams(scop: &Scop) -> bool {
+    let nests = scop.stmts.chunk_by(|first, second| first.common_depth(second) > 0);
+    let heaviest: Vec<Vec<&Stmt>> = nests.map(deepest_of).collect();
+    if !heaviest.iter().all(|nest| nest.iter().all(|stmt| is_stream(scop, stmt, nest))) {
+        return false;
+    }
+    let all = heaviest.concat();
+    all.iter().enumerate().all(|(index, first)| all[index + 1..].iter().all(|second| !might_fuse(scop, first, second)))
+}
+
+/// A single loop is never a reason for new code.
+fn deepest_of(nest: &[Stmt]) -> Vec<&Stmt> {
+    let depth = nest.iter().map(Stmt::depth).max().unwrap_or(0);
+    nest.iter().filter(|stmt| depth >= 2 && stmt.depth() == depth).collect()
+}
+
+fn is_stream(scop: &Scop, stmt: &Stmt, nest: &[&Stmt]) -> bool {
+    let has_cases = |access: &Access| access.subscripts.iter().flatten().any(|subscript| subscript.piece_count() > 1);
+    if !strides::suits_lanes(scop, stmt, stmt.depth() - 1) || stmt.accesses().any(|(_, access)| has_cases(access)) {
+        return false;
+    }
+    strides::written(stmt).all(|write| {
+        let others = nest.iter().flat_map(|other| other.accesses().map(|(_, access)| access));
+        has_a_subscript_for_each_loop(stmt, write)
+            && others.filter(|access| access.array == write.array).all(|access| access.has_cells_of(write))
+    })
+}
+
+fn has_a_subscript_for_each_loop(stmt: &Stmt, access: &Access) -> bool {
+    let last_moved = |dim| strides::slopes(access, dim).iter().rposition(|&slope| slope != Some(0));
+    let mut moved: Vec<usize> = (0..stmt.depth()).filter_map(last_moved).collect();
+    moved.sort_unstable();
+    moved.dedup();
+    moved.len() == stmt.depth()
+}
+
+/// Whether they are in different innermost loops, sweep one matrix, and are small enough for one loop.
+fn might_fuse(scop: &Scop, first: &Stmt, second: &Stmt) -> bool {
+    let is_shared = |access: &Access| second.accesses().any(|(_, other)| other.array == access.array);
+    first.common_depth(second) < first.depth()
+        && first.body.len() + second.body.len() <= tuning::LARGEST_FUSED_NODES
+        && strides::in_memory(scop, first).any(|access| scop.arrays[access.array].rank() > 1 && is_shared(access))
 }
 
 /// Such code does its work outside the inner loops, and each case multiplies the pieces of its dataflow.

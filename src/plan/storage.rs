@@ -1,9 +1,10 @@
 //! Whether the buffers that a plan leaves unfolded are small enough.
 
-use super::tuning;
-use crate::decline::Objection;
+use super::cost::Sizes;
+use super::{strides, tuning};
 use crate::isl::Aff;
-use crate::model::{ArrayId, ArrayKind, Scop};
+use crate::model::{AccessRef, ArrayId, ArrayKind, Scop};
+use crate::target::Target;
 
 /// The buffers that take room, each with its dimensions that do.
 fn unfolded_buffers(scop: &Scop) -> Vec<(ArrayId, Vec<usize>)> {
@@ -18,22 +19,73 @@ fn unfolded_buffers(scop: &Scop) -> Vec<(ArrayId, Vec<usize>)> {
 }
 
 /// A buffer with a cell for each iteration would cost as much as the nest.
-pub fn weigh(scop: &Scop) -> Result<(), Objection> {
-    match unfolded_buffers(scop).iter().any(|(_, dims)| dims.len() >= scop.depth()) {
-        true => Err(Objection::LargeTemporary),
-        false => Ok(()),
+pub fn has_cell_for_each_iteration(scop: &Scop) -> bool {
+    unfolded_buffers(scop).iter().any(|(_, dims)| dims.len() >= scop.depth())
+}
+
+/// The buffers that exceed the bound, each with the number of its first dimensions that must fold for it not to.
+pub fn oversized(scop: &Scop, sizes: &Sizes, target: Target) -> Vec<(ArrayId, usize)> {
+    let mut found = Vec::new();
+    for (buffer, dims) in unfolded_buffers(scop) {
+        let too_many =
+            (0..dims.len()).take_while(|&first| !is_within_bound(scop, sizes, target, buffer, &dims[first..]));
+        found.extend(too_many.last().map(|first| (buffer, dims[first] + 1)));
     }
+    found
+}
+
+/// Whether some dimensions of a buffer stay within the bound when their loops are long and all others short.
+fn is_within_bound(scop: &Scop, sizes: &Sizes, target: Target, buffer: ArrayId, dims: &[usize]) -> bool {
+    let [long, short] = tuning::BUFFER_TEST_EXTENTS;
+    let mut values = vec![short; sizes.count()];
+    for at in scop.accesses_to(buffer) {
+        for coordinate in 0..scop.stmts[at.stmt].depth() {
+            let slopes = strides::slopes(scop.access(at), coordinate);
+            if let Some(size) = sizes.size_of(at.stmt, coordinate)
+                && dims.iter().any(|&dim| slopes.get(dim) != Some(&Some(0)))
+            {
+                values[size] = long;
+            }
+        }
+    }
+    let params = sizes.params(&values);
+    let cells_of = |array: ArrayId, dims: &[usize]| {
+        let each = scop.accesses_to(array).into_iter().map(|at| cells(scop, sizes, &params, at, dims));
+        each.fold(0.0, f64::max)
+    };
+    let arrays = scop.array_ids().filter(|&array| scop.arrays[array].is_memory());
+    let touched: f64 = arrays.map(|array| cells_of(array, &Vec::from_iter(0..scop.arrays[array].rank()))).sum();
+    let in_caches = tuning::BUFFER_CACHES * target.l2_bytes as f64 / scop.arrays[buffer].element.bytes as f64;
+    cells_of(buffer, dims) <= in_caches.max(tuning::BUFFER_CELLS_PER_CELL * touched)
+}
+
+/// The cells of the box that an access touches in some of its dimensions. An unknown cell counts as one.
+fn cells(scop: &Scop, sizes: &Sizes, params: &[f64], at: AccessRef, dims: &[usize]) -> f64 {
+    let mut spans = vec![1.0; scop.arrays[scop.access(at).array].rank()];
+    for coordinate in 0..scop.stmts[at.stmt].depth() {
+        let steps = (sizes.extent(at.stmt, coordinate, params) - 1.0).max(0.0);
+        for (span, slope) in spans.iter_mut().zip(strides::slopes(scop.access(at), coordinate)) {
+            *span += slope.unwrap_or(0).unsigned_abs() as f64 * steps;
+        }
+    }
+    dims.iter().map(|&dim| spans[dim]).product()
+}
+
+/// All buffers that take room, each with its rank.
+pub fn in_memory(scop: &Scop) -> Vec<(ArrayId, usize)> {
+    unfolded_buffers(scop).into_iter().map(|(buffer, _)| (buffer, scop.arrays[buffer].rank())).collect()
 }
 
 /// For code without a heap.
-pub fn fit_on_stack(scop: &Scop) -> Result<(), Objection> {
-    let mut room = tuning::STACK_BUFFER_BYTES;
+pub fn fit_on_stack(scop: &Scop) -> bool {
+    let mut total: u64 = 0;
     for (buffer, dims) in unfolded_buffers(scop) {
-        let bytes = constant_bytes(scop, buffer, &dims)
-            .and_then(|bytes| bytes.checked_next_multiple_of(tuning::CACHE_LINE_BYTES));
-        room = bytes.and_then(|bytes| room.checked_sub(bytes)).ok_or(Objection::NeedsHeap)?;
+        match constant_bytes(scop, buffer, &dims) {
+            Some(bytes @ ..=tuning::STACK_BUFFER_BYTES) => total += bytes.next_multiple_of(tuning::CACHE_LINE_BYTES),
+            _ => return false,
+        }
     }
-    Ok(())
+    total <= tuning::STACK_BUFFER_BYTES
 }
 
 /// The most that some dimensions of a buffer take, if that is the same whatever the parameters.

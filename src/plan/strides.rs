@@ -1,7 +1,7 @@
 //! How the accesses of a statement move when one coordinate does.
 
 use super::tuning;
-use crate::isl::{Dim, PwAff};
+use crate::isl::{Dim, PwAff, Set};
 use crate::llvm::TypeKind;
 use crate::model::{Access, ArrayKind, Node, Op, Scop, Stmt};
 use crate::target::WIDEST_SPACING;
@@ -102,6 +102,13 @@ fn read_suits_lanes(scop: &Scop, stmt: &Stmt, access: &Access, dim: usize) -> bo
         }
         Stride::Long => false,
     }
+}
+
+/// The slopes of the bounds of a domain that tie two or more of its coordinates together.
+pub fn slanted_bounds(domain: &Set) -> Vec<Vec<i64>> {
+    let bounds = domain.simple_hull().inequalities();
+    let slopes = bounds.iter().filter_map(|bound| Some(bound.linear()?.dims));
+    slopes.filter(|own| own.iter().filter(|&&slope| slope != 0).count() > 1).collect()
 }
 
 pub fn is_number(node: &Node) -> bool {

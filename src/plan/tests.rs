@@ -6,6 +6,7 @@ use crate::legality;
 use crate::limits;
 use crate::model::{Scop, Tree};
 use crate::options::Options;
+use crate::simplify::simplify;
 use crate::target::Target;
 use crate::transform::testing::PRODUCT;
 use crate::transform::{Nest, outline};
@@ -13,7 +14,8 @@ use crate::transform::{Nest, outline};
 fn planned_for(text: &str, options: &str, target: Target) -> Result<(Scop, Schedule), Decline> {
     let (original, mut all_options) = (Scop::parse(text).unwrap(), Options::default());
     all_options.apply(options).unwrap();
-    let mut scop = original.clone();
+    let has_scalars = original.arrays.iter().any(|array| array.rank() == 0);
+    let mut scop = if has_scalars { simplify(original.clone()) } else { original.clone() };
     let schedule = schedule(&mut scop, target, &all_options)?;
     assert_eq!(legality::check(&original, &scop, &schedule.tree, false), Ok(()));
     Ok((scop, schedule))
@@ -89,4 +91,46 @@ fn without_a_heap_a_buffer_must_be_small() {
     assert_eq!(reversal("256"), None);
     assert_eq!(reversal("257"), Some(Objection::NeedsHeap.into()));
     assert_eq!(reversal("n"), Some(Objection::NeedsHeap.into()));
+}
+
+/// The least extents of a gate.
+fn least_extents(text: &str) -> Vec<i64> {
+    let (_, schedule) = planned_for(text, "", Target::example(64)).unwrap();
+    schedule.gate.extents.iter().map(|(_, least)| *least).collect()
+}
+
+#[test]
+fn a_better_rival_raises_the_gate() {
+    let product = |result: &str, left: &str, right: &str| {
+        format!(
+            "params n, m, p\n array A[n, n], B[n, n], C[n, n]
+             S[i, j, k] at 0 0 0 0 : 0 <= i < n and 0 <= j < m and 0 <= k < p
+             C[{result}] = fmuladd(A[{left}], B[{right}], C[{result}])"
+        )
+    };
+    let least_terms = |text: String| least_extents(&text)[2];
+    assert!(least_terms(product("i, k", "i, j", "j, k")) > least_terms(product("i, j", "i, k", "k, j")));
+}
+
+#[test]
+fn a_buffer_for_all_pairs_is_folded_into_the_outer_loop() {
+    let text = "params n, m, d\n array X[n, d], Y[m, d], Z[n]\n phi s
+        S[i, j] at 0 0 0 : 0 <= i < n and 0 <= j < m\n s = 0
+        T[i, j, k] at 0 0 1 0 : 0 <= i < n and 0 <= j < m and 0 <= k < d\n s = fmuladd(X[i, k], Y[j, k], s)
+        U[i, j] at 0 0 2 : 0 <= i < n and 0 <= j < m\n Z[i] = f(Z[i], s)";
+    let has_step = |options, start| plan_lines(text, options).iter().any(|line| line.starts_with(start));
+    assert!(has_step("force", "pack") && !has_step("force", "fold"));
+    assert!(!has_step("", "pack") && has_step("", "fold"));
+}
+
+#[test]
+fn streams_are_screened_out_and_sums_and_crossings_are_not() {
+    let screened = |assignment: &str| {
+        let head = "params n\n array A[n, n], B[n, n]\n S[i, j] at 0 0 0 : 0 < i < n and 0 < j < n";
+        super::screen(&Scop::parse(&format!("{head}\n {assignment}")).unwrap()).is_err()
+    };
+    assert!(screened("A[i, j] = f(A[i, j], B[i - 1, j], B[i, j + 1])"));
+    for assignment in ["A[i, j] = f(A[i, j - 1])", "A[0, j] = f(A[0, j], B[i, j])", "A[i, j] = B[j, i]"] {
+        assert!(!screened(assignment), "{assignment}");
+    }
 }

@@ -30,6 +30,8 @@ pub const SMALL_STREAM_NODES: usize = 8;
 pub const SMALL_CHAIN_NODES: usize = 12;
 /// The largest body that jamming makes.
 pub const LARGEST_JAMMED_NODES: usize = 320;
+/// Inside lanes, each loop whose bounds differ from lane to lane makes three loops of itself and all it holds.
+pub const MOST_RAGGED_LOOPS: usize = 2;
 /// The most iterations by which a jammed row trails the one before, for the sake of a dependence.
 pub const STEEPEST_ROW_SKEW: i64 = 3;
 
@@ -80,7 +82,34 @@ pub const MOST_BLOCK_TILES: u64 = 64;
 pub const STACK_BUFFER_BYTES: u64 = 2 << 10;
 pub const STACK_ROWS_PER_TERM: u64 = 1;
 
-// The sizes from which a change pays, in iterations. They were read off `benches/run.py --sizes`.
+// Buffers.
+
+/// A buffer takes at most this many times the second cache, or this many cells for each cell of the
+/// arrays that its region touches.
+pub const BUFFER_CACHES: f64 = 4.0;
+pub const BUFFER_CELLS_PER_CELL: f64 = 2.0;
+/// That is tested with the buffer's own loops at the first of these extents, and all others at the second.
+pub const BUFFER_TEST_EXTENTS: [f64; 2] = [1_048_576.0, 2.0];
+
+// The choice among plans. A ratio is a plan's estimated time over its rival's; `cost::machine` has the costs.
+
+/// Plans are compared at an extent in this range, where a statement has up to so many instances and an
+/// array so many cells.
+pub const TYPICAL_WORK: f64 = 1e9;
+pub const TYPICAL_CELLS: f64 = 1.6e7;
+pub const TYPICAL_EXTENTS: [f64; 2] = [16.0, 4000.0];
+/// A loop that is long on its own has this many times the typical extent.
+pub const LONG_EXTENT_FACTOR: f64 = 16.0;
+/// Up to this ratio, no time is spent on other plans.
+pub const CLEAR_RATIO: f64 = 0.5;
+/// The most at typical sizes, for a plan to be worth its code.
+pub const WINNING_RATIO: f64 = 0.9;
+/// The gate shuts out the sizes above this, which leaves room for the error of the estimates. For a plan
+/// that gains little anyway, it is instead half way from its typical ratio to 1.
+pub const SAFE_RATIO: f64 = 0.8;
+
+// The least sizes from which a change pays, in iterations, as read off `benches/run.py --sizes`. The
+// costs may raise them, but never lower them.
 
 /// The least extent of the loop that a change is about, of each other loop, and the least product of them all.
 #[derive(Clone, Copy)]

@@ -28,7 +28,7 @@ mod tile;
 pub use collapse::Span;
 pub use fold::foldable_dimensions;
 pub use peel::cases_of_subscripts;
-pub use print::outline;
+pub use print::{function_text, outline};
 pub use site::{Axis, LoopAt, Site};
 
 use crate::isl::Set;

@@ -73,7 +73,7 @@ fn names(scop: &Scop, parts: &[PartId]) -> String {
 }
 
 fn part_text(scop: &Scop, part: &Part) -> String {
-    format!("{}[{}]", name(scop, part.id()), part.rows.iter().map(row_text).collect::<Vec<_>>().join(", "))
+    format!("{}[{}]", name(scop, part.id()), part.rows.iter().map(function_text).collect::<Vec<_>>().join(", "))
 }
 
 fn loop_text(scop: &Scop, at: LoopAt) -> String {
@@ -81,7 +81,7 @@ fn loop_text(scop: &Scop, at: LoopAt) -> String {
 }
 
 fn axis_text(scop: &Scop, axis: &Axis) -> String {
-    let rows = axis.rows.iter().map(|(part, row)| format!("{} along {}", name(scop, *part), row_text(row)));
+    let rows = axis.rows.iter().map(|(part, row)| format!("{} along {}", name(scop, *part), function_text(row)));
     format!("at depth {}: {}", axis.depth, rows.collect::<Vec<_>>().join(", "))
 }
 
@@ -92,7 +92,7 @@ fn product_text(product: &Product) -> String {
 }
 
 /// The `i + 1` of isl's `[n] -> { [i] -> [(i + 1)] }`.
-fn row_text(row: &Aff) -> String {
+pub fn function_text(row: &Aff) -> String {
     let text = row.to_string();
     let value = text.rsplit_once("[(").and_then(|(_, value)| value.strip_suffix(")] }"));
     value.unwrap_or(&text).to_owned()

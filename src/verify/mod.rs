@@ -39,10 +39,15 @@ impl Fuel {
 
 /// Compares `program`, which was lowered from `result`, with `original`. Returns at how many sizes it did.
 pub fn verify(original: &Scop, result: &Scop, program: &Program) -> Result<usize, String> {
+    verify_within(original, result, program, limits::VERIFIED_STEPS)
+}
+
+/// The same, at as many sizes as take so many `steps` of the model.
+pub fn verify_within(original: &Scop, result: &Scop, program: &Program, steps: u64) -> Result<usize, String> {
     let source = ast::loops_of(original, &Tree::original(original));
-    let (mut trials, mut left, mut compared) = (Trials::new(result, program), limits::VERIFIED_STEPS, 0);
+    let (mut trials, mut left, mut compared) = (Trials::new(result, program), steps, 0);
     while let Some(params) = trials.next() {
-        let allowed = left.min(limits::VERIFIED_STEPS / 4);
+        let allowed = left.min(steps / 4);
         let mut fuel = Fuel(allowed);
         let outcome = source::run(original, &source, &params, &mut fuel).and_then(|expected| {
             // Tiles that stick out of the domain do work of their own, and so does packing.

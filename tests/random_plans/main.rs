@@ -1,5 +1,5 @@
 //! Fuzzes the middle layers: each random model gets the planner's own plan or a random legal one, and
-//! the result must pass the check.
+//! the result must pass the check, lower, and compute the model's values when it is interpreted.
 //!
 //! `POLLY_RS_SEEDS=0..50000 cargo test --release --test random_plans -- --nocapture` is a long run.
 
@@ -8,18 +8,21 @@ mod plans;
 mod random;
 
 use polly_rs::decline::{Decline, contain};
+use polly_rs::lower::{self, Setting};
 use polly_rs::model::{Scop, Tree};
 use polly_rs::options::Options;
 use polly_rs::plan::{self, Draft, Graph, Plan};
 use polly_rs::target::Target;
-use polly_rs::{isl, legality, simplify, transform};
+use polly_rs::{isl, legality, simplify, transform, verify};
 use random::Random;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
 const USUAL_SEEDS: Range<u64> = 0..400;
-/// A tenth of a nest's budget: the few models that need more would take most of the time.
-const OPERATIONS: u64 = 300_000;
+/// Far less than a nest's budget: the few models that need more would take most of the time.
+const OPERATIONS: u64 = 600_000;
+/// Enough for the sizes round the edges of the small tiles and groups of random plans.
+const VERIFIED_STEPS: u64 = 40_000;
 
 fn seeds() -> Range<u64> {
     let Ok(text) = std::env::var("POLLY_RS_SEEDS") else { return USUAL_SEEDS };
@@ -52,7 +55,12 @@ impl Trial {
         self.verbs = lines.iter().filter_map(|line| line.split(' ').next()).map(str::to_owned).collect();
         self.story +=
             &format!("simplified: {is_simplified}\n{}\n{}\n", lines.join("\n"), transform::outline(&scop, &tree));
-        legality::check(&original, &scop, &tree, false).map_err(Decline::Bug)
+        legality::check_all_but_order(&original, &scop, &tree, false).map_err(Decline::Bug)?;
+        let options = Options { force: true, ..Options::default() };
+        let loops = lower::ast::build(&scop, &tree);
+        legality::check_loops(&scop, &tree, &loops).map_err(Decline::Bug)?;
+        let program = lower::lower(Setting { scop: &scop, target, options: &options }, &loops, &original.context)?;
+        verify::verify_within(&original, &scop, &program, VERIFIED_STEPS).map(drop).map_err(Decline::Bug)
     }
 
     fn chosen_plan(&mut self, mut scop: Scop, target: Target) -> Result<(Plan, Scop, Tree), Decline> {
@@ -76,7 +84,7 @@ impl Trial {
 }
 
 #[test]
-fn legal_plans_of_random_models_pass_the_check() {
+fn legal_plans_of_random_models_keep_every_value() {
     let (mut failures, mut declined) = (Vec::new(), 0);
     let mut steps: BTreeMap<String, usize> = BTreeMap::new();
     for seed in seeds() {

@@ -1,6 +1,6 @@
 //! Gives two neighbouring loops one, if they would walk the same data and neither would suffer.
 
-use super::{Context, vectors};
+use super::{Context, Strategy, vectors};
 use crate::isl::Aff;
 use crate::model::ArrayKind;
 use crate::plan::gain::{Change, Gain};
@@ -40,7 +40,7 @@ impl Pair<'_> {
         if !(shared.buffer || shared.was_one_loop || shared.sweep.is_some()) {
             return Err(NoFusion::NothingShared);
         }
-        if !shared.buffer && self.holds_a_product(context) {
+        if !shared.buffer && context.strategy != Strategy::NoPacking && self.holds_a_product(context) {
             return Err(NoFusion::Product);
         }
         if !shared.was_one_loop && context.size(self.graph) > tuning::LARGEST_FUSED_NODES {

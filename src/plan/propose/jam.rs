@@ -38,11 +38,9 @@ fn is_light(context: &Context, graph: &Graph) -> bool {
     })
 }
 
-/// The statements that lie on a cycle of dependences.
+/// The statements that wait for their own results.
 pub fn recurrent_statements(graph: &Graph) -> Vec<StmtId> {
-    let own_sources = graph.ordering_edges().filter(|edge| edge.from == edge.to).map(|edge| edge.from);
-    let on_long_cycles = graph.components().into_iter().filter(|members| members.len() > 1).flatten();
-    own_sources.chain(on_long_cycles).map(|part| graph.stmt(part)).collect()
+    graph.parts_on_chains().into_iter().map(|part| graph.stmt(part)).collect()
 }
 
 fn has_lanes(tree: &Tree) -> bool {

@@ -20,7 +20,7 @@ mod wavefront;
 pub use search::{Outcome, search};
 
 use super::draft::Draft;
-use super::gain::Gain;
+use super::gain::{Change, Gain};
 use super::graph::Graph;
 use crate::isl::{Aff, Set};
 use crate::model::{ArrayKind, Scop, Stmt, Tree};
@@ -29,6 +29,7 @@ use crate::target::Target;
 use crate::transform::{LoopAt, Step};
 use std::cell::Cell;
 use std::cmp::Reverse;
+use std::fmt;
 
 /// Takes a strongly connected component.
 type Proposer = fn(&Context, &Graph) -> Option<Proposal>;
@@ -49,12 +50,50 @@ type Styler = fn(&Context, &Finished) -> Option<Proposal>;
 /// The first that has a proposal gets the loop.
 const STYLERS: &[Styler] = &[vectors::propose, outer_lanes::propose, jam::propose];
 
+/// Which proposers take part in a search. Each strategy gives one candidate plan.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Strategy {
+    Full,
+    NoPacking,
+    NoTiles,
+    NoOuterLanes,
+}
+
+impl Strategy {
+    pub const ALTERNATIVES: [Strategy; 3] = [Strategy::NoPacking, Strategy::NoTiles, Strategy::NoOuterLanes];
+
+    /// Whether it may lead to another plan than the full search, which has made these changes.
+    pub fn differs(self, changes: &[Change]) -> bool {
+        changes.iter().any(|change| match change {
+            Change::OuterLanes { .. } => self == Strategy::NoOuterLanes,
+            Change::Product { .. } => self == Strategy::NoPacking,
+            Change::Blocks { .. }
+            | Change::TimeTiles { .. }
+            | Change::CrossingTiles { .. }
+            | Change::WavefrontTiles { .. } => self == Strategy::NoTiles,
+            _ => false,
+        })
+    }
+}
+
+impl fmt::Display for Strategy {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Strategy::Full => "with all steps",
+            Strategy::NoPacking => "without packing",
+            Strategy::NoTiles => "without tiles",
+            Strategy::NoOuterLanes => "without outer lanes",
+        })
+    }
+}
+
 /// What proposers know beside the nest.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub scop: &'a Scop,
     pub target: Target,
     pub options: &'a Options,
+    pub strategy: Strategy,
     /// The nest lies in a tile or a block, which an earlier proposal has made.
     pub is_tiled: bool,
     /// The last number given to a piece of a statement.
@@ -100,12 +139,16 @@ impl<'a> Context<'a> {
     }
 
     /// Printed lines have an order, and the user's own tiles are the only ones.
-    fn may_pack(&self) -> bool {
+    fn may_cut(&self) -> bool {
         self.options.tile_sizes.is_empty() && !self.options.prints()
     }
 
+    fn may_pack(&self) -> bool {
+        self.may_cut() && self.strategy != Strategy::NoPacking
+    }
+
     fn may_tile(&self) -> bool {
-        self.may_pack() && !self.is_tiled
+        self.may_cut() && !self.is_tiled && self.strategy != Strategy::NoTiles
     }
 
     /// `errno` belongs to a thread, and printed lines have an order.

@@ -3,7 +3,7 @@
 //! lie far apart, as long as the innermost loops can do without gathering them.
 
 use super::jam::{self, recurrent_statements};
-use super::{Context, Finished, Proposal};
+use super::{Context, Finished, Proposal, Strategy};
 use crate::model::{Access, Node, Op, Stmt, Style};
 use crate::plan::gain::{Change, Gain};
 use crate::plan::strides::{self, Stride};
@@ -32,6 +32,9 @@ struct Inner<'a> {
 }
 
 pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
+    if context.strategy == Strategy::NoOuterLanes {
+        return None;
+    }
     let Finished { graph, rows, body, lead, dim, .. } = *finished;
     let stmts: Vec<&Stmt> = graph.indices().map(|part| context.stmt(graph, part)).collect();
     if body.has_style(Style::is_jammed) || !stmts.iter().all(|stmt| stmt.can_run_in_lanes()) {

@@ -34,8 +34,8 @@ enum Choice {
 }
 
 /// `model` is the graph of the whole model.
-pub fn search<'a>(context: &Context<'a>, model: &Graph) -> Outcome<'a> {
-    let mut outcome = Outcome { draft: Draft::new(context.scop), gains: Vec::new(), parallel: Vec::new() };
+pub fn search<'a>(context: &Context, model: &Graph, draft: Draft<'a>) -> Outcome<'a> {
+    let mut outcome = Outcome { draft, gains: Vec::new(), parallel: Vec::new() };
     if !model.parts.is_empty() {
         outcome.plan(context, model);
     }

@@ -21,9 +21,18 @@ pub fn width(context: &Context, graph: &Graph, rows: &[Aff]) -> Option<u32> {
     Some((context.target.vector_bytes / widest) as u32).filter(|&lanes| lanes >= 2)
 }
 
+/// How many inner loops of a part have bounds that move with one of its coordinates.
+fn ragged_loops(graph: &Graph, part: usize, dim: usize) -> usize {
+    let slanted = strides::slanted_bounds(&graph.parts[part].domain);
+    let is_tied = |inner: usize| slanted.iter().any(|slopes| slopes[dim] != 0 && slopes[inner] != 0);
+    graph.free[part].iter().filter(|&&inner| inner != dim && is_tied(inner)).count()
+}
+
 pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
     let Finished { graph, rows, body, lead, dim, .. } = *finished;
-    if body.has_style(Style::is_jammed) {
+    if body.has_style(Style::is_jammed)
+        || (body.has_loop() && ragged_loops(graph, lead, dim) > tuning::MOST_RAGGED_LOOPS)
+    {
         return None;
     }
     let (at, lanes) = (graph.next_loop(), width(context, graph, rows)?);

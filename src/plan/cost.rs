@@ -1,0 +1,134 @@
+//! What a nest costs, in cycles, as a function of its parameters.
+//!
+//! A [`Cost`] is worked out once for a tree, with isl. After that, [`Cost::cycles`] is plain
+//! arithmetic, so it can be asked at many sizes. It adds up, for each nest:
+//!
+//! - the time of the core, which [`body`] gives for each loop body from its operations and its chain
+//!   of dependences, and [`packed`] for a product; [`trips`] says how often each runs;
+//! - the time of the caches ([`traffic`]), most of which overlaps with that;
+//!
+//! and for new code the run-time check, the allocation and the start of threads.
+//!
+//! The *rival* is the tree of the source as LLVM will compile it. Where that is in doubt it gets the
+//! benefit, because new code must never be the slower.
+
+mod body;
+mod leaf;
+pub mod machine;
+mod packed;
+mod sizes;
+mod traffic;
+mod trips;
+
+pub use sizes::Sizes;
+
+use super::graph::Graph;
+use crate::model::{ArrayId, ArrayKind, Scop, StmtId, Tree};
+use crate::target::Target;
+use leaf::{Leaf, Run};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Compiler {
+    /// It vectorizes innermost loops and unrolled sums, and keeps in registers what we keep in buffers.
+    Llvm,
+    /// The tree says all.
+    Ours,
+}
+
+pub struct Cost {
+    leaves: Vec<Leaf>,
+    target: Target,
+    /// The cycles that come before the loops whatever the sizes. Tables of rows add to them.
+    entry_cycles: f64,
+    compiler: Compiler,
+}
+
+/// The rival's cycles at some parameters, and the instances of each statement.
+pub struct Baseline {
+    pub cycles: f64,
+    instances: Vec<(StmtId, f64)>,
+}
+
+impl Cost {
+    /// `model` is the graph of the whole model.
+    pub fn of_rival(scop: &Scop, model: &Graph, target: Target) -> Cost {
+        let leaves = leaf::leaves(scop, model, &Tree::original(scop), target, Compiler::Llvm);
+        Cost { leaves, target, entry_cycles: 0.0, compiler: Compiler::Llvm }
+    }
+
+    /// The buffers of `scop` are folded as they will be.
+    pub fn of_plan(scop: &Scop, model: &Graph, tree: &Tree, target: Target) -> Cost {
+        let takes_room =
+            |array: ArrayId| matches!(&scop.arrays[array].kind, ArrayKind::Buffer { folded } if folded.contains(&None));
+        let needs_storage = tree.has_product() || scop.accesses().any(|(_, access)| takes_room(access.array));
+        let mut entry_cycles = machine::ENTRY_CYCLES + machine::CHECK_STEP_CYCLES * scop.checks.len() as f64;
+        if needs_storage && target.heap {
+            entry_cycles += machine::ALLOCATION_CYCLES;
+        }
+        let leaves = leaf::leaves(scop, model, tree, target, Compiler::Ours);
+        Cost { leaves, target, entry_cycles, compiler: Compiler::Ours }
+    }
+
+    pub fn baseline(&self, params: &[f64]) -> Baseline {
+        let runs = self.runs(params);
+        let instances = runs.iter().map(|run| (run.leaf.stmt, run.instances())).collect();
+        Baseline { cycles: self.total(&runs), instances }
+    }
+
+    /// Counts of iterations are estimates, which differ from one order to another. So they are scaled
+    /// to give each statement as many instances as it has in the baseline.
+    pub fn cycles(&self, params: &[f64], baseline: &Baseline) -> f64 {
+        let mut runs = self.runs(params);
+        for &(stmt, wanted) in &baseline.instances {
+            let counted: f64 = runs.iter().filter(|run| run.leaf.stmt == stmt).map(Run::instances).sum();
+            for run in runs.iter_mut().filter(|run| run.leaf.stmt == stmt && counted > 0.0) {
+                run.scale = wanted / counted;
+            }
+        }
+        self.total(&runs)
+    }
+
+    fn runs(&self, params: &[f64]) -> Vec<Run<'_>> {
+        self.leaves.iter().filter_map(|leaf| leaf.run(params)).collect()
+    }
+
+    fn total(&self, runs: &[Run]) -> f64 {
+        let mut cycles = self.entry_cycles;
+        if self.compiler == Compiler::Ours {
+            cycles += machine::TABLE_ROW_CYCLES * traffic::table_rows(runs);
+        }
+        let whole_bytes = traffic::footprint(runs, 0);
+        for nest in leaf::nodes_at(runs, 0) {
+            let core = self.core_cycles(nest, 0);
+            let mut caches = traffic::cycles(nest, whole_bytes, self.target);
+            // Each thread has caches of its own, and waits for its own lines.
+            if let Some(teams) = nest.iter().filter_map(Run::teams).reduce(f64::max) {
+                caches = on_threads(true, caches, teams);
+            }
+            cycles += core.max(caches) + machine::UNHIDDEN_SHARE * core.min(caches);
+        }
+        cycles
+    }
+
+    /// For the leaves of one node that lies inside `depth` loops.
+    fn core_cycles(&self, node: &[Run], depth: usize) -> f64 {
+        let first = &node[0];
+        let Some(own) = first.leaf.loop_at(depth) else {
+            return match &first.leaf.product {
+                Some(product) => on_threads(product.threads, packed::cycles(first, product), first.starts(depth)),
+                None => body::cycles(node, self.compiler),
+            };
+        };
+        let alone = match node.iter().all(|run| run.leaf.product.is_none() && run.leaf.loops.len() == depth + 1) {
+            true => body::cycles(node, self.compiler),
+            false => leaf::nodes_at(node, depth + 1).map(|inner| self.core_cycles(inner, depth + 1)).sum(),
+        };
+        let starts = node.iter().map(|run| run.starts(depth)).fold(0.0, f64::max);
+        on_threads(own.threads, alone + machine::LOOP_START_CYCLES * starts, starts)
+    }
+}
+
+/// A team starts only where it has enough to do.
+fn on_threads(has_threads: bool, alone: f64, starts: f64) -> f64 {
+    if has_threads { alone.min(alone / machine::THREADS + machine::TEAM_START_CYCLES * starts) } else { alone }
+}

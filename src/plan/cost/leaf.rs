@@ -1,0 +1,246 @@
+//! All that the costs need to know of each leaf of a tree, as plain numbers.
+
+use super::Compiler;
+use super::body::Body;
+use super::traffic::Touch;
+use super::trips::Trips;
+use crate::isl::{Aff, Dim};
+use crate::model::{Part, Product, Scop, StmtId, Style, Tree};
+use crate::plan::graph::{Graph, Kind};
+use crate::plan::order::{leaves_by_node, rows_at};
+use crate::plan::strides;
+use crate::target::Target;
+
+#[derive(Clone, Copy)]
+pub struct Loop {
+    /// The same for all leaves in it.
+    pub id: usize,
+    pub lanes: f64,
+    pub copies: f64,
+    pub threads: bool,
+}
+
+/// What the innermost loop around a leaf carries from one of its instances to a later one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Carried {
+    Nothing,
+    Reduction,
+    Chain,
+}
+
+pub struct Leaf {
+    pub stmt: StmtId,
+    /// Outermost first. The row, column and sums of a product come last, as if they were loops.
+    pub loops: Vec<Loop>,
+    /// For a loop over tiles, the inner loop that walks the same way through each.
+    pub hosts: Vec<Option<usize>>,
+    pub product: Option<Product>,
+    pub body: Body,
+    pub touches: Vec<Touch>,
+    trips: Trips,
+}
+
+/// A leaf at some values of the parameters.
+pub struct Run<'a> {
+    pub leaf: &'a Leaf,
+    /// For each loop, the iterations of one run, in the mean.
+    pub trips: Vec<f64>,
+    /// Corrects all counts.
+    pub scale: f64,
+}
+
+impl Leaf {
+    /// How many loops of the tree lie around it.
+    pub fn depth(&self) -> usize {
+        self.loops.len() - self.product.as_ref().map_or(0, |product| 2 + product.sums.len())
+    }
+
+    pub fn loop_at(&self, depth: usize) -> Option<&Loop> {
+        self.loops[..self.depth()].get(depth)
+    }
+
+    /// `None` if it has no instances.
+    pub fn run(&self, params: &[f64]) -> Option<Run<'_>> {
+        let totals = self.trips.totals(params);
+        if totals.contains(&0.0) {
+            return None;
+        }
+        let trips =
+            (0..totals.len()).map(|depth| totals[depth] / depth.checked_sub(1).map_or(1.0, |outer| totals[outer]));
+        Some(Run { leaf: self, trips: trips.collect(), scale: 1.0 })
+    }
+}
+
+impl Run<'_> {
+    pub fn instances(&self) -> f64 {
+        self.scale * self.trips.iter().product::<f64>()
+    }
+
+    /// How many iterations of a loop run together, in the mean.
+    pub fn together(&self, depth: usize) -> f64 {
+        let (Loop { lanes, copies, .. }, trips) = (self.leaf.loops[depth], self.trips[depth]);
+        if lanes * copies == 1.0 {
+            return 1.0;
+        }
+        let full_groups = (trips / (lanes * copies)).floor();
+        let left_over = ((trips - full_groups * lanes * copies) / lanes).ceil();
+        trips / (full_groups + left_over)
+    }
+
+    /// How many teams of threads start for it, if it runs on any.
+    pub fn teams(&self) -> Option<f64> {
+        let in_product = self.leaf.product.as_ref().is_some_and(|product| product.threads).then(|| self.leaf.depth());
+        self.leaf.loops.iter().position(|own| own.threads).or(in_product).map(|depth| self.starts(depth))
+    }
+
+    /// How often the node that holds it at this depth starts.
+    pub fn starts(&self, depth: usize) -> f64 {
+        self.scale * (0..depth).map(|outer| self.trips[outer] / self.together(outer)).product::<f64>()
+    }
+}
+
+/// Groups the leaves of one body by its nodes.
+pub fn nodes_at<'r, 'a>(runs: &'r [Run<'a>], depth: usize) -> impl Iterator<Item = &'r [Run<'a>]> {
+    runs.chunk_by(move |first, second| match (first.leaf.loop_at(depth), second.leaf.loop_at(depth)) {
+        (Some(own), Some(other)) => own.id == other.id,
+        _ => false,
+    })
+}
+
+pub fn leaves(scop: &Scop, model: &Graph, tree: &Tree, target: Target, compiler: Compiler) -> Vec<Leaf> {
+    let mut walk = Walk { scop, target, compiler, around: Vec::new(), loops_seen: 0, leaves: Vec::new() };
+    walk.node(&model.of_leaves(tree), tree);
+    walk.leaves
+}
+
+struct Walk<'a> {
+    scop: &'a Scop,
+    target: Target,
+    compiler: Compiler,
+    around: Vec<Loop>,
+    loops_seen: usize,
+    leaves: Vec<Leaf>,
+}
+
+impl Walk<'_> {
+    /// The parts of the graph are the leaves of the tree.
+    fn node(&mut self, graph: &Graph, tree: &Tree) {
+        match tree {
+            Tree::Leaf(part) => self.leaf(part, None, Carried::Nothing),
+            Tree::Product(part, product) => self.leaf(part, Some(product), Carried::Nothing),
+            Tree::Sequence(nodes) => {
+                for (node, members) in nodes.iter().zip(leaves_by_node(nodes)) {
+                    self.node(&graph.subgraph(&members), node);
+                }
+            }
+            Tree::Loop(style, body) => {
+                self.enter(style);
+                if body.has_loop() {
+                    self.node(&graph.inside(&rows_at(body, graph.depth())), body);
+                } else {
+                    self.innermost_body(graph, body);
+                }
+                self.around.pop();
+            }
+        }
+    }
+
+    fn enter(&mut self, style: &Style) {
+        let [lanes, copies] = [style.lanes, style.copies].map(|count| f64::from(count.unwrap_or(1)));
+        self.around.push(Loop { id: self.loops_seen, lanes, copies, threads: style.threads });
+        self.loops_seen += 1;
+    }
+
+    fn innermost_body(&mut self, graph: &Graph, body: &Tree) {
+        let on_chains = graph.parts_on_chains();
+        let is_reduced =
+            |part| graph.edges.iter().any(|edge| edge.kind == Kind::Reduction && edge.from == part && edge.to == part);
+        let first = self.leaves.len();
+        for (index, part) in body.parts().into_iter().enumerate() {
+            let carried = match index {
+                _ if on_chains.contains(&index) => Carried::Chain,
+                _ if is_reduced(index) => Carried::Reduction,
+                _ => Carried::Nothing,
+            };
+            self.leaf(part, None, carried);
+        }
+        if self.compiler == Compiler::Llvm {
+            vectorize_as_llvm_would(&mut self.leaves[first..], self.target);
+        }
+    }
+
+    fn leaf(&mut self, part: &Part, product: Option<&Product>, carried: Carried) {
+        let (mut part, mut loops) = (part.clone(), self.around.clone());
+        for &dim in product.iter().flat_map(|product| [&product.row, &product.column].into_iter().chain(&product.sums))
+        {
+            part.rows.push(Aff::var(&part.domain.space(), dim));
+            loops.push(Loop { id: usize::MAX, lanes: 1.0, copies: 1.0, threads: false });
+        }
+        let (stmt, directions) = (&self.scop.stmts[part.stmt], directions(&part));
+        let touches =
+            stmt.accesses().filter_map(|(node, _)| Touch::of(self.scop, stmt, node, &directions, self.compiler));
+        let touches: Vec<Touch> = touches.collect();
+        self.leaves.push(Leaf {
+            stmt: part.stmt,
+            loops,
+            hosts: (0..part.rows.len()).map(|depth| host(&part, depth)).collect(),
+            product: product.cloned(),
+            body: Body::of(stmt, &touches, &directions, carried, strides::lane_bytes(stmt), self.target),
+            touches,
+            trips: Trips::of(&part.placement().range()),
+        });
+    }
+}
+
+/// Gives lanes to the innermost loop of these leaves if it carries nothing but reductions.
+fn vectorize_as_llvm_would(leaves: &mut [Leaf], target: Target) {
+    if !leaves.iter().all(|leaf| leaf.body.suits_llvm()) {
+        return;
+    }
+    let bytes = leaves.iter().map(|leaf| leaf.body.lane_bytes_for_llvm()).max().unwrap_or(1);
+    for innermost in leaves.iter_mut().filter_map(|leaf| leaf.loops.last_mut()) {
+        innermost.lanes = (target.vector_bytes / bytes).max(1) as f64;
+        innermost.copies = 4.0;
+    }
+}
+
+/// For each loop, how the coordinates move in one of its iterations while all other loops stand still.
+/// That is the inverse of the linear rows, by Gauss and Jordan. A loop over tiles gets no movement.
+fn directions(part: &Part) -> Vec<Vec<f64>> {
+    let (rank, count) = (part.domain.rank(), part.rows.len());
+    // An equation is a coordinate, and its `rank` factors followed by its `count` right sides.
+    let mut solved: Vec<(usize, Vec<f64>)> = Vec::new();
+    for (depth, row) in part.rows.iter().enumerate() {
+        let Some(row) = row.linear() else { continue };
+        let mut equation: Vec<f64> = row.dims.iter().map(|&factor| factor as f64).collect();
+        equation.extend((0..count).map(|side| f64::from(side == depth)));
+        for (dim, other) in &solved {
+            eliminate(&mut equation, *dim, other);
+        }
+        let Some(dim) = equation[..rank].iter().rposition(|factor| factor.abs() > 1e-9) else { continue };
+        let pivot = equation[dim];
+        equation.iter_mut().for_each(|entry| *entry /= pivot);
+        solved.iter_mut().for_each(|(_, other)| eliminate(other, dim, &equation));
+        solved.push((dim, equation));
+    }
+    let mut directions = vec![vec![0.0; rank]; count];
+    for (dim, equation) in solved {
+        directions.iter_mut().zip(&equation[rank..]).for_each(|(direction, &step)| direction[dim] = step);
+    }
+    directions
+}
+
+fn eliminate(equation: &mut [f64], dim: usize, pivot: &[f64]) {
+    let multiple = equation[dim];
+    equation.iter_mut().zip(pivot).for_each(|(own, other)| *own -= multiple * other);
+}
+
+fn host(part: &Part, depth: usize) -> Option<usize> {
+    let last_dim = |row: &Aff| (0..part.domain.rank()).rfind(|&dim| row.involves_dims(Dim::In, dim, 1));
+    if part.rows[depth].linear().is_some() {
+        return None;
+    }
+    let tiled = last_dim(&part.rows[depth]);
+    (depth + 1..part.rows.len())
+        .find(|&inner| part.rows[inner].linear().is_some() && last_dim(&part.rows[inner]) == tiled)
+}

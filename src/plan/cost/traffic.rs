@@ -1,0 +1,175 @@
+//! The lines that the caches must fetch.
+//!
+//! The *footprint* of a loop is the lines that one run of it touches. If one iteration of a loop fits
+//! in a cache, what its iterations share stays there, so each run fetches its footprint once.
+
+use super::leaf::{Run, nodes_at};
+use super::{Compiler, machine};
+use crate::isl::PwAff;
+use crate::model::{ArrayId, ArrayKind, Node, NodeId, Scop, Stmt};
+use crate::plan::strides;
+use crate::target::{Target, WIDEST_SPACING};
+
+/// An access to storage that is not a register.
+pub struct Touch {
+    pub node: NodeId,
+    array: ArrayId,
+    is_table: bool,
+    /// Its last subscript is data, or has cases that nobody peels apart.
+    is_irregular: bool,
+    bytes: f64,
+    /// By subscript and by loop: how far it moves in one iteration.
+    slopes: Vec<Vec<f64>>,
+    /// The bytes of the neighbours that the statement touches with it, through this access and like ones.
+    pub group_bytes: f64,
+}
+
+/// How an access moves along a loop.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Walk {
+    Stays,
+    /// By this many elements of one row.
+    Along(f64),
+    Across,
+}
+
+impl Touch {
+    /// `directions` say how each loop moves the coordinates.
+    pub fn of(scop: &Scop, stmt: &Stmt, node: NodeId, directions: &[Vec<f64>], compiler: Compiler) -> Option<Touch> {
+        let access = stmt.body[node].access()?;
+        let array = &scop.arrays[access.array];
+        let folded = match &array.kind {
+            ArrayKind::Buffer { folded } if compiler == Compiler::Ours && folded.contains(&None) => folded.as_slice(),
+            _ if array.is_memory() => &[],
+            _ => return None,
+        };
+        let by_coordinate: Vec<Vec<Option<i64>>> = (0..stmt.depth()).map(|dim| strides::slopes(access, dim)).collect();
+        // A subscript that is not linear, or not known, is taken to go on one by one.
+        let slope = |subscript: usize, direction: &Vec<f64>| {
+            by_coordinate.iter().zip(direction).map(|(own, step)| own[subscript].unwrap_or(1) as f64 * step).sum()
+        };
+        let rank = access.subscripts.as_ref().map_or(1, Vec::len);
+        let kept = (0..rank).filter(|&subscript| folded.get(subscript).is_none_or(Option::is_none));
+        let slopes = kept.map(|subscript| directions.iter().map(|own| slope(subscript, own)).collect()).collect();
+        let bytes = stmt.body[node].ty.bytes.max(1) as f64;
+        let is_like = |other: &&Node| {
+            other.is_read() == stmt.body[node].is_read() && other.access().is_some_and(|own| own.array == access.array)
+        };
+        let group_bytes = bytes * stmt.body.iter().filter(is_like).count() as f64;
+        let is_table = matches!(array.kind, ArrayKind::Rows { .. });
+        let has_cases = |subscripts: &Vec<PwAff>| subscripts.last().is_some_and(|last| last.piece_count() > 1);
+        let is_irregular = access.subscripts.as_ref().is_none_or(|own| compiler == Compiler::Llvm && has_cases(own));
+        Some(Touch { node, array: access.array, is_table, is_irregular, bytes, slopes, group_bytes })
+    }
+
+    /// Whether the lanes of a loop can be loaded as whole vectors, and then perhaps shuffled.
+    pub fn is_near(&self, depth: usize) -> bool {
+        match self.walk(depth) {
+            Walk::Stays => true,
+            Walk::Along(step) => step <= WIDEST_SPACING as f64 && !self.is_irregular,
+            Walk::Across => false,
+        }
+    }
+
+    /// Whether each lane of a loop walks a row of its own in the innermost one, so that blocks can be transposed.
+    pub fn can_be_transposed(&self, innermost: usize) -> bool {
+        self.walk(innermost) == Walk::Along(1.0) && !self.is_irregular && [4.0, 8.0].contains(&self.bytes)
+    }
+
+    pub fn walk(&self, depth: usize) -> Walk {
+        let Some((last, outer)) = self.slopes.split_last() else { return Walk::Stays };
+        match last[depth].abs() {
+            _ if outer.iter().any(|slopes| slopes[depth] != 0.0) => Walk::Across,
+            0.0 => Walk::Stays,
+            step => Walk::Along(step),
+        }
+    }
+
+    /// Whether the innermost loop that moves it at all leaves its line each time, with the rest unused.
+    fn is_lone(&self) -> bool {
+        let loops = self.slopes.first().map_or(0, Vec::len);
+        let leaves_its_line = match (0..loops).rev().map(|depth| self.walk(depth)).find(|&walk| walk != Walk::Stays) {
+            Some(Walk::Along(step)) => step * self.bytes > machine::LINE_BYTES,
+            Some(Walk::Across) => true,
+            _ => false,
+        };
+        leaves_its_line && self.group_bytes < machine::LINE_BYTES / 2.0
+    }
+
+    /// The lines that it touches while each loop goes through so many iterations.
+    fn lines(&self, ranges: &[f64]) -> f64 {
+        let Some(last) = self.slopes.len().checked_sub(1) else { return 1.0 };
+        let rows: f64 = (0..last).map(|subscript| self.span(subscript, ranges)).product();
+        let row_bytes = (self.span(last, ranges) - 1.0) * self.bytes + self.group_bytes.min(machine::LINE_BYTES);
+        let moving = (0..ranges.len()).filter(|&depth| self.walk(depth) != Walk::Stays);
+        let cells: f64 = moving.map(|depth| ranges[depth]).product();
+        // Rows that are shorter than a line are taken to be neighbours, unless only a column is walked.
+        let least = if self.is_lone() { 1.0 } else { 0.0 };
+        (rows * (row_bytes / machine::LINE_BYTES).max(least)).min(cells)
+    }
+
+    /// How many values a subscript takes for one value of those before it. A loop that moves one of
+    /// those as well goes along a diagonal, and makes no row any longer.
+    fn span(&self, subscript: usize, ranges: &[f64]) -> f64 {
+        let is_own = |&depth: &usize| self.slopes[..subscript].iter().all(|earlier| earlier[depth] == 0.0);
+        let reach = |depth: usize| self.slopes[subscript][depth].abs() * (ranges[depth] - 1.0).max(0.0);
+        1.0 + (0..ranges.len()).filter(is_own).map(reach).sum::<f64>()
+    }
+}
+
+/// The iterations of each loop in one start of the node at `depth`. Tiles widen the loops that walk them.
+fn ranges(run: &Run, depth: usize) -> Vec<f64> {
+    let range = |level: usize| if level < depth { run.together(level) } else { run.trips[level] };
+    let mut ranges: Vec<f64> = (0..run.trips.len()).map(range).collect();
+    for (level, host) in run.leaf.hosts.iter().enumerate() {
+        if let Some(host) = *host {
+            ranges[host] *= range(level);
+        }
+    }
+    ranges
+}
+
+/// Adds up over the arrays the most that any access to each comes to.
+fn by_array(runs: &[Run], depth: usize, amount: impl Fn(&Run, &Touch, &[f64]) -> f64) -> f64 {
+    let mut most: Vec<f64> = Vec::new();
+    for run in runs {
+        let ranges = ranges(run, depth);
+        for touch in &run.leaf.touches {
+            most.resize(most.len().max(touch.array.0 + 1), 0.0);
+            most[touch.array.0] = most[touch.array.0].max(amount(run, touch, &ranges));
+        }
+    }
+    most.iter().sum()
+}
+
+/// The room in a cache for one pass through a body that lies inside `depth` loops, in bytes.
+pub fn footprint(runs: &[Run], depth: usize) -> f64 {
+    by_array(runs, depth, |_, touch, ranges| {
+        let room = if touch.is_lone() && depth > 0 { machine::LONE_LINE_ROOM } else { 1.0 };
+        touch.lines(ranges) * room * machine::LINE_BYTES
+    })
+}
+
+/// The rows of all tables of rows.
+pub fn table_rows(runs: &[Run]) -> f64 {
+    by_array(runs, 0, |_, touch, ranges| if touch.is_table { touch.span(0, ranges) } else { 0.0 })
+}
+
+/// For one nest of a region whose footprint is `whole_bytes`. What fits in a cache is there from the start.
+pub fn cycles(nest: &[Run], whole_bytes: f64, target: Target) -> f64 {
+    let sizes = [target.l1_bytes, target.l2_bytes, target.l2_bytes * machine::THIRD_CACHE_FACTOR];
+    let caches = sizes.map(|bytes| bytes as f64).into_iter().enumerate();
+    caches.filter(|&(_, bytes)| whole_bytes > bytes).map(|(cache, bytes)| misses(nest, 0, cache, bytes)).sum()
+}
+
+/// The cycles for which one node waits for what is not in a cache. A product blocks itself to fit.
+fn misses(node: &[Run], depth: usize, cache: usize, cache_bytes: f64) -> f64 {
+    if node[0].leaf.loop_at(depth).is_some() && footprint(node, depth + 1) > cache_bytes {
+        return nodes_at(node, depth + 1).map(|inner| misses(inner, depth + 1, cache, cache_bytes)).sum();
+    }
+    by_array(node, depth, |run, touch, ranges| {
+        let is_lone = touch.is_lone() && run.leaf.product.is_none();
+        let cycles = if is_lone { machine::LONE_LINE_CYCLES } else { machine::STREAMED_LINE_CYCLES };
+        run.starts(depth) * touch.lines(ranges) * cycles[cache]
+    })
+}

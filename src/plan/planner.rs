@@ -1,0 +1,159 @@
+//! Makes the candidates, prices them, and takes the cheapest.
+
+use super::candidate::Candidate;
+use super::contest::{Contest, Estimate};
+use super::cost::{Cost, Sizes};
+use super::gain::Change;
+use super::gate::{self, Gate};
+use super::graph::Graph;
+use super::propose::Strategy;
+use super::{Schedule, storage, tuning};
+use crate::decline::Objection;
+use crate::isl::PwAff;
+use crate::model::{ArrayId, Scop};
+use crate::options::Options;
+use crate::target::Target;
+use crate::transform::Step;
+use std::cell::OnceCell;
+
+pub struct Planner<'a> {
+    pub scop: &'a Scop,
+    target: Target,
+    options: &'a Options,
+    model: Graph,
+    /// Most regions have no candidate with a gain, and never need these.
+    sizes: OnceCell<Sizes>,
+    rival: OnceCell<Cost>,
+}
+
+pub struct Priced<'a> {
+    pub candidate: Candidate<'a>,
+    /// Its cost, where costs decide; or why it is out of the running.
+    pub price: Result<Option<Price>, Objection>,
+}
+
+pub struct Price {
+    cost: Cost,
+    pub typical: Estimate,
+}
+
+impl Priced<'_> {
+    /// Its part of the rival's time at typical sizes, or 0 if nothing is known against it.
+    fn ratio(&self) -> Result<f64, Objection> {
+        match &self.price {
+            Ok(price) => Ok(price.as_ref().and_then(|price| price.typical.ratio()).unwrap_or(0.0)),
+            Err(objection) => Err(objection.clone()),
+        }
+    }
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(scop: &'a Scop, target: Target, options: &'a Options) -> Planner<'a> {
+        Planner { scop, target, options, model: Graph::of(scop), sizes: OnceCell::new(), rival: OnceCell::new() }
+    }
+
+    fn sizes(&self) -> &Sizes {
+        self.sizes.get_or_init(|| Sizes::of(self.scop))
+    }
+
+    fn contest<'c>(&'c self, plan: &'c Cost) -> Contest<'c> {
+        let rival = self.rival.get_or_init(|| Cost::of_rival(self.scop, &self.model, self.target));
+        Contest { scop: self.scop, sizes: self.sizes(), rival, plan }
+    }
+
+    /// The plan of the full search; and unless that clearly wins, those that do without some of its steps.
+    pub fn candidates(&self) -> Vec<Priced<'a>> {
+        let full = self.priced(Strategy::Full);
+        if full.ratio().is_ok_and(|ratio| ratio <= tuning::CLEAR_RATIO) {
+            return vec![full];
+        }
+        let changes = full.candidate.changes();
+        let others = Strategy::ALTERNATIVES.into_iter().filter(|strategy| strategy.differs(&changes));
+        [full].into_iter().chain(others.map(|strategy| self.priced(strategy))).collect()
+    }
+
+    /// If the search leaves buffers too large, it runs again with their users tied together.
+    fn priced(&self, strategy: Strategy) -> Priced<'a> {
+        let search = |model: &Graph| Candidate::search(self.scop, model, self.target, self.options, strategy);
+        let mut candidate = search(&self.model);
+        if !self.options.force && !candidate.has_gain() {
+            return Priced { candidate, price: Err(Objection::InGoodOrder) };
+        }
+        let (ties, objection) = self.excess_buffers(&candidate);
+        if !ties.is_empty() {
+            candidate = search(&Graph::with_ties(self.scop, &ties));
+            if !(self.options.force || candidate.has_gain()) || !self.excess_buffers(&candidate).0.is_empty() {
+                return Priced { candidate, price: Err(objection) };
+            }
+        }
+        Priced { price: self.price(&candidate), candidate }
+    }
+
+    /// The buffers that must fold further, each with the loops that its users must share; and what is wrong with them.
+    fn excess_buffers(&self, candidate: &Candidate) -> (Vec<(ArrayId, usize)>, Objection) {
+        let folded = candidate.draft.scop();
+        let buffers = storage::in_memory(folded);
+        if !self.target.heap && !storage::fit_on_stack(folded) {
+            return (buffers, Objection::NeedsHeap);
+        }
+        let is_free = self.options.force || buffers.is_empty();
+        (
+            if is_free { Vec::new() } else { storage::oversized(folded, self.sizes(), self.target) },
+            Objection::LargeTemporary,
+        )
+    }
+
+    /// What the user has asked for is not priced.
+    fn price(&self, candidate: &Candidate) -> Result<Option<Price>, Objection> {
+        let draft = &candidate.draft;
+        if !self.options.force && storage::has_cell_for_each_iteration(draft.scop()) {
+            return Err(Objection::LargeTemporary);
+        }
+        if self.options.force || !self.options.tile_sizes.is_empty() {
+            return Ok(None);
+        }
+        let cost = Cost::of_plan(draft.scop(), &self.model, draft.tree(), self.target);
+        Ok(Some(Price { typical: self.contest(&cost).at_typical_sizes(), cost }))
+    }
+
+    /// The index of the cheapest candidate that pays at any sizes, and its gate. If there is none,
+    /// the objection is that to the first.
+    pub fn choose(&self, candidates: &[Priced]) -> Result<(usize, Gate<PwAff>), Objection> {
+        let ratio = |index: usize| candidates[index].ratio().unwrap_or(f64::INFINITY);
+        let mut cheapest_first: Vec<usize> = (0..candidates.len()).collect();
+        cheapest_first.sort_by(|&first, &second| ratio(first).total_cmp(&ratio(second)));
+        let mut objection = Objection::InGoodOrder;
+        for index in cheapest_first {
+            match self.gate(&candidates[index]) {
+                Ok(gate) => return Ok((index, gate)),
+                Err(own) if index == 0 => objection = own,
+                Err(_) => {}
+            }
+        }
+        Err(objection)
+    }
+
+    fn gate(&self, priced: &Priced) -> Result<Gate<PwAff>, Objection> {
+        if priced.ratio()? > tuning::WINNING_RATIO {
+            return Err(Objection::NoFaster);
+        }
+        if self.options.force {
+            return Ok(Gate::open());
+        }
+        let contest = priced.price.iter().flatten().next().map(|price| self.contest(&price.cost));
+        gate::gate(self.scop, &priced.candidate.gains, contest.as_ref())
+    }
+
+    /// Adds the steps that do not change the order, and returns the model with its buffers folded.
+    pub fn finish(&self, priced: &Priced, gate: Gate<PwAff>) -> (Scop, Schedule) {
+        let (mut draft, changes) = (priced.candidate.draft.clone(), priced.candidate.changes());
+        if !self.options.prints() {
+            draft.hold_results();
+        }
+        if changes.contains(&Change::PeeledEdges) {
+            draft.step(Step::Peel { most_pieces: tuning::MOST_PEELED_PIECES });
+        }
+        let (plan, scop, tree) = draft.finish(&self.model);
+        (scop, Schedule { tree, gate, plan, changes: Some(changes) })
+    }
+}
