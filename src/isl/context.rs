@@ -11,6 +11,7 @@ unsafe extern "C" {
     // isl-rs has nothing of `isl_ast_build`.
     fn isl_options_set_ast_build_atomic_upper_bound(ctx: Raw, value: c_int) -> c_int;
     fn isl_options_set_ast_build_detect_min_max(ctx: Raw, value: c_int) -> c_int;
+    fn isl_options_set_ast_build_scale_strides(ctx: Raw, value: c_int) -> c_int;
     // isl-rs reads this text even if it is null.
     fn isl_ctx_last_error_msg(ctx: Raw) -> *const c_char;
 }
@@ -36,6 +37,8 @@ fn new_context() -> Context {
     unsafe {
         isl_options_set_ast_build_atomic_upper_bound(context.ptr as Raw, 1);
         isl_options_set_ast_build_detect_min_max(context.ptr as Raw, 1);
+        // The variable of a loop is its row, even if that takes only every other value.
+        isl_options_set_ast_build_scale_strides(context.ptr as Raw, 0);
     }
     context
 }

@@ -18,7 +18,11 @@ object! { Node "isl_schedule_node" {
     keep kind = "schedule_node_get_type"() -> ScheduleNodeType;
     keep band = "schedule_node_band_get_partial_schedule_union_map"() -> UnionMap;
     keep schedule = "schedule_node_get_schedule"() -> Schedule;
+    keep n_children() -> usize;
+    keep depth = "schedule_node_get_schedule_depth"() -> usize;
     take child(position: usize) -> Node;
+    take parent() -> Node;
+    take insert_guard(guard: &Set) -> Node;
     take insert_mark(name: &str) -> Node;
     take set_loop_type = "schedule_node_band_member_set_ast_loop_type"(member: usize, kind: ASTLoopType) -> Node;
 }}
@@ -92,6 +96,18 @@ object! { AstExpr "isl_ast_expr" {
 
 textual!(Schedule "isl_schedule");
 
+impl Node {
+    /// Where statements take turns in a loop, such as one on even iterations and one on odd, isl would
+    /// shift them into one iteration, and the loop's variable would no longer be their row. It does not
+    /// if a node inside refers to that variable, as even a guard does that always holds.
+    fn with_anchored_leaves(self, params: &Space) -> Node {
+        if self.kind() == ScheduleNodeType::Leaf && self.depth() > 0 {
+            return self.insert_guard(&Set::universe(&params.add_unnamed_tuple(self.depth())));
+        }
+        (0..self.n_children()).fold(self, |node, child| node.child(child).with_anchored_leaves(params).parent())
+    }
+}
+
 impl Schedule {
     /// Puts a loop over `rows`, one for each statement, around this schedule. `separate` asks
     /// for one loop for each range in which the same statements run, so that none is guarded.
@@ -115,7 +131,8 @@ impl Schedule {
         let names = call!("isl_id_list_alloc", true, (Ctx => Ctx, iterators.len() => usize) -> IdList);
         let names = iterators.iter().fold(names, |names, name| names.add(name));
         let build = Build::from_context(context).set_iterators(&names);
-        call!("isl_ast_build_node_from_schedule", true, (Kept(&build) => Kept, self => &Schedule) -> AstNode)
+        let anchored = self.root().with_anchored_leaves(&context.space()).schedule();
+        call!("isl_ast_build_node_from_schedule", true, (Kept(&build) => Kept, &anchored => &Schedule) -> AstNode)
     }
 
     /// The tree in isl's block YAML.
