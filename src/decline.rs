@@ -78,6 +78,7 @@ pub enum Obstacle {
     BasePointer,
     LoadChanges,
     LoadUnsafe,
+    Scan,
     Aliasing,
     CheckNeverPasses,
     Import(String),
@@ -162,6 +163,11 @@ impl Obstacle {
             Self::LoadUnsafe => fixed(
                 "LoadUnsafe",
                 "a bound or pointer cannot safely be loaded before the loop; copy it to a local variable there",
+            ),
+            Self::Scan => fixed(
+                "Scan",
+                "a branch tests data that the loop also writes, or that it reads with gaps, so they cannot be \
+                 looked through beforehand; test them in a loop of its own",
             ),
             Self::Aliasing => fixed(
                 "Aliasing",

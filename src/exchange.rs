@@ -41,6 +41,12 @@ pub fn export(host: Host, cfg: &Cfg, options: &Options) {
     });
 }
 
+/// Whether the function is to be modelled in all its forms, which older JSCoP files do not describe.
+pub fn takes_all_forms(host: Host, options: &Options) -> bool {
+    let Some(directory) = &options.import_jscop else { return true };
+    jscop::takes_all_forms(&host.function.name(), Path::new(directory), options.jscop_postfix.as_deref())
+}
+
 /// What the region's file asks for, if that keeps every dependence. A refusal that blames an
 /// instruction means that the files are for smaller regions, which end there.
 pub fn import(search: &Search, shape: &Shape, scop: &Scop, directory: &str) -> Result<Import, Rejection> {

@@ -63,11 +63,15 @@ pub struct Pass {
 type ScopInfo = Vec<(Shape, Result<Scop, Rejection>)>;
 
 fn scop_info(host: Host, options: &Options) -> Rc<ScopInfo> {
-    host.cached(Cache::ScopInfo, || {
-        let detection = Detection::of(host, options);
-        let search = Search::new(host, &detection.cfg, options);
+    let models = |detection: &Detection, takes_all_forms| {
+        let mut search = Search::new(host, &detection.cfg, options);
+        search.takes_all_forms = takes_all_forms;
         detection.scops.iter().map(|shape| (shape.clone(), contain(|| exchange::model(&search, shape)))).collect()
-    })
+    };
+    if !exchange::takes_all_forms(host, options) {
+        return Rc::new(models(&Detection::new(host, options, false), false));
+    }
+    host.cached(Cache::ScopInfo, || models(&Detection::of(host, options), true))
 }
 
 impl Pass {

@@ -107,6 +107,9 @@ impl Symbols<'_> {
             *needs = own_needs;
             return opened;
         }
+        if let Some(guessed) = self.guessed_flag(flag, needs) {
+            return Some(guessed);
+        }
         let invariant = self.invariant(flag)?;
         Some(Condition::NonNegative(self.param_sum(ParamValue::Unsigned(invariant)).plus(-1)))
     }
@@ -133,7 +136,7 @@ impl Symbols<'_> {
                 let half = self.floor_of(&wide.sum, 2)?;
                 Some(Condition::NonNegative(wide.sum.sub(&half.scale(2)).plus(-1)))
             }
-            Opcode::LLVMICmp => {
+            Opcode::LLVMICmp if !self.tests_for_empty_vector(flag) => {
                 let (a, b, signed, negated) = normalize(flag);
                 let plain = match signed {
                     Some(signed) => self.less(a, b, signed, needs)?,
@@ -222,7 +225,9 @@ impl Symbols<'_> {
             return Some(self.cfg.blocks[block].successors.iter().map(|_| Condition::constant(true)).collect());
         };
         if terminator.is(Opcode::LLVMBr) {
-            return self.condition(decider, needs).map(|taken| vec![taken.clone(), taken.negated()]);
+            let taken = self.condition(decider, needs)?;
+            let taken = self.counted_in_steps(block, taken, needs);
+            return Some(vec![taken.clone(), taken.negated()]);
         }
         let value = self.number(decider, true, needs)?;
         let case = |case: &Value| Some(Condition::Zero(value.plus(-i128::from(case.as_int()?))));

@@ -2,7 +2,8 @@
 
 use super::cfg::{BlockId, LoopId};
 use super::invariants::Symbols;
-use super::symbolic::{Atom, Sum, Symbolic, is_fixed};
+use super::merges::at;
+use super::symbolic::{Atom, Base, Sum, Symbolic, is_fixed};
 use crate::llvm::{Opcode, Value};
 
 /// The one description that all of the values have.
@@ -32,15 +33,35 @@ impl Symbols<'_> {
             let is_steady = !self.varies_in(&step.sum, counted, true);
             return start.combined(&step, start.sum.add(&step.sum.mul(&counter)), true, true).filter(|_| is_steady);
         }
-        // It may hold what another value was in the iteration before.
         let next = common(latches.into_iter().map(|(value, _)| self.symbolic(value)))?;
-        let shifted = |to: &Sum| {
-            next.sum.substitute(|atom| if atom == Atom::Counter(counted) { to.clone() } else { Sum::variable(atom) })
-        };
-        let follows = next.base == start.base && next.needs.is_empty() && shifted(&Sum::constant(-1)) == start.sum;
-        start
-            .combined(&next, shifted(&counter.plus(-1)), true, true)
-            .filter(|_| follows && !self.varies_in(&next.sum, counted, false))
+        self.one_step_behind(start, next, counted)
+    }
+
+    /// A PHI that holds what `next` was in the iteration before, and starts with what it would have
+    /// been before the first. LLVM hands on a row of a table so, to save a load.
+    fn one_step_behind(&mut self, mut start: Symbolic, next: Symbolic, counted: LoopId) -> Option<Symbolic> {
+        let counter = Atom::Counter(counted);
+        if let Some(Base::Row(_, row)) = &next.base {
+            if self.varies_in(row, counted, false) {
+                return None;
+            }
+            start = self.as_row(start)?;
+        }
+        if !next.needs.is_empty()
+            || self.varies_in(&next.sum, counted, false)
+            || at(&next, counter, &Sum::constant(-1)) != (start.base.clone(), start.sum.clone())
+        {
+            return None;
+        }
+        let (base, sum) = at(&next, counter, &Sum::variable(counter).plus(-1));
+        Symbolic { base, ..start }.combined(&next, sum, true, true)
+    }
+
+    /// Describes a pointer that is loaded from a fixed place as a row of a table too.
+    fn as_row(&mut self, pointer: Symbolic) -> Option<Symbolic> {
+        let Some(Base::Invariant(base)) = pointer.base else { return Some(pointer) };
+        let load = Some(self.origin(base)).filter(|&load| self.takes_all_forms && self.is_fresh(load))?;
+        self.row(load, pointer.bits)?.combined(&pointer, pointer.sum.clone(), true, true)
     }
 
     /// Whether a sum changes within a loop; through its plain counter only if that `counts`.

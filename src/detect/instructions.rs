@@ -64,6 +64,7 @@ pub fn role(host: Host, instruction: Value) -> Role {
     let is_scope_declaration = || instruction.callee().is_some_and(|name| name.ends_with("noalias.scope.decl"));
     match (opcode, intrinsic.as_deref()) {
         (LLVMCall, Some("lifetime" | "dbg" | "assume" | "donothing" | "prefetch")) => Role::Ignored,
+        (LLVMCall, Some("stacksave" | "stackrestore")) => Role::Ignored,
         (LLVMCall, Some("experimental")) if is_scope_declaration() => Role::Ignored,
         // The model tells a switch from a branch by the type of what it decides on.
         (LLVMSwitch, _) if instruction.operand(0).ty().kind() == TypeKind::Int(1) => {

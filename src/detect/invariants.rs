@@ -1,21 +1,40 @@
 //! Values that can be computed before the region, and the parameters made of them.
 
 use super::cfg::{BlockId, Cfg};
+use super::guesses::Guess;
 use super::instructions::{Role, role};
 use super::shape::Shape;
 use super::symbolic::{Base, Piece, Sum, Symbolic};
 use crate::limits;
 use crate::llvm::{Host, Opcode, Type, Value};
-use crate::model::{Invariant, InvariantId, ParamId, ParamValue, ValueId};
+use crate::model::{Invariant, InvariantId, ParamId, ParamValue, Probe, ValueId};
 use std::collections::{BTreeSet, HashMap};
 
-/// Loads of one type from one invariant address.
+/// Loads of one type from one invariant address, or values that one scan stands for.
 pub struct LoadClass {
     pub load: InvariantId,
     pub members: Vec<Value>,
     /// What stands for its members: `load`, or the same load just before the region.
     pub value: InvariantId,
-    key: (Option<Base>, Sum, Type),
+    pub(super) source: Source,
+}
+
+/// The address and the type of a load.
+type Cell = (Option<Base>, Sum, Type);
+
+pub(super) enum Source {
+    Cell(Cell),
+    Scan(Probe<Sum>),
+}
+
+impl LoadClass {
+    pub fn probe(&self) -> Option<&Probe<Sum>> {
+        if let Source::Scan(probe) = &self.source { Some(probe) } else { None }
+    }
+
+    fn reads(&self, cell: &Cell) -> bool {
+        matches!(&self.source, Source::Cell(own) if own == cell)
+    }
 }
 
 /// All that is known about the values of one region.
@@ -32,6 +51,8 @@ pub struct Symbols<'a> {
     pub(super) claimed: &'a [bool],
     /// Whether arrays behind Fortran's descriptors are assumed to have unit stride.
     pub(super) has_descriptors: bool,
+    pub(super) takes_all_forms: bool,
+    pub(super) guesses: Vec<Guess>,
     pub values: Vec<Value>,
     pub invariants: Vec<Invariant>,
     pub params: Vec<ParamValue>,
@@ -66,6 +87,8 @@ impl<'a> Symbols<'a> {
             uncounted: BTreeSet::new(),
             pinned: None,
             has_descriptors: false,
+            takes_all_forms: false,
+            guesses: Vec::new(),
             values: Vec::new(),
             invariants: Vec::new(),
             params: Vec::new(),
@@ -130,7 +153,7 @@ impl<'a> Symbols<'a> {
         found
     }
 
-    fn add_invariant(&mut self, invariant: Invariant) -> InvariantId {
+    pub(super) fn add_invariant(&mut self, invariant: Invariant) -> InvariantId {
         self.invariants.push(invariant);
         InvariantId(self.invariants.len() - 1)
     }
@@ -158,7 +181,7 @@ impl<'a> Symbols<'a> {
         }
     }
 
-    fn load_key(&mut self, load: Value) -> Option<(Option<Base>, Sum, Type)> {
+    fn load_key(&mut self, load: Value) -> Option<Cell> {
         let address = self.invariant(load.address())?;
         Some(match self.symbolic(load.address()) {
             Some(known) if known.needs.is_empty() => (known.base, known.sum, load.ty()),
@@ -178,7 +201,7 @@ impl<'a> Symbols<'a> {
                 || matches!(self.invariants[class.load], Invariant::Load(_, own) if own == address)
                 || self.home(class.members[0]).is_some_and(|first| self.cfg.dominates(first, home))
         };
-        if let Some(class) = self.classes.iter().position(|class| class.key == key && serves(class)) {
+        if let Some(class) = self.classes.iter().position(|class| class.reads(&key) && serves(class)) {
             self.classes[class].members.push(load);
             return Some(self.classes[class].value);
         }
@@ -187,8 +210,14 @@ impl<'a> Symbols<'a> {
         let new = Invariant::Load(self.id_of(load), twin.map_or(Some(address), |twin| self.invariant(twin.address()))?);
         let id = self.add_invariant(new);
         let value = twin.and_then(|twin| self.invariant(twin)).unwrap_or(id);
-        self.classes.push(LoadClass { load: id, members: vec![load], value, key });
+        self.classes.push(LoadClass { load: id, members: vec![load], value, source: Source::Cell(key) });
         Some(value)
+    }
+
+    /// Whether a load gives what its cell holds in the region, provided that the region does not write it.
+    pub(super) fn is_fresh(&self, load: Value) -> bool {
+        load.is(Opcode::LLVMLoad)
+            && (self.home(load).is_some() || (gives_what_is_stored(load) && self.loads_just_before().contains(&load)))
     }
 
     /// The loads on the only way into the region after which nothing is written.
@@ -213,9 +242,7 @@ impl<'a> Symbols<'a> {
 
     /// The instruction or argument that an invariant repeats.
     pub fn origin(&self, id: InvariantId) -> Value {
-        let (Invariant::Outside(value) | Invariant::Compute(value, _) | Invariant::Load(value, _)) =
-            self.invariants[id];
-        self.values[value.0]
+        self.values[self.invariants[id].source().0]
     }
 
     /// The classes of loads that an invariant is computed from, not looking through them.
@@ -235,13 +262,16 @@ impl<'a> Symbols<'a> {
             &(ParamValue::Signed(invariant) | ParamValue::Unsigned(invariant)) => self.classes_in(invariant),
             ParamValue::Product(factors) => factors.iter().flat_map(|&factor| self.classes_in_param(factor)).collect(),
             &ParamValue::Quotient(dividend, _) => self.classes_in_param(dividend),
+            ParamValue::Floor { dividend, divisor } => {
+                dividend.variables().chain(divisor.variables()).flat_map(|part| self.classes_in_param(part)).collect()
+            }
         }
     }
 }
 
 /// Whether one copy can stand for both. It drops the flags of integers, but keeps those of
 /// floating-point numbers, which change the result.
-fn is_same(first: Value, second: Value) -> bool {
+pub(super) fn is_same(first: Value, second: Value) -> bool {
     first.is_same_operation(second)
         && first.callee() == second.callee()
         && first.fast_math() == second.fast_math()

@@ -20,7 +20,7 @@ fn with(sum: &Sum, counter: Atom, value: &Sum) -> Sum {
 }
 
 /// The base and the sum of a value, for one value of a counter.
-fn at(known: &Symbolic, counter: Atom, value: &Sum) -> (Option<Base>, Sum) {
+pub(super) fn at(known: &Symbolic, counter: Atom, value: &Sum) -> (Option<Base>, Sum) {
     let base = match &known.base {
         Some(Base::Row(table, row)) => Some(Base::Row(*table, with(row, counter, value))),
         other => other.clone(),

@@ -2,19 +2,24 @@
 //! ScalarEvolution, so a function without such a region costs little.
 
 pub mod cfg;
+mod complex;
 pub mod conditions;
 mod descriptors;
 mod frozen;
 mod function;
+mod guesses;
 mod inductions;
 pub mod instructions;
 pub mod invariants;
 mod merges;
 pub mod needs;
 pub mod pointers;
+mod probes;
 pub mod region;
 pub mod shape;
+mod steps;
 pub mod symbolic;
+mod views;
 
 use crate::decline::{Decline, Obstacle, contain};
 use crate::limits;
@@ -51,6 +56,8 @@ pub struct Search<'a> {
     pub host: Host,
     pub cfg: &'a Cfg,
     pub options: &'a Options,
+    /// Unless set, only the forms of the first release are modelled, as its JSCoP files expect.
+    pub takes_all_forms: bool,
     /// By block: whether it is in a region that has been taken.
     claimed: Vec<bool>,
     pub taken: Vec<Shape>,
@@ -62,7 +69,8 @@ pub type Attempt<'a> = dyn FnMut(&Search, &Shape) -> Result<(), Rejection> + 'a;
 
 impl<'a> Search<'a> {
     pub fn new(host: Host, cfg: &'a Cfg, options: &'a Options) -> Self {
-        Search { host, cfg, options, claimed: vec![false; cfg.blocks.len()], taken: Vec::new(), rejected: Vec::new() }
+        let claimed = vec![false; cfg.blocks.len()];
+        Search { host, cfg, options, takes_all_forms: true, claimed, taken: Vec::new(), rejected: Vec::new() }
     }
 
     pub fn run(&mut self, attempt: &mut Attempt) {
@@ -156,13 +164,16 @@ impl<'a> Search<'a> {
 }
 
 impl Detection {
+    /// The cached analysis, which takes all forms.
     pub fn of(host: Host, options: &Options) -> Rc<Detection> {
-        host.cached(Cache::Detection, || {
-            let cfg = Cfg::new(host);
-            let mut search = Search::new(host, &cfg, options);
-            search.run(&mut |search, shape| Region::validate(search, shape, &[]).map(drop));
-            let (scops, rejected) = (search.taken, search.rejected);
-            Detection { cfg, scops, rejected }
-        })
+        host.cached(Cache::Detection, || Detection::new(host, options, true))
+    }
+
+    pub fn new(host: Host, options: &Options, takes_all_forms: bool) -> Detection {
+        let cfg = Cfg::new(host);
+        let mut search = Search { takes_all_forms, ..Search::new(host, &cfg, options) };
+        search.run(&mut |search, shape| Region::validate(search, shape, &[]).map(drop));
+        let (scops, rejected) = (search.taken, search.rejected);
+        Detection { cfg, scops, rejected }
     }
 }

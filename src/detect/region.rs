@@ -2,6 +2,7 @@
 
 use super::cfg::{BlockId, Cfg, LoopId};
 use super::conditions::Condition;
+use super::guesses::Guess;
 use super::instructions::{Role, role};
 use super::invariants::Symbols;
 use super::shape::{Shape, shapes_from};
@@ -101,21 +102,30 @@ impl<'a> Region<'a> {
         }
         check_edges(cfg, shape)?;
         let errors = error_blocks(search, shape)?;
-        let mut uncounted = BTreeSet::new();
+        check_stack_marks(search, shape)?;
+        let (mut uncounted, mut guesses) = (BTreeSet::new(), Vec::new());
         loop {
             let mut symbols = Symbols::new(search.host, cfg, shape, &search.claimed);
             (symbols.errors, symbols.uncounted) = (errors.clone(), uncounted.clone());
             symbols.has_descriptors =
                 options.fortran_arrays.unwrap_or_else(|| search.host.function.was_compiled_by("flang"));
             symbols.pinned = options.hoist_loads.then(|| pinned.to_vec());
+            (symbols.takes_all_forms, symbols.guesses) = (search.takes_all_forms, guesses.clone());
             let mut region = Region { symbols, opaque: Vec::new() };
+            if extend(&mut guesses, region.guesses_about_branches()) {
+                continue;
+            }
             region.check_branches(search)?;
             let boxed_loops = region.opaque.iter().flat_map(|unit| unit.loops(cfg));
             let found: BTreeSet<BlockId> = boxed_loops.flat_map(|inner| cfg.blocks[inner.0].members.clone()).collect();
-            if found.is_subset(&uncounted) {
-                return region.check_accesses(search).map(|()| region);
+            if !found.is_subset(&uncounted) {
+                uncounted.extend(found);
+                continue;
             }
-            uncounted.extend(found);
+            region.check_accesses(search)?;
+            if !extend(&mut guesses, region.symbols.guesses_about_strides()) {
+                return Ok(region);
+            }
         }
     }
 
@@ -159,9 +169,9 @@ impl<'a> Region<'a> {
         }
     }
 
-    /// The smallest subregion in which all ways from a branch on data meet again.
-    fn enclose(&self, search: &Search, block: BlockId) -> Result<Shape, Rejection> {
-        let (cfg, shape, options) = (self.symbols.cfg, self.symbols.shape, search.options);
+    /// The smallest subregion in which all ways from a branch meet again.
+    pub(super) fn smallest_unit(&self, block: BlockId) -> Option<Shape> {
+        let (cfg, shape) = (self.symbols.cfg, self.symbols.shape);
         let above = std::iter::successors(Some(block), |&block| cfg.blocks[block].dominator)
             .take_while(|&start| shape.contains(start));
         let starts = above.flat_map(|start| {
@@ -176,6 +186,12 @@ impl<'a> Region<'a> {
         let mut units = starts.filter_map(|(start, level)| {
             shapes_from(cfg, start, level).find(|unit| unit.contains(block) && is_whole(unit))
         });
+        units.next()
+    }
+
+    /// The unit around a branch on data, if the options allow what is in it.
+    fn enclose(&self, search: &Search, block: BlockId) -> Result<Shape, Rejection> {
+        let (cfg, shape, options) = (self.symbols.cfg, self.symbols.shape, search.options);
         let ends_loop =
             cfg.blocks[block].innermost.is_some_and(|inner| cfg.onward(block).any(|to| !cfg.contains(inner, to)));
         let must_end = |inner: LoopId| {
@@ -191,7 +207,7 @@ impl<'a> Region<'a> {
                 && (has_loop || options.nonaffine_branches)
         };
         let obstacle = if ends_loop { Obstacle::LoopBound } else { Obstacle::Branch };
-        units.next().filter(is_allowed).ok_or_else(|| reject(obstacle, cfg.terminator(block)))
+        self.smallest_unit(block).filter(is_allowed).ok_or_else(|| reject(obstacle, cfg.terminator(block)))
     }
 
     fn check_accesses(&mut self, search: &Search) -> Result<(), Rejection> {
@@ -227,6 +243,33 @@ impl<'a> Region<'a> {
         }
         Ok(())
     }
+}
+
+/// Adds the guesses that are new, and returns whether there were any.
+fn extend(guesses: &mut Vec<Guess>, mut more: Vec<Guess>) -> bool {
+    more.retain(|guess| !guesses.contains(guess));
+    guesses.extend(&more);
+    !more.is_empty()
+}
+
+/// clang marks the stack round an array of variable length, and the marks stay when the length
+/// turns out constant. A region allocates nothing, so marks that begin and end in it do nothing.
+fn check_stack_marks(search: &Search, shape: &Shape) -> Result<(), Rejection> {
+    let cfg = search.cfg;
+    let is_inside = |mark: Value, name: &str| {
+        mark.intrinsic().is_some_and(|own| own == name) && cfg.block_of(mark).is_some_and(|block| shape.contains(block))
+    };
+    for mark in shape.blocks.iter().flat_map(|&block| cfg.blocks[block].block.instructions()) {
+        let is_paired = match mark.intrinsic().as_deref() {
+            Some("stacksave") => mark.users().all(|user| is_inside(user, "stackrestore")),
+            Some("stackrestore") => is_inside(mark.operand(0), "stacksave"),
+            _ => continue,
+        };
+        if !is_paired || !search.takes_all_forms {
+            return Err(reject(Obstacle::Instruction, mark));
+        }
+    }
+    Ok(())
 }
 
 /// The new code is hooked in on the edges into and out of a region, and every cycle is a loop.

@@ -11,6 +11,7 @@ use super::needs::{Cause, Need};
 use crate::limits;
 use crate::llvm::{Opcode, TypeKind, Value};
 use crate::model::{InvariantId, ParamId, ParamValue, Poly};
+use std::collections::BTreeMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Atom {
@@ -66,6 +67,27 @@ pub fn is_affine(sum: &Sum) -> bool {
 
 pub fn is_fixed(sum: &Sum) -> bool {
     sum.variables().all(|atom| matches!(atom, Atom::Param(_)))
+}
+
+pub fn params_of(monomial: &[Atom]) -> Vec<ParamId> {
+    monomial.iter().filter_map(|atom| if let Atom::Param(id) = atom { Some(*id) } else { None }).collect()
+}
+
+/// A sum in which nothing varies.
+pub fn in_params(sum: &Sum) -> Poly<ParamId> {
+    sum.terms().map(|(monomial, coefficient)| (params_of(&monomial), coefficient)).collect()
+}
+
+/// For each thing that varies in a multilinear sum, what one step of it adds.
+pub fn steps(sum: &Sum) -> Vec<(Atom, Sum)> {
+    let mut steps: BTreeMap<Atom, Vec<(Vec<Atom>, i128)>> = BTreeMap::new();
+    for (monomial, coefficient) in sum.terms() {
+        if let Some(&varying) = monomial.iter().find(|atom| !matches!(atom, Atom::Param(_))) {
+            let factors = params_of(&monomial).into_iter().map(Atom::Param).collect();
+            steps.entry(varying).or_default().push((factors, coefficient));
+        }
+    }
+    steps.into_iter().map(|(atom, terms)| (atom, Sum::from_iter(terms))).collect()
 }
 
 impl Symbolic {
@@ -145,7 +167,7 @@ impl Symbols<'_> {
         self.depth += 1;
         let is_claimed = self.cfg.block_of(value).is_some_and(|block| self.claimed[block.0]);
         let opened = (self.depth <= limits::EXPRESSION_DEPTH && !is_claimed).then(|| self.open(value, bits)).flatten();
-        let found = opened.or_else(|| self.opaque(value, bits));
+        let found = opened.or_else(|| self.guessed_length(value, bits)).or_else(|| self.opaque(value, bits));
         self.depth -= 1;
         self.known_sums.insert(value, found.clone());
         found
@@ -164,8 +186,9 @@ impl Symbols<'_> {
             });
         }
         let param = self.param_sum(ParamValue::Signed(invariant));
-        Some(match self.has_descriptors.then(|| descriptors::unit_stride(self.host.function, origin)).flatten() {
-            Some(bytes) => Symbolic::exact(Sum::constant(bytes), bits, vec![Need::exactly(param, bytes)]),
+        let described = if self.has_descriptors { descriptors::unit_stride(self.host.function, origin) } else { None };
+        Some(match described.or_else(|| self.guessed_stride(origin)) {
+            Some(stride) => Symbolic::exact(Sum::constant(stride), bits, vec![Need::exactly(param, stride)]),
             None => Symbolic::exact(param, bits, Vec::new()),
         })
     }
@@ -260,6 +283,7 @@ impl Symbols<'_> {
             LLVMLoad if value.ty().is_pointer() => {
                 self.row(value, bits).filter(|row| !matches!(&row.base, Some(Base::Row(_, at)) if is_fixed(at)))
             }
+            LLVMSDiv | LLVMUDiv if constant().is_none() && self.takes_all_forms => self.number_of_group(value, bits),
             LLVMFreeze => self.open_freeze(value, bits),
             LLVMTrunc => {
                 let wide = self.symbolic(value.operand(0))?;

@@ -57,7 +57,7 @@ impl Emitter<'_> {
         for (index, step) in guard.steps.iter().enumerate() {
             checker.e.blame_step(checker.ok, index);
             checker.step(step);
-            if !is_early && matches!(step, Step::Preload(index, _) if index + 1 == checker.e.scop.preloads.len()) {
+            if !is_early && step.preload().is_some_and(|index| index + 1 == checker.e.scop.preloads.len()) {
                 checker.e.blame_next(checker.ok, Cause::TooSmall);
                 checker.e.gate(gate, fallback);
             }
@@ -146,6 +146,10 @@ impl<'e, 'a> Checker<'e, 'a> {
                         self.e.param(dividend),
                     ));
                 }
+                ParamValue::Floor { dividend, divisor } => {
+                    self.polynomial(self.e.b.truth(true), dividend);
+                    self.polynomial(self.e.b.truth(true), divisor);
+                }
                 _ => {}
             }
             if param.bits == crate::limits::PARAMETER_BITS && modelled.contains(&param.name) {
@@ -191,6 +195,10 @@ impl<'e, 'a> Checker<'e, 'a> {
     fn step(&mut self, step: &Step) {
         match step {
             Step::Preload(index, context) => self.preload(*index, context),
+            Step::FirstValue { preload, context, probe, first } => {
+                self.first_value(self.e.scop.preloads[*preload].load, context, probe, first);
+            }
+            Step::Scan { preload, probe, ranges } => self.scan(*preload, probe, ranges),
             Step::Avoid(condition) => self.require(self.e.b.not(self.e.test(condition))),
             Step::Touches(array, interval) => {
                 let (b, new) = (&self.e.b, self.extent(interval));
@@ -235,10 +243,19 @@ impl<'e, 'a> Checker<'e, 'a> {
             .named(&format!("polly.preload.{}.merge", load.name()));
         let slot = self.e.stack_slot(load.ty(), &format!("{}.preload.s2a", load.name()));
         self.e.b.store(value, slot, 0, None);
-        self.e.invariants[preload.load.0] = Some(value);
         let first = self.number(address);
-        self.cells.push((runs, [first, self.e.b.add(first, self.e.b.int(preload.bytes as i64 - 1))]));
+        self.define(preload.load, value, runs, [first, self.e.b.add(first, self.e.b.int(preload.bytes as i64 - 1))]);
+    }
+
+    /// Ends the next preload, which has read the bytes of `cell` if it `ran`.
+    pub(super) fn define(&mut self, id: InvariantId, value: Value, ran: Value, cell: [Value; 2]) {
+        self.e.invariants[id.0] = Some(value);
+        self.cells.push((ran, cell));
         self.materialize();
+    }
+
+    pub(super) fn has_run(&self, preload: usize) -> Value {
+        self.cells[preload].0
     }
 }
 

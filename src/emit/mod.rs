@@ -16,6 +16,7 @@ mod outline;
 mod overlap;
 mod promises;
 mod rows;
+mod scan;
 mod sort;
 mod steps;
 mod storage;

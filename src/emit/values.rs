@@ -13,7 +13,7 @@ impl Emitter<'_> {
         if self.invariants[id.0].is_none() {
             self.invariants[id.0] = Some(match &self.scop.invariants[id] {
                 Invariant::Outside(value) => self.links.values[value.0],
-                Invariant::Load(..) => return None,
+                Invariant::Load(..) | Invariant::Scanned(_) => return None,
                 Invariant::Compute(value, inputs) => {
                     let mut inputs: Vec<Value> =
                         inputs.iter().map(|&input| self.try_invariant(input)).collect::<Option<_>>()?;
@@ -61,6 +61,15 @@ impl Emitter<'_> {
                 &ParamValue::Quotient(dividend, divisor) => {
                     let dividend = self.try_param(dividend)?;
                     self.b.binary(Opcode::LLVMAShr, dividend, self.b.int(divisor.ilog2().into()))
+                }
+                ParamValue::Floor { dividend, divisor } => {
+                    for part in dividend.variables().chain(divisor.variables()) {
+                        self.try_param(part)?;
+                    }
+                    let b = &self.b;
+                    let (dividend, divisor) = (self.polynomial(dividend), b.max(self.polynomial(divisor), b.int(1)));
+                    let is_rounded_up = b.not(b.at_most(b.int(0), b.binary(Opcode::LLVMSRem, dividend, divisor)));
+                    b.sub(b.binary(Opcode::LLVMSDiv, dividend, divisor), b.resize(is_rounded_up, dividend.ty(), false))
                 }
             });
         }

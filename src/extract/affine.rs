@@ -4,7 +4,7 @@ use super::{Extractor, delinearize};
 use crate::detect::cfg::{BlockId, LoopId};
 use crate::detect::conditions::Condition;
 use crate::detect::needs::Need;
-use crate::detect::symbolic::{Atom, Piece, Sum, is_affine};
+use crate::detect::symbolic::{Atom, Piece, Sum, in_params, is_affine, params_of};
 use crate::isl::{Aff, Map, MultiAff, PwAff, Set, Space};
 use crate::limits;
 use crate::llvm::TypeKind;
@@ -206,15 +206,6 @@ impl Extractor<'_, '_> {
             beyond.iter().flatten().for_each(|excess| self.avoid(block, &excess.nonneg_set(), wraps));
         }
     }
-}
-
-pub fn params_of(monomial: &[Atom]) -> Vec<ParamId> {
-    monomial.iter().filter_map(|atom| if let Atom::Param(id) = atom { Some(*id) } else { None }).collect()
-}
-
-/// A sum in which nothing varies.
-pub fn in_params(sum: &Sum) -> Poly<ParamId> {
-    sum.terms().map(|(monomial, coefficient)| (params_of(&monomial), coefficient)).collect()
 }
 
 /// `{ [x..., c] -> [x..., d] : c < d }`

@@ -1,6 +1,5 @@
 //! The arrays of a region, and the subscripts of each use of one.
 
-use super::affine::in_params;
 use super::{Extractor, delinearize};
 use crate::decline::{Decline, Obstacle};
 use crate::detect::Rejection;
@@ -8,7 +7,7 @@ use crate::detect::cfg::BlockId;
 use crate::detect::instructions::{Role, role};
 use crate::detect::needs::Need;
 use crate::detect::region::{Address, pointers};
-use crate::detect::symbolic::{Base, Sum, is_affine};
+use crate::detect::symbolic::{Base, Sum, in_params, is_affine};
 use crate::isl::{Aff, Dim, PwAff, Set};
 use crate::llvm::{Opcode, Type, TypeKind, Value};
 use crate::model::{Access, Array, ArrayId, ArrayKind, InvariantId, Poly, gcd};
@@ -76,8 +75,13 @@ impl Extractor<'_, '_> {
                 }
             }
         }
-        let mut class = 0;
-        while let Some(&load) = self.region.symbols.classes.get(class).map(|class| &class.members[0]) {
+        // Describing an address may find more classes.
+        for class in 0.. {
+            let Some(own) = self.region.symbols.classes.get(class) else { break };
+            if own.probe().is_some() {
+                continue;
+            }
+            let load = own.members[0];
             let block = self.region.symbols.home(load).expect("a member is in the region");
             self.add_use(load, block, Purpose::Preload(class), load.address(), Some(load.ty()));
             for member in self.region.symbols.classes[class].members.clone() {
@@ -86,7 +90,6 @@ impl Extractor<'_, '_> {
                     self.require(home, &known.needs, true);
                 }
             }
-            class += 1;
         }
         let elements = self.element_sizes();
         let strides: Vec<Vec<Sum>> =

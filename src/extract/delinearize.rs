@@ -3,8 +3,7 @@
 //! Any choice of strides gives the right addresses. Whether different subscripts mean
 //! different cells is checked at run time, so the choice only decides how often that passes.
 
-use super::affine::params_of;
-use crate::detect::symbolic::{Atom, Sum};
+use crate::detect::symbolic::{self, Atom, Sum};
 use crate::model::gcd;
 use std::collections::BTreeMap;
 
@@ -13,17 +12,7 @@ const SHORTEST_ROW: i128 = 16;
 
 /// For each thing that varies, the bytes that one step of it moves.
 fn steps(offset: &Sum) -> Vec<Sum> {
-    let mut steps: BTreeMap<Atom, Vec<(Vec<Atom>, i128)>> = BTreeMap::new();
-    for (monomial, coefficient) in offset.terms() {
-        if let Some(&varying) = monomial.iter().find(|atom| !matches!(atom, Atom::Param(_))) {
-            steps
-                .entry(varying)
-                .or_default()
-                .push((params_of(&monomial).into_iter().map(Atom::Param).collect(), coefficient));
-        }
-    }
-    let positive = |step: Sum| step.scale(step.leading().1.signum());
-    steps.into_values().map(Sum::from_iter).map(positive).collect()
+    symbolic::steps(offset).into_iter().map(|(_, step)| step.scale(step.leading().1.signum())).collect()
 }
 
 /// One stride for each leading monomial. A diagonal adds to a step, so the plainest is taken.

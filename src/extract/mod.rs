@@ -23,7 +23,7 @@ use crate::detect::{Rejection, Search};
 use crate::isl::{Set, Space};
 use crate::limits;
 use crate::llvm::{Type, Value};
-use crate::model::{AccessRef, Array, ArrayId, Check, NodeId, Param, ParamId, Preload, Scop, Stmt, Ty};
+use crate::model::{AccessRef, Array, ArrayId, Check, NodeId, Param, ParamId, Preload, Scan, Scop, Stmt, Ty};
 use crate::options::Options;
 use std::collections::{BTreeMap, HashMap};
 
@@ -49,6 +49,8 @@ struct Extractor<'a, 'b> {
     scalars: HashMap<(Value, bool), ArrayId>,
     synthesizable: HashMap<Value, bool>,
     errno: Option<(Errno, ArrayId)>,
+    /// By class.
+    scans: BTreeMap<usize, Scan>,
 }
 
 enum Refusal {
@@ -100,6 +102,7 @@ impl<'a, 'b> Extractor<'a, 'b> {
             scalars: HashMap::new(),
             synthesizable: HashMap::new(),
             errno: None,
+            scans: BTreeMap::new(),
         }
     }
 

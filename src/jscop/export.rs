@@ -34,6 +34,7 @@ pub fn document(scop: &Scop, place: &Place) -> Document {
     };
     Document {
         version: Some(VERSION),
+        all_forms: true,
         name: place.region_name(),
         arrays: scop.arrays.iter().filter(|array| array.is_memory()).map(array).collect(),
         context: scop.context.to_string(),

@@ -37,13 +37,17 @@ pub fn function_in_file_name(function: &str) -> String {
     file_name_part(function, FUNCTION_BYTES)
 }
 
+fn prefix_of(function: &str) -> String {
+    function_in_file_name(function) + "___"
+}
+
 impl Place {
     pub fn region_name(&self) -> String {
         format!("{}---{}", self.entry, self.exit)
     }
 
     fn prefix(&self) -> String {
-        function_in_file_name(&self.function) + "___"
+        prefix_of(&self.function)
     }
 
     pub fn file_name(&self) -> String {
@@ -57,9 +61,9 @@ fn dotted(postfix: Option<&str>) -> String {
 }
 
 /// The files of the function, each after the name of its region, in order.
-fn listing(place: &Place, directory: &Path, postfix: Option<&str>) -> Result<Vec<(String, PathBuf)>, String> {
+fn listing(function: &str, directory: &Path, postfix: Option<&str>) -> Result<Vec<(String, PathBuf)>, String> {
     let entries = std::fs::read_dir(directory).map_err(|error| format!("{}: {error}", directory.display()))?;
-    let (prefix, suffix) = (place.prefix(), format!(".jscop{}", dotted(postfix)));
+    let (prefix, suffix) = (prefix_of(function), format!(".jscop{}", dotted(postfix)));
     let of_function = |entry: std::fs::DirEntry| {
         let region = entry.file_name().to_str()?.strip_prefix(&prefix)?.strip_suffix(&suffix)?.to_owned();
         region.starts_with('%').then(|| (region, entry.path()))
@@ -69,9 +73,16 @@ fn listing(place: &Place, directory: &Path, postfix: Option<&str>) -> Result<Vec
     Ok(files)
 }
 
+/// Whether the function's files were written for the present model. If not, its regions must be
+/// drawn and modelled as they were then.
+pub fn takes_all_forms(function: &str, directory: &Path, postfix: Option<&str>) -> bool {
+    let files = listing(function, directory, postfix).unwrap_or_default();
+    files.iter().any(|(_, path)| Document::read(path).is_ok_and(|document| document.all_forms))
+}
+
 /// The blocks at which the function's files end, unless the region has a file of its own name.
 pub fn other_exits(place: &Place, directory: &Path, postfix: Option<&str>) -> Vec<String> {
-    let files = listing(place, directory, postfix).unwrap_or_default();
+    let files = listing(&place.function, directory, postfix).unwrap_or_default();
     let has_own = files.iter().any(|(region, _)| *region == place.region_name());
     files.iter().filter(|_| !has_own).filter_map(|(region, _)| Some(region.rsplit_once("---")?.1.to_owned())).collect()
 }
@@ -83,8 +94,10 @@ pub fn find(scop: &Scop, place: &Place, directory: &Path, postfix: Option<&str>)
     if expected.exists() {
         return Ok(expected);
     }
-    let files: Vec<_> =
-        listing(place, directory, postfix)?.into_iter().map(|(_, path)| (Document::read(&path), path)).collect();
+    let files: Vec<_> = listing(&place.function, directory, postfix)?
+        .into_iter()
+        .map(|(_, path)| (Document::read(&path), path))
+        .collect();
     let is_own = |document: &Document| {
         let mut names = document.statements.iter().map(|entry| &entry.name);
         names.any(|name| scop.stmts.iter().any(|stmt| stmt.name == *name))

@@ -15,6 +15,9 @@ pub struct Document {
     pub arrays: Vec<ArrayEntry>,
     pub context: String,
     pub statements: Vec<StatementEntry>,
+    /// The model takes in forms of loops that those of Polly and of our first release leave out.
+    #[serde(default)]
+    pub all_forms: bool,
 }
 
 #[derive(Debug, Deserialize, Serialize)]

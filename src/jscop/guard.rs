@@ -12,6 +12,9 @@ pub fn extend_check(original: &Scop, scop: &mut Scop, moved: &[AccessRef]) -> Re
     let widened: BTreeSet<ArrayId> = moved.iter().filter_map(in_memory).collect();
     let overwritten: BTreeSet<ArrayId> =
         moved.iter().filter(|&&at| scop.node(at).is_write()).filter_map(in_memory).collect();
+    if !overwritten.is_empty() && scop.preloads.iter().any(|preload| preload.scan.is_some()) {
+        return Err("with the new writes, it cannot be ruled out that scanned data change".to_owned());
+    }
     let mut steps = Vec::new();
     for &array in &widened {
         steps.extend((is_written(scop, array) && scop.arrays[array].rank() > 1).then_some(Check::Injective(array)));

@@ -15,7 +15,7 @@ mod order;
 mod redirect;
 mod statements;
 
-pub use files::{Place, function_in_file_name, other_exits};
+pub use files::{Place, function_in_file_name, other_exits, takes_all_forms};
 pub use format::Document;
 
 use crate::decline::{Decline, Obstacle, contain};

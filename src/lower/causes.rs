@@ -1,7 +1,7 @@
 //! What it means to the user when a part of the run-time check fails.
 
 use crate::isl::{Aff, Set};
-use crate::model::{Check, Scop};
+use crate::model::{Check, Invariant, Param, ParamValue, Scop};
 use std::fmt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,6 +23,10 @@ impl Cause {
         let avoids_any = original.checks.iter().any(|check| matches!(check, Check::Avoid(_)));
         let pinned = if avoids_any { pinned_params(original) } else { Vec::new() };
         let of_check = |check: &Check| match check {
+            Check::Scan(_) => Cause::Scan,
+            Check::Avoid(avoided) if avoided.used_params().iter().any(|name| is_scanned_flag(result, name)) => {
+                Cause::Scan
+            }
             Check::Avoid(avoided) if avoided.used_params().iter().any(|name| pinned.contains(name)) => Cause::Stride,
             Check::Avoid(_) | Check::InRange { .. } | Check::Preload(_) | Check::Touches(..) => Cause::OutOfRange,
             Check::Spares(..) | Check::Injective(_) | Check::Apart(..) => Cause::Overlap,
@@ -42,6 +46,15 @@ impl fmt::Display for Cause {
             Self::NoMemory => "there is no memory for buffers",
         })
     }
+}
+
+/// The first value of such a flag is tested like any parameter.
+fn is_scanned_flag(scop: &Scop, name: &str) -> bool {
+    let is_scanned = |param: &Param| match param.value {
+        ParamValue::Unsigned(flag) => matches!(scop.invariants[flag], Invariant::Scanned(_)),
+        _ => false,
+    };
+    scop.params.iter().any(|param| param.name == name && is_scanned(param))
 }
 
 /// The parameters that must have one positive value for a deepest statement to run as new code.

@@ -2,7 +2,7 @@
 
 use crate::isl::{PwAff, Set};
 use crate::loops::Expr;
-use crate::model::{ArrayId, Check, ParamId, Poly, Scop, Span};
+use crate::model::{ArrayId, Check, ParamId, Poly, Probe, Scan, Scop, Span};
 use crate::plan::Gate;
 
 /// Values that exist only `when` a condition holds, each from its first to its last.
@@ -14,12 +14,76 @@ pub struct Interval {
 /// A [`Check`] without isl.
 pub enum Step {
     Preload(usize, Expr),
+    /// A preload that is scanned. In these two, the variables are the counters of the scan.
+    FirstValue {
+        preload: usize,
+        context: Expr,
+        probe: Probe<Offset>,
+        first: Vec<Expr>,
+    },
+    Scan {
+        preload: usize,
+        probe: Probe<Offset>,
+        ranges: Vec<[Expr; 2]>,
+    },
     Touches(ArrayId, Interval),
     Spares(ArrayId, usize),
-    InRange { factors: Vec<Poly<ParamId>>, interval: Interval, least: i64, most: i64 },
+    InRange {
+        factors: Vec<Poly<ParamId>>,
+        interval: Interval,
+        least: i64,
+        most: i64,
+    },
     Avoid(Expr),
     Injective(ArrayId),
     Apart(ArrayId, ArrayId),
+}
+
+/// `sum(factor * value)` bytes.
+pub type Offset = Vec<(Poly<ParamId>, Expr)>;
+
+impl Step {
+    /// The preload that it makes.
+    pub fn preload(&self) -> Option<usize> {
+        match *self {
+            Step::Preload(preload, _) | Step::FirstValue { preload, .. } => Some(preload),
+            _ => None,
+        }
+    }
+
+    fn of_preload(scop: &Scop, preload: usize, context: Expr) -> Step {
+        let Some(scan) = &scop.preloads[preload].scan else { return Step::Preload(preload, context) };
+        let first = scan.first.iter().map(|counter| of_counters(scop, counter, &[]).0).collect();
+        Step::FirstValue { preload, context, probe: lower_scan(scop, scan).0, first }
+    }
+
+    fn of_scan(scop: &Scop, preload: usize) -> Step {
+        let scan = scop.preloads[preload].scan.as_ref().expect("only such a preload is scanned");
+        let (probe, ranges) = lower_scan(scop, scan);
+        Step::Scan { preload, probe, ranges }
+    }
+}
+
+/// A function of counters with these magnitudes, and its own magnitude.
+fn of_counters(scop: &Scop, function: &PwAff, magnitudes: &[f64]) -> (Expr, f64) {
+    let counters: Vec<Expr> = (0..magnitudes.len()).map(Expr::var).collect();
+    let expr = Expr::of_function(scop, function, &counters);
+    let magnitude = expr.magnitude(scop, magnitudes);
+    (expr, magnitude)
+}
+
+fn lower_scan(scop: &Scop, scan: &Scan) -> (Probe<Offset>, Vec<[Expr; 2]>) {
+    let (mut ranges, mut magnitudes) = (Vec::new(), Vec::new());
+    for span in &scan.ranges {
+        let (low, _) = of_counters(scop, &span.low, &magnitudes);
+        // Counters start at 0.
+        let (high, magnitude) = of_counters(scop, &span.high, &magnitudes);
+        ranges.push([low, high]);
+        magnitudes.push(magnitude);
+    }
+    let term =
+        |(factor, function): &(Poly<ParamId>, PwAff)| (factor.clone(), of_counters(scop, function, &magnitudes).0);
+    (scan.probe.map_offsets(&mut |offset| offset.iter().map(term).collect()), ranges)
 }
 
 pub struct Guard {
@@ -57,7 +121,8 @@ impl Guard {
         let value = |function: &PwAff| value(scop, known, function);
         let interval = |spans: &[Span]| Interval::of(scop, known, spans);
         let step = |check: &Check| match check {
-            &Check::Preload(index) => Step::Preload(index, test(&scop.preloads[index].context)),
+            &Check::Preload(index) => Step::of_preload(scop, index, test(&scop.preloads[index].context)),
+            &Check::Scan(index) => Step::of_scan(scop, index),
             Check::Touches(array, spans) => Step::Touches(*array, interval(spans)),
             &Check::Spares(array, index) => Step::Spares(array, index),
             Check::InRange { terms, least, most } => {

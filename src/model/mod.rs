@@ -9,12 +9,14 @@ mod operation;
 mod parse;
 mod poly;
 mod print;
+mod scan;
 mod split;
 mod tree;
 
 pub use body::{Access, AccessRef, Claim, Node, NodeId, Op, Stmt, Ty};
 pub use operation::{Flag, Flags, Opcode, Operation, Reducer};
 pub use poly::{Poly, gcd};
+pub use scan::{Probe, Scan};
 pub use tree::{Instances, Part, PartId, Product, Style, Tree};
 
 use crate::isl::{Aff, Map, MultiAff, PwAff, Set, Space};
@@ -78,6 +80,11 @@ pub enum ParamValue {
     Product(Vec<ParamId>),
     /// Checked to be exact.
     Quotient(ParamId, i64),
+    /// Rounded down. It is used only where the divisor is positive.
+    Floor {
+        dividend: Poly<ParamId>,
+        divisor: Poly<ParamId>,
+    },
 }
 
 /// A value that can be computed before the region.
@@ -87,6 +94,17 @@ pub enum Invariant {
     Compute(ValueId, Vec<InvariantId>),
     /// A class of loads of one type from one address, by one of them.
     Load(ValueId, InvariantId),
+    /// What a [`Scan`] finds, which has the type of this instruction.
+    Scanned(ValueId),
+}
+
+impl Invariant {
+    /// The instruction or argument that it stands for.
+    pub fn source(&self) -> ValueId {
+        match *self {
+            Self::Outside(value) | Self::Compute(value, _) | Self::Load(value, _) | Self::Scanned(value) => value,
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -99,6 +117,8 @@ pub struct Preload {
     pub statement: String,
     pub array: String,
     pub relation: Map,
+    /// For an [`Invariant::Scanned`], which is computed as the original first does.
+    pub scan: Option<Scan>,
 }
 
 #[derive(Clone)]
@@ -154,6 +174,8 @@ pub struct Span {
 pub enum Check {
     /// Runs `Scop::preloads[_]`, if all has been well so far.
     Preload(usize),
+    /// The value that `Scop::preloads[_]` has found is the same in all iterations of its scan.
+    Scan(usize),
     /// Widens an array's box to these subscripts, one span for each dimension.
     Touches(ArrayId, Vec<Span>),
     /// The box so far of an array does not hold the cell of `Scop::preloads[_]`.

@@ -116,6 +116,9 @@ impl Display for Scop {
                 "            ReadAccess :=\t[Reduction Type: NONE] [Scalar: 0]\n                {relation};"
             )?;
             writeln!(out, "            Execution Context: {}", preload.context)?;
+            if preload.scan.is_some() {
+                writeln!(out, "            Scanned for a value that all iterations share")?;
+            }
         }
         writeln!(out, "    }}\n    Context:\n    {}", self.context)?;
         writeln!(out, "    Assumed Context:\n    {}\n    Invalid Context:\n    {}", self.assumed, self.invalid)?;

@@ -36,6 +36,7 @@ pub fn select<T>(
     let mut declined = Vec::new();
     let mut budgets = Budgets::default();
     let mut search = Search::new(host, cfg, options);
+    search.takes_all_forms = crate::exchange::takes_all_forms(host, options);
     search.run(&mut |search, shape| {
         if shape.loops(cfg).any(|inner| is_processed(cfg.latch_branch(inner))) {
             return Ok(());

@@ -3,7 +3,7 @@
 use super::{Classes, Pending};
 use crate::decline::Obstacle;
 use crate::detect::pointers::root;
-use crate::extract::arrays::Purpose;
+use crate::extract::arrays::{Purpose, Use};
 use crate::extract::{Extractor, Refusal};
 use crate::isl::Set;
 use crate::llvm::Value;
@@ -18,8 +18,9 @@ impl Extractor<'_, '_> {
         for (class, own) in self.region.symbols.classes.iter().enumerate() {
             let under_branch = own.members.iter().filter(|&&load| self.is_under_branch_on_data(load));
             pinned.extend(under_branch.filter(|_| !self.is_always_safe(class)));
-            let overwrites = self.overwrites(class);
-            if self.changes(class, &overwrites, needed.contains(&class)) {
+            let Some(cell) = self.preload_use(class) else { continue };
+            let overwrites = self.overwrites(cell);
+            if self.changes(cell.access.array, &overwrites, needed.contains(&class)) {
                 pinned.extend(&own.members);
                 obstacle = Obstacle::LoadChanges;
             }
@@ -35,6 +36,7 @@ impl Extractor<'_, '_> {
     fn classes_that_shape_the_model(&self, pending: &[Pending]) -> Classes {
         let mut classes = self.classes_in_names(self.modelled.values().cloned());
         classes.extend(pending.iter().flat_map(|step| &step.needs));
+        classes.extend(self.scans.keys().flat_map(|&class| self.classes_in_probe(class)));
         classes.extend((0..self.arrays.len()).flat_map(|array| self.classes_in_layout(ArrayId(array))));
         classes
     }
@@ -46,8 +48,7 @@ impl Extractor<'_, '_> {
 
     /// For each write to the array of a class that can hit its cell: the parameters for which it
     /// does, and the step that rules them out.
-    fn overwrites(&self, class: usize) -> Vec<(Set, Pending)> {
-        let own = self.preload_use(class);
+    fn overwrites(&self, own: &Use) -> Vec<(Set, Pending)> {
         let rank = self.arrays[own.access.array].rank();
         let cell = own.access.relation(&Set::universe(&own.domain.space()), rank).range();
         let mut found = Vec::new();
@@ -62,8 +63,7 @@ impl Extractor<'_, '_> {
     }
 
     /// Whether the check that the cell of a class is not written would fail too often, or cannot be made.
-    fn changes(&self, class: usize, overwrites: &[(Set, Pending)], is_needed: bool) -> bool {
-        let array = self.preload_use(class).access.array;
+    fn changes(&self, array: ArrayId, overwrites: &[(Set, Pending)], is_needed: bool) -> bool {
         if overwrites.iter().any(|(params, step)| self.finite_domain(step.block).params().is_subset(params)) {
             return true;
         }
@@ -77,18 +77,20 @@ impl Extractor<'_, '_> {
         unbounded.any(|write| write.access.array == array || self.may_overlap(write.access.array, array))
     }
 
-    pub(super) fn address_of(&self, class: usize) -> InvariantId {
+    /// A class that is scanned has none.
+    pub(super) fn address_of(&self, class: usize) -> Option<InvariantId> {
         let symbols = &self.region.symbols;
-        let Invariant::Load(_, address) = symbols.invariants[symbols.classes[class].load] else {
-            unreachable!("a class is a load")
-        };
-        address
+        match symbols.invariants[symbols.classes[class].load] {
+            Invariant::Load(_, address) => Some(address),
+            _ => None,
+        }
     }
 
     /// Whether a class can be loaded even if the original would not get to it.
     pub(super) fn is_always_safe(&self, class: usize) -> bool {
         let symbols = &self.region.symbols;
-        let (own, address) = (&symbols.classes[class], self.address_of(class));
+        let own = &symbols.classes[class];
+        let Some(address) = self.address_of(class) else { return false };
         if !symbols.classes_in(address).is_empty() {
             return false;
         }

@@ -1,12 +1,14 @@
 //! The steps of the run-time check, in an order that makes each safe:
 //!
 //! 1. the hoisted loads, each after the steps that it must wait for ([`staging`]);
-//! 2. the rest of what the model assumes of the parameters;
+//! 2. the rest of what the model assumes of the parameters, and of the data ([`scans`]);
 //! 3. that no write touches a hoisted cell;
 //! 4. that distinct cells of the model are distinct in memory ([`separation`]).
 
 mod boxes;
 mod hoisting;
+mod precedence;
+mod scans;
 mod separation;
 mod staging;
 
@@ -42,11 +44,13 @@ impl Extractor<'_, '_> {
     pub(super) fn build_checks(&mut self) -> Result<(Vec<Check>, Vec<Preload>), Refusal> {
         let mut pending = self.range_steps();
         pending.extend(self.box_steps(|used| used.purpose == Purpose::Write));
+        self.build_scans()?;
         self.check_hoisting(&mut pending)?;
 
         let mut staging = Staging::new(self, pending);
         staging.hoist_loads()?;
         staging.rule_out_hazards();
+        staging.scan_all();
         staging.spare_hoisted_cells();
 
         let separations = self.separations()?;
@@ -87,8 +91,9 @@ impl Extractor<'_, '_> {
         if let ArrayKind::Memory { base } = self.arrays[array].kind { Some(base) } else { None }
     }
 
-    fn preload_use(&self, class: usize) -> &Use {
-        self.uses.iter().find(|used| used.purpose == Purpose::Preload(class)).expect("each class has a use")
+    /// The cell of a class. One that is scanned has none.
+    fn preload_use(&self, class: usize) -> Option<&Use> {
+        self.uses.iter().find(|used| used.purpose == Purpose::Preload(class))
     }
 
     fn writes_to(&self, array: ArrayId) -> impl Iterator<Item = &Use> {

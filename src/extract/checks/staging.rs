@@ -6,13 +6,13 @@
 
 use super::{Classes, Pending};
 use crate::decline::{Obstacle, limit};
-use crate::detect::cfg::BlockId;
 use crate::extract::names::Names;
 use crate::extract::{Extractor, Refusal};
 use crate::isl::{Dim, Set};
 use crate::limits;
-use crate::llvm::Value;
+use crate::llvm::TypeKind;
 use crate::model::{ArrayId, Check, Preload, Span};
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 /// The check so far.
@@ -23,6 +23,8 @@ pub(super) struct Staging<'x, 'a, 'b> {
     pub preloads: Vec<Preload>,
     /// The class of each preload.
     loaded: Vec<usize>,
+    /// The classes that have been loaded, in that order, and are yet to be scanned.
+    unscanned: Vec<usize>,
     /// The arrays with a box of writes.
     written: BTreeSet<ArrayId>,
     /// Pairs of an array and a preload that have been checked since the array's box last grew.
@@ -45,6 +47,7 @@ impl<'x, 'a, 'b> Staging<'x, 'a, 'b> {
             checks: Vec::new(),
             preloads: Vec::new(),
             loaded: Vec::new(),
+            unscanned: Vec::new(),
             written: extractor.errno.iter().map(|&(_, array)| array).collect(),
             spared: BTreeSet::new(),
         }
@@ -78,6 +81,10 @@ impl<'x, 'a, 'b> Staging<'x, 'a, 'b> {
             if !extractor.is_always_safe(class) {
                 self.make_steps(Self::can_make);
                 self.spare_loads_so_far();
+                self.scan_before(class);
+            }
+            if extractor.scans.contains_key(&class) {
+                self.unscanned.push(class);
             }
             waiting.retain(|&other| other != class);
             self.checks.push(Check::Preload(self.loaded.len()));
@@ -87,15 +94,56 @@ impl<'x, 'a, 'b> Staging<'x, 'a, 'b> {
         Ok(())
     }
 
-    /// Makes all steps about the parameters that are left.
+    /// Makes all steps about the parameters that the loads so far allow.
     pub fn rule_out_hazards(&mut self) {
         for hazard in &self.extractor.hazards {
+            if !self.has(&self.extractor.classes_in_names(hazard.params.used_params())) {
+                continue;
+            }
             let covers = |known: &Check| matches!(known, Check::Avoid(set) if hazard.params.is_subset(set));
             if !self.checks.iter().any(covers) {
                 self.checks.push(Check::Avoid(hazard.params.clone()));
             }
         }
-        self.make_steps(|_, step| !matches!(step.check, Check::Touches(..)));
+        self.make_steps(|this, step| this.has(&step.needs) && !matches!(step.check, Check::Touches(..)));
+    }
+
+    /// How many of the unscanned classes must be scanned before a class is loaded.
+    fn scans_due(&self, class: usize) -> usize {
+        self.unscanned
+            .iter()
+            .rposition(|&scan| self.extractor.may_differ_before(scan, class))
+            .map_or(0, |last| last + 1)
+    }
+
+    /// A scan, like the first value of one, finds its cells by the model, so that must be right so far.
+    fn scan_before(&mut self, class: usize) {
+        let due = self.scans_due(class);
+        if due > 0 || self.extractor.scans.contains_key(&class) {
+            self.rule_out_hazards();
+        }
+        self.scan(due);
+    }
+
+    pub fn scan_all(&mut self) {
+        self.scan(self.unscanned.len());
+    }
+
+    /// A flag may guard what comes after it, and a length what a flag reads. Among lengths, those
+    /// of an inner loop come first, since the original has seen them all before its second outer iteration.
+    fn scan(&mut self, count: usize) {
+        let (extractor, mut classes) = (self.extractor, self.unscanned.drain(..count).collect::<Vec<_>>());
+        let symbols = &extractor.region.symbols;
+        let is_length = |class: usize| symbols.classes[class].members[0].ty().kind() != TypeKind::Int(1);
+        for lengths in classes.chunk_by_mut(|&first, &second| is_length(first) && is_length(second)) {
+            lengths.sort_by_key(|&class| {
+                Reverse(extractor.last_scanned_loop(class).map(|own| symbols.cfg.loops_around(own.0).count()))
+            });
+        }
+        for class in classes {
+            let preload = self.loaded.iter().position(|&own| own == class).expect("it has been loaded");
+            self.checks.push(Check::Scan(preload));
+        }
     }
 
     /// Sets all hoisted cells against all writes.
@@ -122,7 +170,7 @@ impl<'x, 'a, 'b> Staging<'x, 'a, 'b> {
         let extractor = self.extractor;
         for &array in &self.written {
             for (preload, &class) in self.loaded.iter().enumerate() {
-                let own = extractor.preload_use(class).access.array;
+                let Some(own) = extractor.preload_use(class).map(|cell| cell.access.array) else { continue };
                 // Within one array of one dimension, the model has told cells apart exactly.
                 let is_open =
                     if own == array { extractor.arrays[array].rank() > 1 } else { extractor.may_overlap(array, own) };
@@ -157,12 +205,22 @@ impl<'x, 'a, 'b> Staging<'x, 'a, 'b> {
     /// Whether its address, or a step that must come before it, needs a load that is still missing.
     fn must_wait(&self, class: usize) -> bool {
         let extractor = self.extractor;
-        if !self.has(&extractor.region.symbols.classes_in(extractor.address_of(class))) {
+        let address = extractor.address_of(class);
+        let inputs =
+            address.map_or_else(|| extractor.classes_in_probe(class), |own| extractor.region.symbols.classes_in(own));
+        let is_missing = |&scan: &usize| !self.loaded.contains(&scan) && extractor.may_differ_before(scan, class);
+        let due = &self.unscanned[..self.scans_due(class)];
+        if !self.has(&inputs)
+            || extractor.scans.keys().any(is_missing)
+            || due.iter().any(|&scan| !self.has(&extractor.classes_in_ranges(scan)))
+        {
             return true;
         }
         // Before the first load, there is nothing that a write could have made stale.
         let matters = |step: &&Pending| step.write.is_none() || !self.loaded.is_empty();
-        let mut open = self.pending.iter().filter(matters).filter(|step| !self.can_make(step));
+        // Finding the writes to rows would read the very tables that are scanned.
+        let is_made = |step: &Pending| self.can_make(step) || (address.is_none() && step.reads_a_table(extractor));
+        let mut open = self.pending.iter().filter(matters).filter(|step| !is_made(step));
         open.any(|step| extractor.may_precede(step.block, step.write, class))
     }
 }
@@ -182,41 +240,21 @@ impl Extractor<'_, '_> {
         params
     }
 
-    /// Whether a block's branch, or a write in it, could come before the first load of a class.
-    fn may_precede(&self, block: BlockId, write: Option<Value>, class: usize) -> bool {
-        let symbols = &self.region.symbols;
-        let mut is_in_earlier_nest = false;
-        for &load in &symbols.classes[class].members {
-            let Some(home) = symbols.home(load) else { continue };
-            let always_follows = match home == block {
-                true => write.is_none_or(|write| load.comes_before(write)),
-                false => symbols.cfg.dominates(home, block),
-            };
-            if always_follows {
-                return false;
-            }
-            is_in_earlier_nest |= self.start_of_nest(block) <= self.start_of_nest(home);
-        }
-        is_in_earlier_nest
-    }
-
-    /// The header of the region's outermost loop around a block, or else the block.
-    fn start_of_nest(&self, block: BlockId) -> BlockId {
-        let symbols = &self.region.symbols;
-        let inside = symbols.cfg.loops_around(block).take_while(|&around| Some(around) != symbols.shape.level);
-        inside.last().map_or(block, |nest| nest.0)
-    }
-
     fn preload(&self, class: usize, context: Set) -> Preload {
-        let (symbols, used) = (&self.region.symbols, self.preload_use(class));
-        let (array, block) = (&self.arrays[used.access.array], symbols.cfg.blocks[used.block].block);
+        let symbols = &self.region.symbols;
+        let (own, scan) = (&symbols.classes[class], self.scans.get(&class));
+        let shown = self.preload_use(class).or_else(|| self.reads_of(&scan?.probe).next());
+        // A factor of a complex product may read nothing at all.
+        let shown = shown.or(self.uses.first()).expect("a region with a class has a use");
+        let (array, block) = (&self.arrays[shown.access.array], symbols.cfg.blocks[shown.block].block);
         Preload {
-            load: symbols.classes[class].load,
-            bytes: used.instruction.ty().bytes(symbols.host.function),
+            load: own.load,
+            bytes: own.members[0].ty().bytes(symbols.host.function),
             context,
-            statement: Names::default().fresh("Stmt", &block.name(), used.block.0, ""),
+            statement: Names::default().fresh("Stmt", &block.name(), shown.block.0, ""),
             array: array.name.clone(),
-            relation: used.access.relation(&Set::universe(&used.domain.space()), array.rank()),
+            relation: shown.access.relation(&Set::universe(&shown.domain.space()), array.rank()),
+            scan: scan.cloned(),
         }
     }
 }
