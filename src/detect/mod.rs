@@ -2,6 +2,7 @@
 //! ScalarEvolution, so a function without such a region costs little.
 
 pub mod cfg;
+mod choices;
 mod complex;
 pub mod conditions;
 mod descriptors;

@@ -284,6 +284,7 @@ impl Symbols<'_> {
                 self.row(value, bits).filter(|row| !matches!(&row.base, Some(Base::Row(_, at)) if is_fixed(at)))
             }
             LLVMSDiv | LLVMUDiv if constant().is_none() && self.takes_all_forms => self.number_of_group(value, bits),
+            LLVMSelect if value.ty().is_pointer() && self.takes_all_forms => self.picked_address(value),
             LLVMFreeze => self.open_freeze(value, bits),
             LLVMTrunc => {
                 let wide = self.symbolic(value.operand(0))?;
