@@ -1,5 +1,5 @@
 // Where there may be no allocator, the product packs its operands on the stack, in at most 32 KiB.
-// RUN: %compare %s --options='force;no-heap' -march=native | FileCheck %s
+// RUN: %compare %s --options='force;no-heap;verify' -march=native | FileCheck %s
 // RUN: %compare %s --options=force -fno-builtin | FileCheck %s
 
 // DEFINE: %{small} = -DKERNELS_ONLY -Werror -Wframe-larger-than=32000
