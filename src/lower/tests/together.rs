@@ -183,6 +183,20 @@ fn lanes_go_round_no_loop_that_isl_has_dropped() {
 }
 
 #[test]
+fn statements_that_take_turns_share_an_iteration() {
+    assert_right_in_outer_lanes(
+        "S[i, j] at 0 0 0 : 0 <= i < n and 0 < j < n and j mod 2 = 1\n A[j, i] = f(B[j - 1, i])
+         T[i, j] at 0 0 1 : 0 <= i < n and 0 < j < n and j mod 2 = 0\n B[j, i] = g(A[j - 1, i])",
+    );
+}
+
+#[test]
+fn a_row_may_skip_values() {
+    let example = Example::new(&format!("{HEAD} S[i] at 0 0 : 0 <= i < n\n x[i] = f(x[i - 1])"));
+    assert_right(&example, &[Step::Interchange(example.axis(0, "S: 3i"))]);
+}
+
+#[test]
 fn loops_that_are_not_the_trees_are_caught() {
     let example = Example::new(&format!("{HEAD}{SQUARE} A[i, j] = f(A[i, j])"));
     let (scop, tree) = (&example.scop, example.tree());
