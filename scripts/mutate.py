@@ -72,7 +72,11 @@ MUTANTS = {
 LOWERING_MUTANTS = {
     "the test of isl's shape": ("lower/ast/styles.rs", "own.style.independent ||", "true ||"),
     "the body of a branch": ("lower/expand.rs", "self.steps(&branches[0]), self", "vec![], self"),
-    "the values of PHIs": ("lower/statement.rs", "source == label) {", "source != label) {"),
+    "the sense of a branch": (
+        "lower/statement.rs",
+        "targets[0], targets[1]",
+        "targets[1], targets[0]",
+    ),
     "the end of a chunk": ("lower/threads.rs", "last: chunk[1].into(), ", ""),
     "the last cell of a buffer": (
         "lower/buffers.rs",
