@@ -80,7 +80,7 @@ pub const MOST_BLOCK_TERMS: u64 = 384;
 pub const MOST_BLOCK_TILES: u64 = 64;
 /// Without a heap: what the packs leave of the stack for buffers, and the rows of a block for each term.
 pub const STACK_BUFFER_BYTES: u64 = 2 << 10;
-pub const STACK_ROWS_PER_TERM: u64 = 1;
+pub const STACK_ROWS_PER_TERM: u64 = 2;
 
 // Buffers.
 
