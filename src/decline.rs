@@ -139,13 +139,13 @@ impl Obstacle {
             Self::EndlessLoop => fixed("EndlessLoop", "the loop never ends; give it a bound"),
             Self::Branch => fixed(
                 "Branch",
-                "a branch on data guards a loop, or is not allowed by the options; \
+                "a branch on data, or on a condition that is not affine, guards a loop or is not allowed by the options; \
                  move the condition into the innermost loop",
             ),
             Self::ErrorOnData => fixed(
                 "ErrorOnData",
-                "an assertion, bounds check or call depends on array data, so it cannot be checked before the loop; \
-                 check the data in a loop of its own",
+                "an assertion, bounds check or call is under a condition that cannot be tested before the loop; \
+                 test it in a loop of its own",
             ),
             Self::Subscript => fixed(
                 "Subscript",

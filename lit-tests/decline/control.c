@@ -12,7 +12,7 @@ void search(long n, int *a) {
 
 void guarded(long n, int *restrict a, int *restrict wanted) {
   for (long i = 0; i < n; i++)
-    // CHECK: control.c:[[#@LINE+1]]:{{.*}} a branch on data guards a loop
+    // CHECK: control.c:[[#@LINE+1]]:{{.*}} a branch on data, {{.*}} guards a loop
     if (wanted[i])
       for (long j = 0; j < n; j++)
         a[j]++;
@@ -20,7 +20,7 @@ void guarded(long n, int *restrict a, int *restrict wanted) {
 
 void checked(long n, int *a) {
   for (long i = 0; i < n; i++) {
-    // CHECK: control.c:[[#@LINE+1]]:{{.*}} an assertion, bounds check or call depends on array data
+    // CHECK: control.c:[[#@LINE+1]]:{{.*}} an assertion, bounds check or call is under a condition that cannot be tested before the loop
     if (a[i] < 0)
       __builtin_abort();
     a[i]--;

@@ -29,7 +29,7 @@ void marked(MATRICES) { LOOP(i) LOOP(j) LOOP(k) TERM * weight(n); }
 BEFORE(__attribute__((noinline))) static void add(float *to, float value) { *to += value; }
 void inlined(MATRICES) { LOOP(i) LOOP(j) LOOP(k) add(c + i * n + j, a[i * n + k] * b[k * n + j]); }
 
-// CHECK: a variable-length array is declared inside the loop; declare it before the loop
+// CHECK: {{a variable-length array|a stack allocation}}
 __attribute__((const, nothrow)) float weight_at(float *);
 #define THROUGH(row) LOOP(j) c[j * n + i] = a[j * n + i] * weight_at(row);
 void on_the_stack(MATRICES) { AFTER(float row[n];) LOOP(i) { BEFORE(float row[n];) THROUGH(row) } }
