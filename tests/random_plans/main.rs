@@ -19,6 +19,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 const USUAL_SEEDS: Range<u64> = 0..400;
+/// isl moves the first write of a folded buffer out of a loop on threads.
+const FORMER_FAULTS: [u64; 1] = [780];
 /// Far less than a nest's budget: the few models that need more would take most of the time.
 const OPERATIONS: u64 = 600_000;
 /// Enough for the sizes round the edges of the small tiles and groups of random plans.
@@ -87,7 +89,7 @@ impl Trial {
 fn legal_plans_of_random_models_keep_every_value() {
     let (mut failures, mut declined) = (Vec::new(), 0);
     let mut steps: BTreeMap<String, usize> = BTreeMap::new();
-    for seed in seeds() {
+    for seed in seeds().chain(FORMER_FAULTS) {
         let mut trial = Trial { random: Random(seed), story: String::new(), verbs: Vec::new() };
         isl::budget(OPERATIONS);
         match contain(|| trial.run()) {
