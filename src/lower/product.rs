@@ -282,10 +282,12 @@ impl Writer<'_, '_> {
         let (panel, term) = (self.new_var(), self.new_var());
         let (left, packs) = (Expr::from(panel), self.right.clone());
         let index = self.right_index(blocks, &left, term);
-        let copy = unit(self.fill_packs(&packs, &index).concat());
+        let [values, stores] = self.fill_packs(&packs, &index);
+        let prefetch = self.prefetch_next_panel(&values);
+        let copy = unit([values, stores].concat());
         let zeros = packs.iter().map(|&pack| self.zero(pack, &index.minus(&self.column.into()))).collect();
         let condition = left.plus(self.width - 1).at_most(&blocks.columns[1]);
-        let whole = self.all_columns(&left, vec![copy.clone()]);
+        let whole = self.all_columns(&left, vec![copy.clone(), prefetch]);
         let rest = self.vector_loop([left.clone(), blocks.columns[1].clone()], vec![copy]);
         let partial = vec![Step::Group(self.all_columns(&left, zeros)), rest];
         if self.reads_right_across_columns() {
@@ -300,6 +302,24 @@ impl Writer<'_, '_> {
         let then = vec![self.plain_loop(vector, [left.clone(), left.plus(self.width - 1)], lanes.into(), vec![terms])];
         let one_panel = Step::If { condition, then, otherwise: vec![self.for_terms(blocks, term, partial)] };
         self.plain_loop(panel, blocks.columns.clone(), self.width, vec![one_panel])
+    }
+
+    /// A block of one panel, as on the stack, reads too little of each term for the processor to see a stream.
+    fn prefetch_next_panel(&self, values: &[Step]) -> Step {
+        let mut steps = Vec::new();
+        if i64::from(self.product.block_columns) > self.width {
+            return unit(steps);
+        }
+        for step in values {
+            if let Step::Define(define) = step
+                && let Value::Load(Access { place: Place::Cell(cell), .. }) = &define.value
+                && spacing(self.expander.setting.scop, cell, self.column, define.ty.element) == Some(1)
+            {
+                steps.push(Step::Prefetch(cell.clone()));
+            }
+        }
+        substitute(&mut steps, self.column, &Expr::from(self.column).plus(self.width));
+        unit(steps)
     }
 
     /// Whether the values of one term lie side by side, so that packing should go term by term.
