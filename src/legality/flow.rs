@@ -47,10 +47,12 @@ impl<'a> Flows<'a> {
         Flows { scop, context, domains: vec![OnceCell::new(); scop.stmts.len()], known: RefCell::default() }
     }
 
-    /// Whether an instance touches one known cell, at most once.
+    /// Whether an instance touches one known cell, and writes it at most once. With only such writes, a
+    /// read in a loop of its statement sees the same one each time.
     fn is_sharp(&self, at: AccessRef) -> bool {
         let (stmt, Access { subscripts, cells, .. }) = (&self.scop.stmts[at.stmt], self.scop.access(at));
-        subscripts.is_some() && *cells == 1 && !(guard(stmt, at.node).is_some() && stmt.has_inner_loop())
+        let may_repeat = guard(stmt, at.node).is_some() && stmt.has_inner_loop();
+        subscripts.is_some() && *cells == 1 && !(may_repeat && self.scop.node(at).is_write())
     }
 
     /// Whether each cell has one known last writer at any time.
