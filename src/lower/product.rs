@@ -19,11 +19,7 @@ use crate::isl::AstOp;
 use crate::loops::{Access, Cell, End, Expr, Group, Loop, Memory, Pattern, Place, Scope, Slot, Step, Team, Type, Unit};
 use crate::loops::{CACHE_LINE, Value, Var, Width, substitute};
 use crate::model::{NodeId, Product};
-
-/// How many steps of a product take as long as one node of scalar code.
-const STEPS_PER_NODE: i64 = 8;
-/// The rows of a triangle differ in length, so each thread takes several chunks of them.
-const TRIANGLE_CHUNKS: i64 = 3;
+use crate::plan::tuning;
 
 /// The first and last value.
 type Range = [Expr; 2];
@@ -158,8 +154,10 @@ impl Writer<'_, '_> {
             range: kernel.ranges[0].clone(),
             chunk,
             unit: self.height,
-            chunks_per_thread: if is_triangular { TRIANGLE_CHUNKS } else { 1 },
-            is_worth_threads: self.expander.is_worth_threads(&work.divided_by(&Expr::int(STEPS_PER_NODE))),
+            chunks_per_thread: if is_triangular { tuning::TRIANGLE_CHUNKS } else { 1 },
+            is_worth_threads: self
+                .expander
+                .is_worth_threads(&work.divided_by(&Expr::int(tuning::PRODUCT_STEPS_PER_NODE))),
             body: self.blocks(&chunk.map(Expr::from), &terms),
         }));
         steps

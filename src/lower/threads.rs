@@ -5,10 +5,7 @@ use super::expand::Expander;
 use crate::isl::AstOp;
 use crate::loops::{Expr, Loop, Step, Team, Var};
 use crate::model::Scop;
-
-/// Nodes that a team must run between them to pay for starting it.
-const WORK_FOR_A_TEAM: i64 = 200_000;
-const CHUNKS_PER_THREAD: i64 = 8;
+use crate::plan::tuning;
 
 pub fn length([first, last]: &[Expr; 2]) -> Expr {
     last.minus(first).plus(1).greatest(&Expr::int(0))
@@ -32,7 +29,7 @@ fn loop_work(scop: &Scop, inner: &ast::Loop) -> Expr {
 
 impl Expander<'_> {
     pub(super) fn is_worth_threads(&self, work: &Expr) -> Expr {
-        if self.setting.options.force { Expr::int(1) } else { Expr::int(WORK_FOR_A_TEAM).at_most(work) }
+        if self.setting.options.force { Expr::int(1) } else { Expr::int(tuning::TEAM_NODES).at_most(work) }
     }
 }
 
@@ -45,7 +42,7 @@ pub fn share_loop(expander: &mut Expander, inner: &ast::Loop, lowered: Loop) -> 
         chunk,
         unit: inner.step * lowered.width.iterations(),
         // Neighbouring lanes share cache lines, so each thread gets one stretch of them.
-        chunks_per_thread: if lowered.width.lanes > 1 { 1 } else { CHUNKS_PER_THREAD },
+        chunks_per_thread: if lowered.width.lanes > 1 { 1 } else { tuning::CHUNKS_PER_THREAD },
         is_worth_threads: expander.is_worth_threads(&loop_work(expander.setting.scop, inner)),
         body: vec![Step::For(Loop { first: chunk[0].into(), last: chunk[1].into(), ..lowered })],
     })

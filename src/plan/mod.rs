@@ -30,7 +30,7 @@ mod storage;
 mod strides;
 #[cfg(test)]
 mod tests;
-mod tuning;
+pub mod tuning;
 
 pub use draft::{Draft, Plan};
 pub use gain::Change;

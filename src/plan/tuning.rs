@@ -82,6 +82,16 @@ pub const MOST_BLOCK_TILES: u64 = 64;
 pub const STACK_BUFFER_BYTES: u64 = 2 << 10;
 pub const STACK_ROWS_PER_TERM: u64 = 2;
 
+// Threads.
+
+/// What a team must run between them to pay for starting it.
+pub const TEAM_NODES: i64 = 200_000;
+/// How many steps of a product take as long as one node of scalar code.
+pub const PRODUCT_STEPS_PER_NODE: i64 = 8;
+pub const CHUNKS_PER_THREAD: i64 = 8;
+/// The rows of a triangular product differ in length, so each thread takes several chunks of them.
+pub const TRIANGLE_CHUNKS: i64 = 3;
+
 // Buffers.
 
 /// A buffer takes at most this many times the second cache, or this many cells for each cell of the
