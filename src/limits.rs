@@ -8,6 +8,8 @@ pub const DEPTH: usize = 10;
 pub const STATEMENTS: usize = 64;
 pub const PARAMETERS: usize = 32;
 pub const ARRAYS: usize = 40;
+/// Buffers that take turns behind one pointer.
+pub const TURNS: usize = 4;
 pub const DISJUNCTS: usize = 24;
 /// Terms of one polynomial.
 pub const TERMS: usize = 48;

@@ -33,6 +33,9 @@ impl Symbols<'_> {
             let is_steady = !self.varies_in(&step.sum, counted, true);
             return start.combined(&step, start.sum.add(&step.sum.mul(&counter)), true, true).filter(|_| is_steady);
         }
+        if let Some(turning) = self.turning_phi(phi, counted) {
+            return Some(turning);
+        }
         let next = common(latches.into_iter().map(|(value, _)| self.symbolic(value)))?;
         self.one_step_behind(start, next, counted)
     }
@@ -41,10 +44,10 @@ impl Symbols<'_> {
     /// been before the first. LLVM hands on a row of a table so, to save a load.
     fn one_step_behind(&mut self, mut start: Symbolic, next: Symbolic, counted: LoopId) -> Option<Symbolic> {
         let counter = Atom::Counter(counted);
-        if let Some(Base::Row(_, row)) = &next.base {
-            if self.varies_in(row, counted, false) {
-                return None;
-            }
+        if next.base.iter().flat_map(Base::sums).any(|sum| self.varies_in(sum, counted, false)) {
+            return None;
+        }
+        if let Some(Base::Row(..)) = &next.base {
             start = self.as_row(start)?;
         }
         if !next.needs.is_empty()

@@ -21,10 +21,7 @@ fn with(sum: &Sum, counter: Atom, value: &Sum) -> Sum {
 
 /// The base and the sum of a value, for one value of a counter.
 pub(super) fn at(known: &Symbolic, counter: Atom, value: &Sum) -> (Option<Base>, Sum) {
-    let base = match &known.base {
-        Some(Base::Row(table, row)) => Some(Base::Row(*table, with(row, counter, value))),
-        other => other.clone(),
-    };
+    let base = known.base.as_ref().map(|base| base.map_sums(&|sum| with(sum, counter, value)));
     (base, with(&known.sum, counter, value))
 }
 
@@ -81,8 +78,7 @@ impl Symbols<'_> {
             }
         }
         let atoms = |own: &Symbolic| {
-            let row = if let Some(Base::Row(_, row)) = &own.base { Some(row) } else { None };
-            row.into_iter().chain([&own.sum]).flat_map(Sum::variables).collect::<Vec<Atom>>()
+            own.base.iter().flat_map(Base::sums).chain([&own.sum]).flat_map(Sum::variables).collect::<Vec<Atom>>()
         };
         let (general, _) = edges.iter().max_by_key(|(own, _)| atoms(own).len())?;
         let is_open = atoms(general).into_iter().all(|atom| self.is_open_at(atom, block));

@@ -20,6 +20,7 @@ pub mod region;
 pub mod shape;
 mod steps;
 pub mod symbolic;
+pub mod turns;
 mod views;
 
 use crate::decline::{Decline, Obstacle, contain};

@@ -225,7 +225,7 @@ impl<'a> Region<'a> {
                     }
                 }
                 // The run-time check would load the row whatever the data say.
-                let is_row = |known: Symbolic| matches!(known.base, Some(Base::Row(..)));
+                let is_row = |known: Symbolic| matches!(known.base, Some(Base::Row(..) | Base::Turn(..)));
                 if instruction.is(Opcode::LLVMLoad)
                     && self.unit_of(block).is_some_and(|unit| unit.entry != block)
                     && self.symbols.symbolic(instruction).is_some_and(is_row)

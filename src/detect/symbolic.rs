@@ -38,6 +38,40 @@ pub enum Base {
     Invariant(InvariantId),
     /// The pointer that is stored at so many bytes from a table.
     Row(InvariantId, Sum),
+    /// Of these, the one whose place is the sum modulo their number. They are alike but for their invariants.
+    Turn(Vec<Base>, Sum),
+}
+
+impl Base {
+    /// What decides which pointer it is.
+    pub fn sums(&self) -> Vec<&Sum> {
+        match self {
+            Base::Invariant(_) => Vec::new(),
+            Base::Row(_, at) => vec![at],
+            Base::Turn(members, count) => [vec![count], members[0].sums()].concat(),
+        }
+    }
+
+    pub fn map_sums(&self, change: &dyn Fn(&Sum) -> Sum) -> Base {
+        match self {
+            Base::Invariant(_) => self.clone(),
+            Base::Row(table, at) => Base::Row(*table, change(at)),
+            Base::Turn(members, count) => {
+                Base::Turn(members.iter().map(|member| member.map_sums(change)).collect(), change(count))
+            }
+        }
+    }
+
+    /// The pointer that is stored at so many bytes from this one. Tables of tables are not followed.
+    fn row(&self, at: &Sum) -> Option<Base> {
+        match self {
+            &Base::Invariant(table) => Some(Base::Row(table, at.clone())),
+            Base::Row(..) => None,
+            Base::Turn(tables, count) => {
+                Some(Base::Turn(tables.iter().map(|table| table.row(at)).collect::<Option<_>>()?, count.clone()))
+            }
+        }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -203,7 +237,7 @@ impl Symbols<'_> {
             None => return Some(pointer.clone()),
             Some(Base::Invariant(base)) if self.origin(*base).is_null() => Sum::constant(0),
             Some(Base::Invariant(base)) => self.param_sum(ParamValue::Unsigned(*base)),
-            Some(Base::Row(..)) => return None,
+            Some(Base::Row(..) | Base::Turn(..)) => return None,
         };
         let unsigned = pointer.sum.is_zero();
         Some(Symbolic { base: None, sum: pointer.sum.add(&base), signed: false, unsigned, ..pointer.clone() })
@@ -284,7 +318,13 @@ impl Symbols<'_> {
                 self.row(value, bits).filter(|row| !matches!(&row.base, Some(Base::Row(_, at)) if is_fixed(at)))
             }
             LLVMSDiv | LLVMUDiv if constant().is_none() && self.takes_all_forms => self.number_of_group(value, bits),
-            LLVMSelect if value.ty().is_pointer() && self.takes_all_forms => self.picked_address(value),
+            LLVMSelect if value.ty().is_pointer() && self.takes_all_forms => {
+                self.picked_address(value).or_else(|| self.pointer_by_parity(value))
+            }
+            LLVMIntToPtr => self.turning_pointer(value),
+            LLVMXor if constant() == Some(1) && bits > 1 && self.takes_all_forms => {
+                self.with_lowest_bit_flipped(value.operand(0))
+            }
             LLVMFreeze => self.open_freeze(value, bits),
             LLVMTrunc => {
                 let wide = self.symbolic(value.operand(0))?;
@@ -297,8 +337,7 @@ impl Symbols<'_> {
     /// A pointer that is loaded from a table.
     pub(super) fn row(&mut self, load: Value, bits: u32) -> Option<Symbolic> {
         let address = self.symbolic(load.address())?;
-        let Some(Base::Invariant(table)) = address.base else { return None };
-        let base = is_affine(&address.sum).then_some(Base::Row(table, address.sum))?;
+        let base = address.base?.row(&address.sum).filter(|_| is_affine(&address.sum))?;
         Some(Symbolic { base: Some(base), ..Symbolic::exact(Sum::constant(0), bits, address.needs) })
     }
 

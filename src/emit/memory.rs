@@ -15,17 +15,41 @@ pub enum Area {
 }
 
 impl Emitter<'_> {
-    /// The address in a table of the pointer to a row. `row` may be a vector.
-    fn row_entry(&mut self, array: ArrayId, row: Value) -> Value {
-        let own = &self.scop.arrays[array];
-        let ArrayKind::Rows { table, offset } = own.kind else { unreachable!("only a table has rows") };
-        let (table, b) = (self.invariant(table), &self.b);
+    /// The start of an array, or its table of rows.
+    fn root(&mut self, array: ArrayId) -> Value {
+        match self.scop.arrays[array].kind {
+            ArrayKind::Memory { base } | ArrayKind::Rows { table: base, .. } => self.invariant(base),
+            _ => unreachable!("only the program's own arrays start at an invariant"),
+        }
+    }
+
+    /// The root of the member whose turn it is: one for each lane, if they differ in that.
+    fn root_in_turn(&mut self, members: &[ArrayId], turn: &Expr, lanes: u32) -> Value {
+        let is_vector = turn.uses(Var::Lane);
+        let turn = if is_vector { self.value_in_lanes(turn, lanes) } else { self.value(turn) };
+        let roots: Vec<Value> = members.iter().map(|&member| self.root(member)).collect();
+        let b = &self.b;
+        let pick = |others: Value, (place, &root): (usize, &Value)| {
+            let is_its_turn = b.compare(Predicate::LLVMIntEQ, turn, b.like(turn, b.int(place as i64)));
+            b.select(is_its_turn, b.like(turn, root), others)
+        };
+        roots.iter().enumerate().skip(1).fold(b.like(turn, roots[0]), pick)
+    }
+
+    /// The address in a `table` of the pointer to a row. Both may be vectors.
+    fn row_entry(&self, array: ArrayId, table: Value, row: Value) -> Value {
+        let (own, b) = (&self.scop.arrays[array], &self.b);
+        let ArrayKind::Rows { offset, .. } = own.kind else { unreachable!("only a table has rows") };
         let stride = b.like(row, self.polynomial(&own.strides[0]));
         b.offset(b.offset(table, b.int(offset)), b.mul(row, stride))
     }
 
     pub(super) fn row_pointer(&mut self, array: ArrayId, row: Value) -> Value {
-        let entry = self.row_entry(array, row);
+        let table = self.root(array);
+        self.load_row_pointer(self.row_entry(array, table, row))
+    }
+
+    fn load_row_pointer(&self, entry: Value) -> Value {
         self.annotate(self.b.load(self.b.function.pointer_type(), entry, 1, None), Area::RowTables)
     }
 
@@ -44,14 +68,18 @@ impl Emitter<'_> {
             return (buffer.origin, cell.subscripts.iter().zip(buffer.strides.iter().copied()).collect());
         }
         let mut dims: Vec<_> = cell.subscripts.iter().zip(own.strides.iter().map(|own| self.polynomial(own))).collect();
-        if let ArrayKind::Memory { base } = own.kind {
-            return (self.invariant(base), dims);
+        let (array, root) = match &own.kind {
+            ArrayKind::Ring { members } => (members[0], self.root_in_turn(members, dims.remove(0).0, lanes)),
+            _ => (array, self.root(array)),
+        };
+        if let ArrayKind::Memory { .. } = self.scop.arrays[array].kind {
+            return (root, dims);
         }
         let (row, _) = dims.remove(0);
-        if !row.uses(Var::Lane) {
-            return (self.row_pointer(array, self.value(row)), dims);
+        if !row.uses(Var::Lane) && root.ty().is_pointer() {
+            return (self.load_row_pointer(self.row_entry(array, root, self.value(row))), dims);
         }
-        let entries = self.row_entry(array, self.value_in_lanes(row, lanes));
+        let entries = self.row_entry(array, root, self.value_in_lanes(row, lanes));
         let rows = self.b.load(self.b.function.pointer_type().vector(lanes), entries, 1, mask);
         (self.annotate(rows, Area::RowTables), dims)
     }

@@ -22,6 +22,7 @@ pub enum Purpose {
     Preload(usize),
 }
 
+#[derive(Clone)]
 pub struct Use {
     pub instruction: Value,
     pub block: BlockId,
@@ -33,6 +34,8 @@ pub struct Use {
     ty: Option<Type>,
     offset: Option<Sum>,
     row: Option<Sum>,
+    /// For a ring, the place of the member.
+    pub turn: Option<Sum>,
     /// The sizes of the types that its address steps over.
     declared: Vec<i128>,
 }
@@ -52,6 +55,18 @@ fn fold_into_row(subscripts: &mut [PwAff], size: &PwAff) {
         inside.union_add(&step.neg().intersect_domain(&below)).union_add(&step.intersect_domain(&above))
     };
     (*row, *column) = (row.add(&carry(&PwAff::constant(&row.domain_space(), 1))), column.sub(&carry(size)));
+}
+
+/// The table from which a pointer is loaded, and the bytes to its entry.
+fn table_of(base: &Base) -> Option<(Base, Sum)> {
+    match base {
+        Base::Invariant(_) => None,
+        Base::Row(table, at) => Some((Base::Invariant(*table), at.clone())),
+        Base::Turn(members, count) => {
+            let (tables, mut entries): (Vec<_>, Vec<_>) = members.iter().map(table_of).collect::<Option<_>>()?;
+            Some((Base::Turn(tables, count.clone()), entries.swap_remove(0)))
+        }
+    }
 }
 
 impl Extractor<'_, '_> {
@@ -91,6 +106,7 @@ impl Extractor<'_, '_> {
                 }
             }
         }
+        self.join_rings()?;
         let elements = self.element_sizes();
         let strides: Vec<Vec<Sum>> =
             elements.iter().enumerate().map(|(id, &element)| self.shape_array(ArrayId(id), element)).collect();
@@ -147,21 +163,37 @@ impl Extractor<'_, '_> {
                 ty,
                 offset,
                 row,
+                turn: None,
                 declared: declared.clone(),
             }
         };
+        let (array, row) = self.array_at(&base);
+        let turn = self.turn_of(&base);
+        self.uses.push(Use { turn: turn.clone(), ..new(array, purpose, ty, offset, row) });
+        if let Some((table, at)) = table_of(&base) {
+            let table = self.array_at(&table).0;
+            self.uses
+                .push(Use { turn, ..new(table, Purpose::RowPointer, Some(function.pointer_type()), Some(at), None) });
+        }
+    }
+
+    /// The array that a pointer leads to, and the number of its row if it comes from a table.
+    fn array_at(&mut self, base: &Base) -> (ArrayId, Option<Sum>) {
         match base {
-            Base::Invariant(base) => {
-                let array = self.array(ArrayKind::Memory { base }, base, None);
-                self.uses.push(new(array, purpose, ty, offset, None));
-            }
-            Base::Row(table, at) => {
-                let stride = at.plus(-at.coefficient(&[])).content();
+            &Base::Invariant(base) => (self.array(ArrayKind::Memory { base }, base, None), None),
+            &Base::Row(table, ref at) => {
+                // A fixed entry of tables that take turns has no stride of its own.
+                let stride = match at.plus(-at.coefficient(&[])).content() {
+                    0 => (self.region.symbols.host.function.pointer_bits() / 8).into(),
+                    stride => stride,
+                };
                 let within = at.coefficient(&[]).rem_euclid(stride);
                 let rows = self.array(ArrayKind::Rows { table, offset: within as i64 }, table, Some(stride));
-                self.uses.push(new(rows, purpose, ty, offset, Some(at.plus(-within).scale_down(stride))));
-                let table = self.array(ArrayKind::Memory { base: table }, table, None);
-                self.uses.push(new(table, Purpose::RowPointer, Some(function.pointer_type()), Some(at), None));
+                (rows, Some(at.plus(-within).scale_down(stride)))
+            }
+            Base::Turn(members, _) => {
+                let (members, mut rows): (Vec<_>, Vec<_>) = members.iter().map(|own| self.array_at(own)).unzip();
+                (self.ring(members), rows.swap_remove(0))
             }
         }
     }
@@ -202,6 +234,9 @@ impl Extractor<'_, '_> {
     fn shape_array(&mut self, id: ArrayId, element: i128) -> Vec<Sum> {
         let function = self.region.symbols.host.function;
         let own: Vec<usize> = (0..self.uses.len()).filter(|&index| self.uses[index].access.array == id).collect();
+        if own.is_empty() {
+            return Vec::new();
+        }
         let fits = |ty: &Type| i128::from(ty.bytes(function)) == element && is_dense(*ty, element as u64);
         let ty = own.iter().filter_map(|&index| self.uses[index].ty).find(fits);
         self.arrays[id].element = self.ty(ty.unwrap_or_else(|| function.int_type(8 * element as u32)));
@@ -223,7 +258,8 @@ impl Extractor<'_, '_> {
 
     fn subscribe(&mut self, index: usize, strides: &[Sum]) {
         let used = &self.uses[index];
-        let (place, domain, row) = (self.place(used.block), used.domain.clone(), used.row.clone());
+        let (place, domain) = (self.place(used.block), used.domain.clone());
+        let pointers: Vec<Sum> = used.turn.iter().chain(&used.row).cloned().collect();
         let (bytes, element) = (
             used.ty.map(|ty| ty.bytes(self.region.symbols.host.function)),
             self.arrays[used.access.array].element.bytes,
@@ -256,7 +292,7 @@ impl Extractor<'_, '_> {
                     fold_into_row(&mut functions[dim - 1..=dim], &self.function(&size, &place));
                 }
             }
-            row.iter().map(|row| self.function(row, &place)).chain(functions).map(simplest).collect()
+            pointers.iter().map(|pointer| self.function(pointer, &place)).chain(functions).map(simplest).collect()
         });
         let access = &mut self.uses[index].access;
         (access.subscripts, access.cells) = (functions, bytes.map_or(1, |bytes| bytes / element));
@@ -326,7 +362,7 @@ impl Extractor<'_, '_> {
             // A move within one array runs away from the overlap.
             let shift =
                 target.offset.as_ref().zip(source.offset.as_ref()).and_then(|(to, from)| to.sub(from).as_constant());
-            if shift.filter(|_| target.row == source.row).ok_or_else(reject)? > 0 {
+            if shift.filter(|_| target.row == source.row && target.turn == source.turn).ok_or_else(reject)? > 0 {
                 steps = steps.iter().zip(&extents).map(|(step, extent)| extent.sub(step).add_constant(-1)).collect();
             }
         }

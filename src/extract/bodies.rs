@@ -7,11 +7,14 @@ use super::domains::Site;
 use super::{Extractor, operations};
 use crate::detect::cfg::BlockId;
 use crate::detect::instructions::{Errno, Role, role};
-use crate::detect::symbolic::{Base, is_multilinear};
+use crate::detect::symbolic::{Atom, Base, Sum, is_multilinear};
+use crate::detect::turns::Cycle;
 use crate::isl::Aff;
 use crate::limits;
 use crate::llvm::{Opcode, Type, Value};
-use crate::model::{Access, AccessRef, Array, ArrayId, ArrayKind, Claim, Invariant, Node, NodeId, Op, Stmt, StmtId};
+use crate::model::Opcode::{Equal, Select};
+use crate::model::{Access, AccessRef, Array, ArrayId, ArrayKind, Claim, Invariant, InvariantId, Node, NodeId, Op};
+use crate::model::{Operation, Stmt, StmtId};
 use std::collections::{HashMap, HashSet};
 
 /// A run of instructions that becomes one statement. A bulk operation is one by itself.
@@ -126,9 +129,10 @@ impl Extractor<'_, '_> {
         let symbols = &mut self.region.symbols;
         let found = symbols.invariant(value).is_some()
             || match role(symbols.host, value) {
-                _ if is_formula(value) => symbols
-                    .symbolic(value)
-                    .is_some_and(|known| is_multilinear(&known.sum) && !matches!(known.base, Some(Base::Row(..)))),
+                _ if symbols.invariants_in_turn(value).is_some() => true,
+                _ if is_formula(value) => symbols.symbolic(value).is_some_and(|known| {
+                    is_multilinear(&known.sum) && matches!(known.base, None | Some(Base::Invariant(_)))
+                }),
                 Role::Pure if depth < limits::EXPRESSION_DEPTH => {
                     value.is_speculatable()
                         && value.inputs().into_iter().all(|input| self.is_synthesizable(input, depth + 1))
@@ -156,6 +160,8 @@ impl Extractor<'_, '_> {
         } else if !self.is_synthesizable(value, 0) {
             let read = Op::Read(Access::scalar(self.scalar(value, false)));
             self.push(body, read, value.ty(), Vec::new(), value)
+        } else if let Some(cycle) = self.region.symbols.invariants_in_turn(value) {
+            self.one_in_turn(body, block, value, &cycle)
         } else if is_formula(value) {
             let known = self.region.symbols.symbolic(value).expect("it is synthesizable");
             self.require(block, &known.needs, true);
@@ -172,6 +178,28 @@ impl Extractor<'_, '_> {
         };
         body.known.insert(value, node);
         node
+    }
+
+    /// Selects the invariant that a PHI holds in this iteration.
+    fn one_in_turn(&mut self, body: &mut Body, block: BlockId, phi: Value, cycle: &Cycle<InvariantId>) -> NodeId {
+        let function = self.region.symbols.host.function;
+        let (flag, number) = (function.int_type(1), function.int_type(64));
+        let count = Sum::variable(Atom::Counter(cycle.counted));
+        let turn = self.region.symbols.remainder(&count, cycle.values.len()).expect("a counter is affine");
+        let formula = |this: &mut Self, body: &mut Body, sum: &Sum| {
+            let terms = this.terms(sum, &this.place(block));
+            this.push(body, Op::Formula(terms), number, Vec::new(), phi)
+        };
+        let [equal, select] = [Equal, Select].map(|opcode| Op::Compute(Operation::plain(opcode)));
+        let turn = formula(self, body, &turn);
+        let mut chosen = self.push(body, Op::Invariant(cycle.values[0]), phi.ty(), Vec::new(), phi);
+        for (place, &invariant) in cycle.values.iter().enumerate().skip(1) {
+            let place = formula(self, body, &Sum::constant(place as i128));
+            let is_its_turn = self.push(body, equal.clone(), flag, vec![turn, place], phi);
+            let own = self.push(body, Op::Invariant(invariant), phi.ty(), Vec::new(), phi);
+            chosen = self.push(body, select.clone(), phi.ty(), vec![is_its_turn, own, chosen], phi);
+        }
+        chosen
     }
 
     fn access_of(&self, instruction: Value, purpose: Purpose) -> Option<&super::arrays::Use> {

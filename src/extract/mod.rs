@@ -9,6 +9,7 @@ mod domains;
 mod links;
 mod names;
 pub mod operations;
+mod rings;
 
 pub use links::{Border, Links};
 
@@ -121,6 +122,7 @@ impl<'a, 'b> Extractor<'a, 'b> {
         limit(self.modelled.len() <= limits::PARAMETERS, "parameters");
         let border = self.find_border();
         let stmts = self.build_statements(&sites);
+        self.share_out_rings();
         let (checks, preloads) = self.build_checks()?;
         let scop = self.assemble(stmts, checks, preloads);
         limit(scop.stmts.len() <= limits::STATEMENTS, "statements");

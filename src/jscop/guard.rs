@@ -15,6 +15,9 @@ pub fn extend_check(original: &Scop, scop: &mut Scop, moved: &[AccessRef]) -> Re
     if !overwritten.is_empty() && scop.preloads.iter().any(|preload| preload.scan.is_some()) {
         return Err("with the new writes, it cannot be ruled out that scanned data change".to_owned());
     }
+    if !widened.is_empty() && scop.arrays.iter().any(|array| matches!(array.kind, ArrayKind::Ring { .. })) {
+        return Err("with the new accesses, an overlap with buffers that trade places cannot be ruled out".to_owned());
+    }
     let mut steps = Vec::new();
     for &array in &widened {
         steps.extend((is_written(scop, array) && scop.arrays[array].rank() > 1).then_some(Check::Injective(array)));

@@ -83,7 +83,7 @@ pub(super) fn spacing(scop: &Scop, cell: &Cell, var: Var, ty: Ty) -> Option<i64>
             Memory::Array(array) => match &scop.arrays[array].kind {
                 ArrayKind::Buffer { .. } if is_last => scop.arrays[array].element.bytes.into(),
                 ArrayKind::Buffer { .. } => return None,
-                ArrayKind::Rows { .. } if dim == 0 => return None,
+                _ if dim < scop.pointer_dimensions(array) => return None,
                 _ => scop.arrays[array].strides[dim].as_constant()?,
             },
         };

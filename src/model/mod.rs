@@ -141,6 +141,11 @@ pub enum ArrayKind {
         table: InvariantId,
         offset: i64,
     },
+    /// Arrays of one shape that take turns behind a pointer. The first subscript picks one, and has no stride
+    /// to speak of. Statements reach them only in this way, and the run-time check knows only the members.
+    Ring {
+        members: Vec<ArrayId>,
+    },
     /// An SSA value that crosses statements, or the incoming values of a PHI. One that
     /// `escapes` is read after the region.
     Scalar {
@@ -197,7 +202,7 @@ impl Array {
 
     /// Whether it is the program's own memory.
     pub fn is_memory(&self) -> bool {
-        matches!(self.kind, ArrayKind::Memory { .. } | ArrayKind::Rows { .. })
+        matches!(self.kind, ArrayKind::Memory { .. } | ArrayKind::Rows { .. } | ArrayKind::Ring { .. })
     }
 
     /// Whether what it holds after the region matters.
@@ -249,6 +254,15 @@ impl Scop {
     pub fn relation(&self, at: AccessRef) -> Map {
         let access = self.access(at);
         access.relation(&self.stmts[at.stmt].domain, self.arrays[access.array].rank())
+    }
+
+    /// How many of an array's first subscripts pick a pointer, so that their cells lie at no fixed distance.
+    pub fn pointer_dimensions(&self, array: ArrayId) -> usize {
+        match &self.arrays[array].kind {
+            ArrayKind::Rows { .. } => 1,
+            ArrayKind::Ring { members } => 1 + self.pointer_dimensions(members[0]),
+            _ => 0,
+        }
     }
 
     pub fn depth(&self) -> usize {

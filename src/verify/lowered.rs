@@ -361,11 +361,11 @@ impl Machine<'_> {
     fn fixed_stride(&self, memory: Memory, dim: usize, is_last: bool) -> Option<i128> {
         let array = match memory {
             Memory::Work { bytes, .. } => return Some(bytes.into()),
+            Memory::Array(array) if dim < self.scop.pointer_dimensions(array) => return None,
             Memory::Array(array) => &self.scop.arrays[array],
         };
         match array.kind {
             ArrayKind::Buffer { .. } => is_last.then_some(array.element.bytes.into()),
-            ArrayKind::Rows { .. } if dim == 0 => None,
             _ => array.strides[dim].as_constant(),
         }
     }

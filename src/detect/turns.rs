@@ -1,0 +1,238 @@
+//! Values that take turns: buffers that trade places in each step of a loop, the lengths that go with
+//! them, and an index that flips between 0 and 1.
+//!
+//! ```text
+//! for (t = 0; ...) { ...; swap(a, b); }      a is [a0, b0][t mod 2], and b is [a0, b0][(t + 1) mod 2]
+//! ```
+
+use super::cfg::LoopId;
+use super::conditions::Condition;
+use super::invariants::Symbols;
+use super::needs::Need;
+use super::symbolic::{Atom, Base, Piece, Sum, Symbolic, is_affine, is_fixed};
+use crate::limits;
+use crate::llvm::{Opcode, Value};
+use crate::model::InvariantId;
+
+/// In iteration `t` of the loop, a PHI of its header holds `values[t mod values.len()]`.
+pub struct Cycle<T> {
+    pub counted: LoopId,
+    pub values: Vec<T>,
+}
+
+impl Symbols<'_> {
+    /// What a PHI holds in turn, as invariants of its own type.
+    pub fn invariants_in_turn(&mut self, phi: Value) -> Option<Cycle<InvariantId>> {
+        let Cycle { counted, values } = self.cycle(phi)?;
+        let of_its_type = |value: Value| self.casts(value).find(|own| own.ty() == phi.ty());
+        let values: Vec<Value> = values.into_iter().map(of_its_type).collect::<Option<_>>()?;
+        Some(Cycle { counted, values: values.into_iter().map(|value| self.invariant(value)).collect::<Option<_>>()? })
+    }
+
+    /// A PHI of a loop's header that takes turns with others, or flips by itself.
+    pub(super) fn turning_phi(&mut self, phi: Value, counted: LoopId) -> Option<Symbolic> {
+        if phi.ty().is_pointer() {
+            return self.turning_pointer(phi);
+        }
+        let values = match self.cycle(phi) {
+            Some(Cycle { values, .. }) => {
+                values.into_iter().map(|value| self.symbolic(value)).collect::<Option<_>>()?
+            }
+            None => self.flip(phi, counted)?,
+        };
+        if values.iter().any(|own| own.base.is_some() || !is_fixed(&own.sum)) {
+            return None;
+        }
+        match values.iter().any(|own| own.constant().is_some()) {
+            true => self.evenly_spaced(&values, counted),
+            false => all_alike(&values),
+        }
+    }
+
+    /// A pointer that takes turns, perhaps by way of an integer: that is how `mem::swap` moves it.
+    pub(super) fn turning_pointer(&mut self, pointer: Value) -> Option<Symbolic> {
+        let Cycle { counted, values } = self.cycle(self.bare(pointer))?;
+        let pointers: Vec<Value> = values.into_iter().map(|value| self.bare(value)).collect();
+        self.pointer_among(&pointers, Sum::variable(Atom::Counter(counted)))
+    }
+
+    /// `t % 2 ? a : b`
+    pub(super) fn pointer_by_parity(&mut self, select: Value) -> Option<Symbolic> {
+        let mut needs = Vec::new();
+        let condition = self.condition(select.operand(0), &mut needs)?;
+        let count = self.even_when(&condition, &mut needs)?;
+        let mut pointer = self.pointer_among(&[select.operand(1), select.operand(2)], count)?;
+        pointer.needs.extend(needs);
+        Some(pointer)
+    }
+
+    /// `x ^ 1`, which is `x + 1` for an even `x` and `x - 1` for an odd one.
+    pub(super) fn with_lowest_bit_flipped(&mut self, value: Value) -> Option<Symbolic> {
+        let known = self.symbolic(value).filter(|known| !is_fixed(&known.sum))?;
+        let sum = match self.as_parity(&known.sum) {
+            Some(Parity { at_even: 0, at_odd: 1, may_be_negative: false, .. }) => known.sum.scale(-1).plus(1),
+            _ => known.sum.sub(&self.remainder(&known.sum, 2)?.scale(2)).plus(1),
+        };
+        known.combined(&known, sum, true, true)
+    }
+
+    /// A value, and what it is a cast of between pointers and integers of their width, or a copy of.
+    fn casts(&self, value: Value) -> impl Iterator<Item = Value> {
+        let inner = |&own: &Value| match own.opcode()? {
+            Opcode::LLVMIntToPtr | Opcode::LLVMPtrToInt => {
+                let bits = self.bits_of(own)?;
+                (self.bits_of(own.operand(0)) == Some(bits)).then(|| own.operand(0))
+            }
+            Opcode::LLVMPHI if self.cfg.loop_at(self.home(own)?).is_none() => only_value(&self.incoming(own)),
+            _ => None,
+        };
+        std::iter::successors(Some(value), inner).take(limits::EXPRESSION_DEPTH)
+    }
+
+    fn bare(&self, value: Value) -> Value {
+        self.casts(value).last().unwrap_or(value)
+    }
+
+    /// The loop that a PHI heads, what the PHI starts with, and what it gets from the iteration before.
+    fn recurrence(&self, phi: Value) -> Option<(LoopId, Value, Value)> {
+        let block = self.home(phi).filter(|block| phi.is(Opcode::LLVMPHI) && !self.uncounted.contains(block))?;
+        let counted = self.cfg.loop_at(block)?;
+        let (latches, entries): (Vec<_>, Vec<_>) =
+            self.incoming(phi).into_iter().partition(|&(_, from)| self.cfg.contains(counted, from));
+        Some((counted, only_value(&entries)?, only_value(&latches)?))
+    }
+
+    /// A PHI holds first its own start, then that of the PHI that feeds it, and so on. That is a cycle if
+    /// the chain closes and its starts repeat from the first on. The PHI itself may lie outside the
+    /// closed part, as a pointer does that follows an integer.
+    fn cycle(&self, phi: Value) -> Option<Cycle<Value>> {
+        let (counted, ..) = self.recurrence(phi).filter(|_| self.takes_all_forms)?;
+        let (mut chain, mut starts, mut next) = (Vec::new(), Vec::new(), phi);
+        while !chain.contains(&next) {
+            let (own_loop, start, fed) = self.recurrence(next)?;
+            if own_loop != counted || chain.len() == 2 * limits::TURNS {
+                return None;
+            }
+            chain.push(next);
+            starts.push(start);
+            next = self.bare(fed);
+        }
+        let period = chain.len() - chain.iter().position(|&own| own == next)?;
+        let repeats = starts.iter().zip(&starts[period..]).all(|(&early, &late)| self.bare(early) == self.bare(late));
+        starts.truncate(period);
+        (repeats && (2..=limits::TURNS).contains(&period)).then_some(Cycle { counted, values: starts })
+    }
+
+    /// The two values of `x ^= c` or `x = c - x`, from a constant.
+    fn flip(&self, phi: Value, counted: LoopId) -> Option<Vec<Symbolic>> {
+        let (_, start, next) = self.recurrence(phi).filter(|own| self.takes_all_forms && own.0 == counted)?;
+        let (first, next) = (i128::from(start.as_int()?), self.bare(next));
+        let second = match next.opcode()? {
+            Opcode::LLVMXor if next.operand(0) == phi => first ^ i128::from(next.operand(1).as_int()?),
+            Opcode::LLVMSub if next.operand(1) == phi => i128::from(next.operand(0).as_int()?) - first,
+            _ => return None,
+        };
+        let bits = self.bits_of(phi)?;
+        let fits = |value: i128| (0..1 << (bits - 1)).contains(&value);
+        (fits(first) && fits(second))
+            .then(|| [first, second].map(|value| Symbolic::exact(Sum::constant(value), bits, Vec::new())).to_vec())
+    }
+
+    pub fn remainder(&mut self, count: &Sum, period: usize) -> Option<Sum> {
+        Some(count.sub(&self.floor_of(count, period as i128)?.scale(period as i128)))
+    }
+
+    /// Values such as 1, 2, 0 in turn, as `least + spacing * ((t + shift) mod 3)`.
+    fn evenly_spaced(&mut self, values: &[Symbolic], counted: LoopId) -> Option<Symbolic> {
+        let period = values.len();
+        let at = |shift: usize, place: usize| &values[(place + period - shift) % period].sum;
+        let spacing = |shift: usize| at(shift, 1).sub(at(shift, 0));
+        let is_even =
+            |&shift: &usize| (1..period).all(|place| at(shift, place).sub(at(shift, place - 1)) == spacing(shift));
+        let shift = (0..period).filter(is_even).min_by_key(|&shift| spacing(shift).leading().1 < 0)?;
+        let place = self.remainder(&Sum::variable(Atom::Counter(counted)).plus(shift as i128), period)?;
+        with_facts_of_all(values, at(shift, 0).add(&spacing(shift).mul(&place)))
+    }
+
+    /// `pointers[count mod pointers.len()]`, for pointers that are invariant and differ.
+    fn pointer_among(&mut self, pointers: &[Value], count: Sum) -> Option<Symbolic> {
+        let mut known: Vec<Symbolic> = Vec::new();
+        for &pointer in pointers {
+            self.invariant(pointer).filter(|_| pointer.ty().is_pointer())?;
+            known.push(self.symbolic(pointer)?);
+        }
+        let mut bases = Vec::new();
+        for own in &known {
+            let Some(Base::Invariant(base)) = own.base else { return None };
+            bases.push(base);
+        }
+        let mut pointer = with_facts_of_all(&known, known[0].sum.clone())?;
+        // Parts of one allocation count as arrays of their own.
+        if known.iter().any(|own| own.sum != pointer.sum) {
+            bases = pointers.iter().map(|&own| self.invariant(own)).collect::<Option<_>>()?;
+            pointer = Symbolic::exact(Sum::constant(0), pointer.bits, Vec::new());
+        }
+        if (1..bases.len()).any(|index| bases[..index].contains(&bases[index])) {
+            return None;
+        }
+        // All pointers of one cycle list their bases alike.
+        let first = (0..bases.len()).min_by_key(|&index| bases[index])?;
+        bases.rotate_left(first);
+        let count = count.plus(((bases.len() - first) % bases.len()) as i128);
+        Some(Symbolic { base: Some(Base::Turn(bases.into_iter().map(Base::Invariant).collect(), count)), ..pointer })
+    }
+
+    /// A sum that is even exactly if the condition holds.
+    fn even_when(&mut self, condition: &Condition, needs: &mut Vec<Need>) -> Option<Sum> {
+        let (sum, holds): (&Sum, fn(i128) -> bool) = match condition {
+            Condition::Zero(sum) => (sum, |value| value == 0),
+            Condition::NonZero(sum) => (sum, |value| value != 0),
+            Condition::NonNegative(sum) => (sum, |value| value >= 0),
+            Condition::All(_) | Condition::Any(_) => return None,
+        };
+        let Parity { of, at_even, at_odd, may_be_negative } = self.as_parity(sum)?;
+        if may_be_negative {
+            needs.push(Need::at_least(of.clone(), 0));
+        }
+        (holds(at_even) != holds(at_odd)).then(|| if holds(at_even) { of } else { of.plus(1) })
+    }
+
+    fn as_parity(&self, sum: &Sum) -> Option<Parity> {
+        sum.variables().find_map(|atom| {
+            let Atom::Piece(piece) = atom else { return None };
+            let (Piece::Floor(of, 2) | Piece::Truncate(of, 2)) = &self.pieces[piece] else { return None };
+            let slope = -sum.coefficient(&[atom]) / 2;
+            let at_even = sum.sub(&of.sub(&Sum::variable(atom).scale(2)).scale(slope)).as_constant()?;
+            let may_be_negative = matches!(self.pieces[piece], Piece::Truncate(..));
+            is_affine(of).then(|| Parity { of: of.clone(), at_even, at_odd: at_even + slope, may_be_negative })
+        })
+    }
+}
+
+/// A sum that has one value where another is even, and one where that is odd.
+struct Parity {
+    of: Sum,
+    at_even: i128,
+    at_odd: i128,
+    /// It rests on C's remainder, so this is true only where `of` is not negative.
+    may_be_negative: bool,
+}
+
+fn only_value<T>(edges: &[(Value, T)]) -> Option<Value> {
+    let &(first, _) = edges.first()?;
+    edges.iter().all(|&(other, _)| other == first).then_some(first)
+}
+
+/// A description of what is each of the values at some time.
+fn with_facts_of_all(values: &[Symbolic], sum: Sum) -> Option<Symbolic> {
+    values.iter().try_fold(values[0].clone(), |all, own| all.combined(own, sum.clone(), true, true))
+}
+
+/// The guess that buffers which trade places are equally long.
+fn all_alike(values: &[Symbolic]) -> Option<Symbolic> {
+    let first = values.iter().map(|own| &own.sum).min_by_key(|sum| sum.leading().0)?;
+    let mut alike = with_facts_of_all(values, first.clone())?;
+    let others = values.iter().filter(|own| own.sum != *first);
+    alike.needs.extend(others.map(|own| Need::exactly(own.sum.sub(first), 0)));
+    Some(alike)
+}
