@@ -3,7 +3,7 @@
 #include "harness.h"
 
 KERNEL void plane(int steps, int n, float a[n][n], float b[n][n]) {
-  // CHECK: :[[#@LINE+1]]:{{.*}} optimized: tiled across time steps (16 at a time){{.*}}vectorized
+  // CHECK: :[[#@LINE+1]]:{{.*}} optimized: tiled across time steps{{.*}}vectorized
   for (int t = 0; t < steps; t++) {
     for (int i = 1; i < n - 1; i++)
       for (int j = 1; j < n - 1; j++)
@@ -15,7 +15,7 @@ KERNEL void plane(int steps, int n, float a[n][n], float b[n][n]) {
 }
 
 KERNEL void space(int steps, int n, float a[n][n][n], float b[n][n][n]) {
-  // CHECK: :[[#@LINE+1]]:{{.*}} optimized: tiled across time steps (8 at a time){{.*}}vectorized
+  // CHECK: :[[#@LINE+1]]:{{.*}} optimized: tiled across time steps{{.*}}vectorized
   for (int t = 0; t < steps; t++) {
     for (int i = 1; i < n - 1; i++)
       for (int j = 1; j < n - 1; j++)

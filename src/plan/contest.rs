@@ -2,7 +2,7 @@
 //! lopsided ones, to find where it stops paying.
 
 use super::cost::{Cost, Sizes};
-use super::gain::Gain;
+use super::gain::{Change, Gain};
 use super::tuning;
 use crate::model::{Array, Scop, StmtId};
 
@@ -26,6 +26,7 @@ pub struct Contest<'a> {
     pub sizes: &'a Sizes,
     pub rival: &'a Cost,
     pub plan: &'a Cost,
+    pub gains: &'a [Gain],
 }
 
 impl Contest<'_> {
@@ -37,6 +38,10 @@ impl Contest<'_> {
 
     /// The extent at which neither the work nor the data are more than typical.
     fn typical_extent(&self) -> f64 {
+        // Tiles in time are for grids that fill the caches, however long the steps then take.
+        if let Some(tiles) = self.gains.iter().find(|gain| matches!(gain.change, Change::TimeTiles { .. })) {
+            return tuning::TYPICAL_CELLS.powf(1.0 / tiles.least.len() as f64).round();
+        }
         let open_loops =
             |stmt: StmtId| (0..self.scop.stmts[stmt].depth()).filter_map(|dim| self.sizes.size_of(stmt, dim)).count();
         let depth = self.scop.stmt_ids().map(open_loops).max().unwrap_or(0);

@@ -18,6 +18,8 @@ pub enum Change {
     Pivot,
     TimeTiles {
         steps: i64,
+        /// The coordinate that counts them.
+        time: usize,
     },
     CrossingTiles {
         rows: i64,
@@ -83,7 +85,7 @@ impl fmt::Display for Change {
             Self::Product { rows, columns } => write!(out, "packed operands for register tiles ({rows} x {columns})"),
             Self::Blocks { size } => write!(out, "split a triangular recurrence into blocks (of {size})"),
             Self::Pivot => write!(out, "split a loop at its pivot"),
-            Self::TimeTiles { steps } => write!(out, "tiled across time steps ({steps} at a time)"),
+            Self::TimeTiles { steps, .. } => write!(out, "tiled across time steps ({steps} at a time)"),
             Self::CrossingTiles { rows, columns } => write!(out, "tiled crossing walks ({rows} x {columns})"),
             Self::WavefrontTiles { rows, columns } => write!(out, "ran tiles as a wavefront ({rows} x {columns})"),
             Self::RequestedTiles { sizes } => {

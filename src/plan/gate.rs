@@ -52,10 +52,16 @@ fn gate_of(scop: &Scop, mut gain: Gain, contest: Option<&Contest>) -> Gate<PwAff
     if !slanted.is_empty() {
         gain.work *= tuning::TRIANGLE_WORK_FACTOR;
     }
-    if let Some(contest) = contest {
-        gain = contest.tighten(&gain);
-    }
     let (mut extents, mut margins) = (Vec::new(), Vec::new());
+    match (&gain.change, contest) {
+        // What counts is whether the grid fits in a cache, which the gain says, and that there is a second step.
+        (&Change::TimeTiles { time, .. }, _) => {
+            let more_steps = domain.dim_max(time).sub(&domain.dim_min(time));
+            margins.push((more_steps.min(&more_steps.scale(0).add_constant(1)).coalesce(), 1));
+        }
+        (_, Some(contest)) => gain = contest.tighten(&gain),
+        (_, None) => {}
+    }
     for &(dim, least) in &gain.least {
         let extent = domain.dim_max(dim).sub(&domain.dim_min(dim)).add_constant(1).coalesce();
         if bands.contains(&dim) {

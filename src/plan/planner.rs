@@ -56,9 +56,9 @@ impl<'a> Planner<'a> {
         self.sizes.get_or_init(|| Sizes::of(self.scop))
     }
 
-    fn contest<'c>(&'c self, plan: &'c Cost) -> Contest<'c> {
+    fn contest<'c>(&'c self, plan: &'c Cost, candidate: &'c Candidate) -> Contest<'c> {
         let rival = self.rival.get_or_init(|| Cost::of_rival(self.scop, &self.model, self.target));
-        Contest { scop: self.scop, sizes: self.sizes(), rival, plan }
+        Contest { scop: self.scop, sizes: self.sizes(), rival, plan, gains: &candidate.gains }
     }
 
     /// The plan of the full search; and unless that clearly wins, those that do without some of its steps.
@@ -113,7 +113,7 @@ impl<'a> Planner<'a> {
             return Ok(None);
         }
         let cost = Cost::of_plan(draft.scop(), &self.model, draft.tree(), self.target);
-        Ok(Some(Price { typical: self.contest(&cost).at_typical_sizes(), cost }))
+        Ok(Some(Price { typical: self.contest(&cost, candidate).at_typical_sizes(), cost }))
     }
 
     /// The index of the cheapest candidate that pays at any sizes, and its gate. If there is none,
@@ -140,7 +140,7 @@ impl<'a> Planner<'a> {
         if self.options.force {
             return Ok(Gate::open());
         }
-        let contest = priced.price.iter().flatten().next().map(|price| self.contest(&price.cost));
+        let contest = priced.price.iter().flatten().next().map(|price| self.contest(&price.cost, &priced.candidate));
         gate::gate(self.scop, &priced.candidate.gains, contest.as_ref())
     }
 

@@ -2,6 +2,7 @@
 
 use super::tuning;
 use crate::isl::{Dim, PwAff, Set};
+use crate::limits;
 use crate::llvm::TypeKind;
 use crate::model::{Access, ArrayKind, Node, Op, Scop, Stmt};
 use crate::target::WIDEST_SPACING;
@@ -32,6 +33,19 @@ pub fn slopes(access: &Access, dim: usize) -> Vec<Option<i64>> {
         Some(subscripts) => subscripts.iter().map(|subscript| slope(subscript, dim)).collect(),
         None => vec![None],
     }
+}
+
+/// How many values a subscript goes round through, as `t % 2` does, if it does.
+pub fn turns(subscript: &PwAff) -> Option<u64> {
+    let function = subscript.single().filter(|function| function.linear().is_none())?;
+    let everywhere = Set::universe(&subscript.domain_space());
+    let count = everywhere.max_val(&function)?.checked_sub(everywhere.min_val(&function)?)? + 1;
+    u64::try_from(count).ok().filter(|&count| count <= limits::TURNS as u64)
+}
+
+/// How many buffers take turns at an access, by the subscripts before its last.
+pub fn buffers_in_turn(access: &Access) -> u64 {
+    access.subscripts.iter().flat_map(|all| all.iter().rev().skip(1)).filter_map(turns).product()
 }
 
 pub fn stride(scop: &Scop, access: &Access, dim: usize) -> Stride {

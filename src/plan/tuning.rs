@@ -44,11 +44,15 @@ pub const OUTER_LANES_ITERATIONS: i64 = 8;
 
 /// The most that a wave of tiles lags for each step.
 pub const STEEPEST_TILE_SKEW: i64 = 4;
-/// In one tile of a grid of two dimensions, and of three.
-pub const FLAT_TIME_STEPS: i64 = 16;
-pub const SOLID_TIME_STEPS: i64 = 8;
-/// The strip of each plane that such a tile covers.
-pub const PLANE_ROWS: i64 = 24;
+/// The most that one statement of such a tile lags behind another.
+pub const LONGEST_TILE_SHIFT: i64 = 64;
+/// By the dimensions of the grid, from one to three: the steps of a tile in time, and how many of its rows
+/// would fill the cache.
+pub const TIME_TILE_STEPS: [i64; 3] = [128, 64, 32];
+pub const TIME_TILE_ROWS_PER_CACHE: [i64; 3] = [128, 256, 512];
+/// One step of the tile fills this part of a cache, or has this many rows along each outer axis.
+pub const TIME_TILE_CACHE_DIVISOR: i64 = 2;
+pub const LEAST_TIME_TILE_ROWS: i64 = 8;
 /// A tile of crossing walks, across and along the rows that are written; and the rows written together.
 pub const CROSSING_ROWS: i64 = 16;
 pub const CROSSING_COLUMNS: i64 = 256;

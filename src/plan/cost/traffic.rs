@@ -18,6 +18,8 @@ pub struct Touch {
     /// Its last subscript is data, or has cases that nobody peels apart.
     is_irregular: bool,
     bytes: f64,
+    /// The buffers that take turns, each of which takes room. No slope counts the subscript that picks one.
+    buffers: f64,
     /// By subscript and by loop: how far it moves in one iteration.
     slopes: Vec<Vec<f64>>,
     /// The bytes of the neighbours that the statement touches with it, through this access and like ones.
@@ -50,6 +52,12 @@ impl Touch {
         };
         let rank = access.subscripts.as_ref().map_or(1, Vec::len);
         let kept = (0..rank).filter(|&subscript| folded.get(subscript).is_none_or(Option::is_none));
+        let takes_turns = |subscript: usize| {
+            subscript + 1 < rank
+                && access.subscripts.as_ref().is_some_and(|own| strides::turns(&own[subscript]).is_some())
+        };
+        let (kept, buffers) =
+            (kept.filter(|&subscript| !takes_turns(subscript)), strides::buffers_in_turn(access) as f64);
         let slopes = kept.map(|subscript| directions.iter().map(|own| slope(subscript, own)).collect()).collect();
         let bytes = stmt.body[node].ty.bytes.max(1) as f64;
         let is_like = |other: &&Node| {
@@ -59,7 +67,7 @@ impl Touch {
         let is_table = matches!(array.kind, ArrayKind::Rows { .. });
         let has_cases = |subscripts: &Vec<PwAff>| subscripts.last().is_some_and(|last| last.piece_count() > 1);
         let is_irregular = access.subscripts.as_ref().is_none_or(|own| compiler == Compiler::Llvm && has_cases(own));
-        Some(Touch { node, array: access.array, is_table, is_irregular, bytes, slopes, group_bytes })
+        Some(Touch { node, array: access.array, is_table, is_irregular, bytes, buffers, slopes, group_bytes })
     }
 
     /// Whether the lanes of a loop can be loaded as whole vectors, and then perhaps shuffled.
@@ -105,7 +113,7 @@ impl Touch {
         let cells: f64 = moving.map(|depth| ranges[depth]).product();
         // Rows that are shorter than a line are taken to be neighbours, unless only a column is walked.
         let least = if self.is_lone() { 1.0 } else { 0.0 };
-        (rows * (row_bytes / machine::LINE_BYTES).max(least)).min(cells)
+        self.buffers * (rows * (row_bytes / machine::LINE_BYTES).max(least)).min(cells)
     }
 
     /// How many values a subscript takes for one value of those before it. A loop that moves one of

@@ -1,60 +1,220 @@
-//! Several time steps of a stencil follow one another closely through the grid, while its rows are
-//! in cache.
+//! Several time steps of a stencil go over one tile of the grid while it is in cache.
+//!
+//! Along each axis the tile moves back a little in each step, so that all it needs is done. On threads
+//! the tiles of the first axis shrink or grow at both ends instead, and every other one is independent:
+//!
+//! ```text
+//! t  \ 1 \ 2 \ 3 \        / 1 \ 2 / 1 \ 2 /
+//! ^   \   \   \   \      /     \ /     \ /
+//! ```
 
 use super::{Context, Proposal, loop_order};
-use crate::isl::{Aff, PwAff};
+use crate::isl::{Aff, Dim};
+use crate::model::Access;
 use crate::plan::gain::{Change, Gain};
 use crate::plan::graph::Graph;
 use crate::plan::{rows, strides, tuning};
-use crate::transform::Step;
+use crate::transform::{Axis, Step};
 
 pub fn propose(context: &Context, graph: &Graph) -> Option<Proposal> {
-    // Threads do more for a stencil than its tiles, which would leave them too little to share.
-    if !context.may_tile() || context.options.parallel || graph.parts.len() < 2 {
+    if !context.may_tile() {
         return None;
     }
-    let lead = context.lead(graph);
-    let (stmt, (&time, space)) = (context.stmt(graph, lead), graph.free[lead].split_first()?);
-    let grids = grids(context, graph)?;
-    if !(2..=3).contains(&space.len()) || grids.iter().any(|grid| grid.len() != space.len()) {
-        return None;
-    }
-    if !strides::is_sum(context.scop, stmt, time) || loop_order::lane_dim(context, graph, lead) != space.last().copied()
-    {
-        return None;
-    }
-    let steps = rows::of_source(context.scop, graph)?;
-    let waves: Vec<Vec<Aff>> =
-        (0..space.len() - 1).map(|axis| gentlest_wave(graph, &grids, &steps, axis)).collect::<Option<_>>()?;
+    let stencil = Stencil::of(context, graph)?;
+    let waves = stencil.waves()?;
+    let shape = Shape::of(context, &stencil);
 
-    let depth = if space.len() == 2 { tuning::FLAT_TIME_STEPS } else { tuning::SOLID_TIME_STEPS };
-    let mut proposal = Proposal::default();
-    let mut tile = proposal.tile(context, graph, &steps, depth);
-    for wave in &waves[1..] {
-        tile = proposal.tile(context, &tile, wave, tuning::PLANE_ROWS);
+    let mut proposal = Proposal { tiles: true, ..Proposal::default() };
+    let backward = if context.may_use_threads() { stencil.wave(0, -1) } else { None };
+    let (mut tile, steps) = match backward {
+        Some(backward) => {
+            let width = shape.widths[0];
+            (diamonds(&mut proposal, graph, [&waves[0], &backward], width), width / waves[0].skew.max(1))
+        }
+        // Threads do more for a stencil than tiles that would leave them nothing to share.
+        None if context.may_use_threads() => return None,
+        None => {
+            let band = proposal.tile(context, graph, &stencil.steps, shape.steps);
+            (proposal.tile(context, &band, &waves[0].rows, shape.widths[0]), shape.steps)
+        }
+    };
+    let in_tile = Context { is_tiled: true, ..*context };
+    for (axis, wave) in waves.iter().enumerate().skip(1) {
+        if stencil.is_longer(axis, shape.widths[axis]) {
+            tile = proposal.tile(&in_tile, &tile, &wave.rows, shape.widths[axis]);
+        }
     }
-    proposal.steps.push(Step::Interchange(tile.axis(&waves[0])));
-    proposal.rest.push(tile.inside(&waves[0]));
-    let cells = (context.target.l2_bytes / strides::lane_bytes(stmt)) as i64;
-    let change = Change::TimeTiles { steps: depth };
-    proposal.gains.push(Gain::even(graph.stmt(lead), change, space, tuning::TIME_TILE_ITERATIONS, cells));
+    proposal.steps.push(Step::Interchange(tile.axis(&stencil.steps)));
+    proposal.rest.push(tile.inside(&stencil.steps));
+    let (stmt, change) = (graph.stmt(stencil.lead), Change::TimeTiles { steps, time: graph.free[stencil.lead][0] });
+    proposal.gains.push(Gain::even(stmt, change, stencil.space(), tuning::TIME_TILE_ITERATIONS, shape.least_cells));
     Some(proposal)
 }
 
-/// For each part, the subscripts of its first write: its place in the grid.
-fn grids<'a>(context: &Context<'a>, graph: &Graph) -> Option<Vec<&'a [PwAff]>> {
-    graph.indices().map(|part| strides::written(context.stmt(graph, part)).next()?.subscripts.as_deref()).collect()
+/// Adds loops over the tiles between two waves that run against each other. Those of one height go on threads.
+fn diamonds(proposal: &mut Proposal, graph: &Graph, [forward, backward]: [&Wave; 2], width: i64) -> Graph {
+    let tiles = |wave: &Wave| wave.rows.iter().map(|row| row.floor_div(width)).collect::<Vec<Aff>>();
+    let across = tiles(forward);
+    let heights: Vec<Aff> = tiles(backward).iter().zip(&across).map(|(own, other)| own.add(other)).collect();
+    let level = graph.inside(&heights);
+    proposal.steps.extend([
+        Step::Tile { axis: graph.axis(&backward.rows), size: width },
+        Step::Tile { axis: Axis { depth: level.depth(), ..graph.axis(&forward.rows) }, size: width },
+        Step::Skew { at: graph.next_loop(), by_depth: level.depth(), factor: 1 },
+    ]);
+    // Only the updates of a reduction can still join two of them.
+    if level.is_parallel(&across) {
+        proposal.parallel.push(level.next_loop());
+    }
+    level.inside(&across)
 }
 
-/// Rows along an axis of the grid, leaning as little for each time step as the dependences allow.
-fn gentlest_wave(graph: &Graph, grids: &[&[PwAff]], steps: &[Aff], axis: usize) -> Option<Vec<Aff>> {
-    let places: Vec<Aff> = grids.iter().map(|grid| grid[axis].single()).collect::<Option<_>>()?;
-    let order: Vec<usize> = graph.indices().collect();
-    (1..=tuning::STEEPEST_TILE_SKEW).find_map(|skew| {
-        let mut rows: Vec<Aff> = places.iter().zip(steps).map(|(at, step)| at.add(&step.scale(skew.into()))).collect();
-        for part in graph.indices() {
-            rows[part] = rows[part].plus(rows::shift(graph, &rows, &order[..part], part)?);
+/// A loop over time around sweeps of one grid, and around whatever else has a place in that grid.
+struct Stencil<'a> {
+    graph: &'a Graph,
+    lead: usize,
+    /// For each part, its time step.
+    steps: Vec<Aff>,
+    /// For each axis and each part, where it writes.
+    places: Vec<Vec<Aff>>,
+}
+
+/// Rows `place + skew * step + shift` along which no dependence goes back.
+struct Wave {
+    rows: Vec<Aff>,
+    skew: i64,
+}
+
+impl<'a> Stencil<'a> {
+    fn of(context: &Context, graph: &'a Graph) -> Option<Stencil<'a>> {
+        let lead = context.lead(graph);
+        let (&time, space) = graph.free[lead].split_first()?;
+        if !(1..=3).contains(&space.len()) {
+            return None;
         }
-        Some(rows)
-    })
+        let write = grid_access(context, graph, lead, space.len())?;
+        if !returns_to_its_cells(write, time, space.len()) {
+            return None;
+        }
+        let mut places = vec![Vec::new(); space.len()];
+        for part in graph.indices() {
+            let subscripts = grid_access(context, graph, part, space.len())?.subscripts.as_ref()?;
+            for (axis, subscript) in places.iter_mut().zip(&subscripts[subscripts.len() - space.len()..]) {
+                axis.push(subscript.single()?);
+            }
+        }
+        loop_order::lane_dim(context, graph, lead).filter(|&dim| dim != time)?;
+        Some(Stencil { graph, lead, steps: rows::of_source(context.scop, graph)?, places })
+    }
+
+    fn space(&self) -> &[usize] {
+        &self.graph.free[self.lead][1..]
+    }
+
+    /// Whether the grid may have more than so many cells along an axis.
+    fn is_longer(&self, axis: usize, cells: i64) -> bool {
+        let (domain, place) = (&self.graph.parts[self.lead].domain, &self.places[axis][self.lead]);
+        domain.max_val(place).zip(domain.min_val(place)).is_none_or(|(last, first)| last.saturating_sub(first) >= cells)
+    }
+
+    /// A wave for each axis. Rows that wrap round have none, and stay whole.
+    fn waves(&self) -> Option<Vec<Wave>> {
+        let axes = self.places.len();
+        let waves: Vec<Wave> = (0..axes).map_while(|axis| self.wave(axis, 1)).collect();
+        // Where no cell needs a neighbour, a plain interchange does better.
+        (waves.len() >= (axes - 1).max(1) && waves.iter().any(|wave| wave.skew > 0)).then_some(waves)
+    }
+
+    /// The wave up or down an axis that leans as little as the dependences allow.
+    fn wave(&self, axis: usize, direction: i128) -> Option<Wave> {
+        (0..=tuning::STEEPEST_TILE_SKEW).find_map(|skew| {
+            let row = |(place, step): (&Aff, &Aff)| place.scale(direction).add(&step.scale(skew.into()));
+            let rows: Vec<Aff> = self.places[axis].iter().zip(&self.steps).map(row).collect();
+            Some(Wave { rows: shifted_into_order(self.graph, &rows)?, skew })
+        })
+    }
+}
+
+/// The access that gives a part its place in a grid of so many axes: a write, or else a read.
+fn grid_access<'a>(context: &Context<'a>, graph: &Graph, part: usize, axes: usize) -> Option<&'a Access> {
+    let (scop, stmt) = (context.scop, context.stmt(graph, part));
+    let is_grid = |access: &&Access| scop.arrays[access.array].is_memory() && scop.arrays[access.array].rank() >= axes;
+    strides::written(stmt).chain(strides::in_memory(scop, stmt)).find(is_grid)
+}
+
+/// Whether later steps write the same cells again. The subscripts before those of the grid may go round,
+/// as `t % 2` does, but not on.
+fn returns_to_its_cells(write: &Access, time: usize, axes: usize) -> bool {
+    let Some(subscripts) = &write.subscripts else { return false };
+    let (buffer, grid) = subscripts.split_at(subscripts.len() - axes);
+    let goes_on = |slope: &Option<i64>| slope.is_some_and(|slope| slope != 0);
+    grid.iter().all(|subscript| !subscript.involves_dims(Dim::In, time, 1))
+        && !strides::slopes(write, time)[..buffer.len()].iter().any(goes_on)
+}
+
+/// The rows, each plus the least constant with which no dependence goes back: Bellman and Ford's longest paths.
+fn shifted_into_order(graph: &Graph, rows: &[Aff]) -> Option<Vec<Aff>> {
+    let mut bounds = Vec::new();
+    for edge in graph.ordering_edges() {
+        let least = edge.least(rows).filter(|&least| least >= 0 || edge.from != edge.to)?;
+        bounds.push((edge.from, edge.to, least));
+    }
+    let mut shifts = vec![0_i64; rows.len()];
+    for _ in 0..=rows.len() {
+        let before = shifts.clone();
+        for &(from, to, least) in &bounds {
+            shifts[to] = shifts[to].max(shifts[from].saturating_sub(least));
+        }
+        if shifts.iter().any(|&shift| shift > tuning::LONGEST_TILE_SHIFT) {
+            return None;
+        }
+        if shifts == before {
+            return Some(rows.iter().zip(shifts).map(|(row, shift)| row.plus(shift)).collect());
+        }
+    }
+    None
+}
+
+/// The size of a tile.
+struct Shape {
+    steps: i64,
+    /// By axis.
+    widths: Vec<i64>,
+    /// A smaller grid is in the cache without tiles.
+    least_cells: i64,
+}
+
+impl Shape {
+    /// One step of a tile fills a part of a cache: the first for a line, and otherwise the second.
+    fn of(context: &Context, stencil: &Stencil) -> Shape {
+        let axes = stencil.places.len();
+        let cache_bytes = if axes == 1 { context.target.l1_bytes } else { context.target.l2_bytes };
+        let in_cache = (cache_bytes / bytes_per_cell(context, stencil.graph, axes).max(1)) as i64;
+        let cells = in_cache / tuning::TIME_TILE_CACHE_DIVISOR;
+        let lane_bytes = strides::lane_bytes(context.stmt(stencil.graph, stencil.lead)) as i64;
+        let row = (cache_bytes as i64 / tuning::TIME_TILE_ROWS_PER_CACHE[axes - 1] / lane_bytes).max(1);
+        let rows = (cells / row).max(tuning::LEAST_TIME_TILE_ROWS);
+        let widths = match axes {
+            1 => vec![rows * row],
+            2 => vec![rows, row],
+            _ => vec![
+                rows.isqrt().max(tuning::LEAST_TIME_TILE_ROWS),
+                rows.isqrt().max(tuning::LEAST_TIME_TILE_ROWS),
+                row,
+            ],
+        };
+        Shape { steps: tuning::TIME_TILE_STEPS[axes - 1], widths, least_cells: 2 * in_cache }
+    }
+}
+
+/// What all arrays together hold for one cell of the grid.
+fn bytes_per_cell(context: &Context, graph: &Graph, axes: usize) -> u64 {
+    let scop = context.scop;
+    let accesses = graph.indices().flat_map(|part| strides::in_memory(scop, context.stmt(graph, part)));
+    let mut bytes = vec![0; scop.arrays.len()];
+    for access in accesses.filter(|access| scop.arrays[access.array].rank() >= axes) {
+        let own = strides::buffers_in_turn(access) * scop.arrays[access.array].element.bytes;
+        bytes[access.array.0] = own.max(bytes[access.array.0]);
+    }
+    bytes.iter().sum()
 }
