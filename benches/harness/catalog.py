@@ -7,7 +7,15 @@ from pathlib import Path
 
 BENCHES = Path(__file__).resolve().parent.parent
 FINE_GROUP = "fine"
-GROUPS = ("linear_algebra", "stencils", "images", "dynamic_programming", FINE_GROUP)
+GROUPS = (
+    "linear_algebra",
+    "stencils",
+    "images",
+    "networks",
+    "simulations",
+    "dynamic_programming",
+    FINE_GROUP,
+)
 
 
 class UsageError(Exception):
