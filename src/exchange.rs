@@ -4,7 +4,7 @@ use crate::decline::{Decline, Obstacle};
 use crate::detect::cfg::{BlockId, Cfg};
 use crate::detect::shape::Shape;
 use crate::detect::{Rejection, Search};
-use crate::extract::extract;
+use crate::extract::{Scalars, extract};
 use crate::jscop::{self, Import, Place};
 use crate::llvm::Host;
 use crate::model::Scop;
@@ -25,7 +25,7 @@ fn place(search: &Search, shape: &Shape) -> Place {
 /// A region's model, on a budget of its own.
 pub fn model(search: &Search, shape: &Shape) -> Result<Scop, Rejection> {
     isl::budget(search.options.inspection_budget());
-    extract(search, shape).map(|(scop, _)| scop)
+    extract(search, shape, Scalars::ByValue).map(|(scop, _)| scop)
 }
 
 /// Writes a file for each region that `polly-codegen` would import one for.

@@ -3,6 +3,7 @@
 use crate::decline::{Decline, contain};
 use crate::detect::shape::Shape;
 use crate::detect::{Detection, Rejection, Search};
+use crate::extract::extract;
 use crate::llvm::{Cache, Host, flags};
 use crate::lower::{Setting, ast};
 use crate::model::Scop;
@@ -164,6 +165,10 @@ impl Pass {
     fn describe(&self, search: &Search, shape: &Shape, scop: &Scop) -> Result<String, Decline> {
         isl::budget(self.options.inspection_budget());
         let options = Options { force: true, ..self.options.clone() };
+        let is_planned = options.import_jscop.is_none() && !matches!(self.job, Job::PrintScops | Job::PrintDependences);
+        let for_planning = is_planned.then(|| extract(search, shape, pipeline::scalars_for(&options))).transpose();
+        let for_planning = for_planning.map_err(|rejection| rejection.decline)?;
+        let scop = for_planning.as_ref().map_or(scop, |(model, _)| model);
         let import = options.import_jscop.as_ref().map(|directory| exchange::import(search, shape, scop, directory));
         let import = import.transpose().map_err(|rejection| rejection.decline)?;
         let scop = import.as_ref().map_or(scop, |import| &import.scop);

@@ -13,7 +13,7 @@ use crate::detect::cfg::Cfg;
 use crate::detect::shape::Shape;
 use crate::detect::{Rejection, Search};
 use crate::emit::{self, Plan};
-use crate::extract::extract;
+use crate::extract::{Scalars, extract};
 use crate::jscop::Import;
 use crate::llvm::{Host, Value};
 use crate::loops::Program;
@@ -56,9 +56,14 @@ pub fn optimize(host: Host, options: &Options, outline: bool) -> bool {
     has_changed
 }
 
+/// A model that keeps its order, or takes one from a file, has the statements that the printers show.
+pub fn scalars_for(options: &Options) -> Scalars {
+    if options.optimize && options.import_jscop.is_none() { Scalars::ByVariable } else { Scalars::ByValue }
+}
+
 /// From the IR of a region to its new loops. The IR stays as it is.
 fn plan_region(search: &Search, shape: &Shape, target: Target, options: &Options) -> Result<Planned, Rejection> {
-    let (original, links) = stage(options, "extract", || extract(search, shape))?;
+    let (original, links) = stage(options, "extract", || extract(search, shape, scalars_for(options)))?;
     let (scop, schedule, summary) = match &options.import_jscop {
         Some(directory) => {
             let Import { path, scop, tree } =

@@ -92,6 +92,10 @@ impl Extractor<'_, '_> {
         if let Some(&known) = self.scalars.get(&(value, phi)) {
             return known;
         }
+        if let Some(&shared) = self.variables.get(&value) {
+            self.scalars.insert((value, phi), shared);
+            return shared;
+        }
         let symbols = &mut self.region.symbols;
         let is_inside = symbols.home(value).is_some();
         let kind = if is_inside || phi {
@@ -276,7 +280,13 @@ impl Extractor<'_, '_> {
                 let is_own = |&(_, from): &(Value, BlockId)| {
                     unit.as_ref().map_or(from == segment.block, |unit| unit.contains(from))
                 };
-                fed.push((phi, self.region.symbols.incoming(phi).into_iter().filter(is_own).collect()));
+                let edges: Vec<_> = self.region.symbols.incoming(phi).into_iter().filter(is_own).collect();
+                if unit.is_none() && self.share_a_scalar(edges[0].0, phi) {
+                    // The statement that computes the value writes it.
+                    self.scalar(edges[0].0, false);
+                } else if !fed.iter().any(|(other, _)| self.share_a_scalar(*other, phi)) {
+                    fed.push((phi, edges));
+                }
             }
         }
         fed
@@ -285,8 +295,9 @@ impl Extractor<'_, '_> {
     fn statement(&mut self, segment: &Segment) -> Stmt {
         let (host, cfg) = (self.region.symbols.host, self.region.symbols.cfg);
         let outgoing = self.outgoing(segment);
-        let exported: Vec<Value> =
-            segment.instructions.iter().copied().filter(|&value| self.scalars.contains_key(&(value, false))).collect();
+        let is_in_its_scalar = |value: Value| value.is(Opcode::LLVMPHI) && self.variables.contains_key(&value);
+        let is_exported = |&value: &Value| self.scalars.contains_key(&(value, false)) && !is_in_its_scalar(value);
+        let exported: Vec<Value> = segment.instructions.iter().copied().filter(is_exported).collect();
         let has_effect =
             |value: &Value| matches!(role(host, *value), Role::Math(_) | Role::Branch) || value.is(Opcode::LLVMStore);
         let mut needed: Vec<Value> = segment.instructions.iter().copied().filter(has_effect).collect();

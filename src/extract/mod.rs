@@ -10,8 +10,10 @@ mod links;
 mod names;
 pub mod operations;
 mod rings;
+mod variables;
 
 pub use links::{Border, Links};
+pub use variables::Scalars;
 
 use crate::decline::{Decline, Obstacle, limit};
 use crate::detect::cfg::{BlockId, LoopId};
@@ -48,6 +50,8 @@ struct Extractor<'a, 'b> {
     uses: Vec<arrays::Use>,
     /// By value, and by whether the array holds the incoming values of that PHI.
     scalars: HashMap<(Value, bool), ArrayId>,
+    /// The values that share a scalar with others, and that scalar.
+    variables: HashMap<Value, ArrayId>,
     synthesizable: HashMap<Value, bool>,
     errno: Option<(Errno, ArrayId)>,
     /// By class.
@@ -66,13 +70,13 @@ impl From<Rejection> for Refusal {
     }
 }
 
-pub fn extract(search: &Search, shape: &Shape) -> Result<(Scop, Links), Rejection> {
+pub fn extract(search: &Search, shape: &Shape, scalars: Scalars) -> Result<(Scop, Links), Rejection> {
     let mut pinned = Vec::new();
     let mut cause: Option<Rejection> = None;
     loop {
         // If a load that had to stay makes the region invalid, that load is what to report.
         let region = Region::validate(search, shape, &pinned).map_err(|rejection| cause.take().unwrap_or(rejection))?;
-        match Extractor::new(region, search.options).run() {
+        match Extractor::new(region, search.options).run(scalars) {
             Ok(model) => return Ok(model),
             Err(Refusal::Final(rejection)) => return Err(rejection),
             Err(Refusal::Pin(loads, obstacle)) => {
@@ -101,6 +105,7 @@ impl<'a, 'b> Extractor<'a, 'b> {
             arrays: Vec::new(),
             uses: Vec::new(),
             scalars: HashMap::new(),
+            variables: HashMap::new(),
             synthesizable: HashMap::new(),
             errno: None,
             scans: BTreeMap::new(),
@@ -115,12 +120,15 @@ impl<'a, 'b> Extractor<'a, 'b> {
         Ty { kind: ty.kind(), bytes: ty.bytes(self.region.symbols.host.function), id }
     }
 
-    fn run(mut self) -> Result<(Scop, Links), Refusal> {
+    fn run(mut self, scalars: Scalars) -> Result<(Scop, Links), Refusal> {
         let sites = self.build_domains();
         self.build_arrays()?;
         limit(self.arrays.len() <= limits::ARRAYS, "arrays");
         limit(self.modelled.len() <= limits::PARAMETERS, "parameters");
         let border = self.find_border();
+        if scalars == Scalars::ByVariable {
+            self.find_variables();
+        }
         let stmts = self.build_statements(&sites);
         self.share_out_rings();
         let (checks, preloads) = self.build_checks()?;
