@@ -98,9 +98,9 @@ LOWERING_MUTANTS = {
         "",
     ),
     "the test that a held sum runs": (
-        "lower/promote.rs",
-        "Step::only_if(runs,",
-        "Step::only_if(Expr::int(1),",
+        "lower/hold.rs",
+        "held.when.as_int() == Some(1)",
+        "true",
     ),
     "the test that a block is not written": (
         "lower/transpose.rs",

@@ -246,8 +246,6 @@ pub struct Store {
     pub access: Access,
     pub ty: Type,
     pub value: Reg,
-    /// In loops of this depth or more, nothing else touches the cell but through the same subscripts.
-    pub held_from: Option<usize>,
     pub source: Option<ValueId>,
 }
 
@@ -389,7 +387,7 @@ impl Access {
 impl Step {
     /// A store that the passes add, of a value of type `ty`.
     pub fn store(access: Access, ty: Type, value: Reg) -> Step {
-        Step::Store(Store { access, ty, value, held_from: None, source: None })
+        Step::Store(Store { access, ty, value, source: None })
     }
 
     pub fn only_if(condition: Expr, then: Vec<Step>) -> Step {

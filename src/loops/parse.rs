@@ -249,7 +249,7 @@ impl Parser<'_> {
 
     fn store(&mut self) -> Parsed<Step> {
         let (value, ty, access) = (self.reg()?, self.after(":", Self::ty)?, self.after("to", Self::access)?);
-        Ok(Step::Store(Store { access, ty, value, held_from: self.clause("held", Self::number)?, source: None }))
+        Ok(Step::Store(Store { access, ty, value, source: None }))
     }
 
     fn definition(&mut self) -> Parsed<Definition> {

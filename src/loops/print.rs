@@ -170,8 +170,7 @@ impl Printer<'_> {
                 self.line(&format!("columns {}: {} of {}", list(&block.results), block.ty, self.access(&block.first)));
             }
             Step::Store(store) => {
-                let (access, held) = (self.access(&store.access), clause("held", store.held_from));
-                self.line(&format!("store {}: {} to {access}{held}", store.value, store.ty));
+                self.line(&format!("store {}: {} to {}", store.value, store.ty, self.access(&store.access)));
             }
             Step::Prefetch(cell) => self.line(&format!("prefetch {}", self.cell(cell))),
             Step::Print(pieces) => self.line(&format!("print {}", list(pieces.iter().map(|piece| self.piece(piece))))),

@@ -2,14 +2,16 @@
 
 use super::ast::{self, Ast};
 use super::{Setting, threads};
-use crate::loops::{Expr, Home, Loop, Names, Program, Scope, Slot, Step, Type, Var};
-use crate::model::{ArrayId, ArrayKind, Scop};
+use crate::loops::{Expr, Home, Loop, Names, Program, Scope, Slot, SlotId, Step, Type, Var};
+use crate::model::{AccessRef, ArrayId, ArrayKind, Scop};
 
 pub(super) struct Expander<'a> {
     pub setting: Setting<'a>,
     pub names: Names,
     /// The most room that a product has asked for.
     pub work_bytes: u64,
+    /// The writes whose cells the loops around the present step hold, and their slots.
+    pub held: Vec<(AccessRef, SlotId)>,
 }
 
 pub fn expand(setting: Setting, ast: &Ast) -> Program {
@@ -17,7 +19,7 @@ pub fn expand(setting: Setting, ast: &Ast) -> Program {
     // A product has a variable for each coordinate, after those of the loops around it.
     let vars = ast.runs().map(|run| run.depth + scop.depth()).max().unwrap_or(0);
     let slots = scop.array_ids().filter_map(|array| slot_for(scop, array)).collect();
-    let mut expander = Expander { setting, names: Names { slots, vars, regs: 0 }, work_bytes: 0 };
+    let mut expander = Expander { setting, names: Names { slots, vars, regs: 0 }, work_bytes: 0, held: Vec::new() };
     let body = expander.steps(ast);
     let Expander { names, work_bytes, .. } = expander;
     Program { names, buffers: Vec::new(), work_bytes, home: Home::Heap, stays_scalar: false, body }
@@ -39,7 +41,7 @@ impl Expander<'_> {
     fn steps(&mut self, ast: &Ast) -> Vec<Step> {
         match ast {
             Ast::Block(children) => children.iter().flat_map(|child| self.steps(child)).collect(),
-            Ast::For(inner) => vec![self.for_loop(inner)],
+            Ast::For(inner) => self.holding(inner, |this| this.for_loop(inner)),
             Ast::If(condition, branches) => {
                 let (then, otherwise) = (self.steps(&branches[0]), self.steps(&branches[1]));
                 vec![Step::If { condition: condition.clone(), then, otherwise }]

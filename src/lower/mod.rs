@@ -9,10 +9,10 @@ pub mod causes;
 mod edges;
 mod expand;
 pub mod guard;
+mod hold;
 mod jam;
 mod predicate;
 mod product;
-mod promote;
 mod ragged;
 mod statement;
 #[cfg(test)]
@@ -44,7 +44,6 @@ pub fn lower(setting: Setting, ast: &Ast, known: &Set) -> Result<Program, Declin
     edges::group_iterations(setting.target, &mut program);
     jam::jam(&mut program);
     vectorize::vectorize(setting, &mut program);
-    promote::hold_results(&mut program);
     transpose::transpose_blocks(setting.scop, &mut program);
     Ok(program)
 }

@@ -5,7 +5,7 @@ use super::expand::Expander;
 use crate::llvm::TypeKind;
 use crate::loops::{Access, Block, BlockId, Cell, Definition, Exit, Expr, Memory, Pattern, Piece, Place, Reg, Scope};
 use crate::loops::{Slot, SlotId, Step, Store, Type, Unit, Value};
-use crate::model::{self, ArrayKind, NodeId, Op, Operation, Stmt};
+use crate::model::{self, AccessRef, ArrayKind, NodeId, Op, Operation, Stmt};
 use std::collections::HashMap;
 
 /// One instance in the making.
@@ -25,6 +25,19 @@ impl<'a> Expander<'a> {
         let stmt = &self.setting.scop.stmts[run.stmt];
         let in_reductions = stmt.slice(stmt.reductions().into_iter().map(|(_, write, _)| write));
         Instance { expander: self, run, stmt, regs: HashMap::new(), in_reductions, steps: Vec::new() }
+    }
+
+    /// The cell in memory that an access has for these subscripts of the model.
+    pub(super) fn cell(&self, at: AccessRef, mut subscripts: Vec<Expr>) -> Access {
+        let (scop, access) = (self.setting.scop, self.setting.scop.access(at));
+        let array = &scop.arrays[access.array];
+        if let ArrayKind::Buffer { folded } = &array.kind {
+            subscripts = subscripts.into_iter().zip(folded).filter(|(_, own)| own.is_none()).map(|own| own.0).collect();
+        }
+        let place = Place::Cell(Cell { memory: Memory::Array(access.array), subscripts, pattern: Pattern::Scattered });
+        // More than the alignment of the type may hold for this access alone, and not for its neighbours.
+        let natural = 1 << scop.node(at).ty.bytes.trailing_zeros().min(6);
+        Access { place, mask: None, alignment: if array.is_memory() { access.alignment.clamp(1, natural) } else { 1 } }
     }
 
     pub(super) fn instance(&mut self, run: &Run) -> Step {
@@ -99,23 +112,16 @@ impl Instance<'_, '_> {
 
     /// Where the read or write of a node goes.
     pub fn access(&self, id: NodeId) -> Access {
-        let node = &self.stmt.body[id];
+        let (node, at) = (&self.stmt.body[id], AccessRef { stmt: self.run.stmt, node: id });
         let access = node.access().expect("it is an access");
-        if let Some(slot) = self.expander.names.slot_of(access.array) {
+        if let Some(slot) = self.expander.names.slot_of(access.array).or_else(|| self.expander.slot_that_holds(at)) {
             return Access::slot(slot);
         }
-        let array = &self.expander.setting.scop.arrays[access.array];
-        let mut subscripts: Vec<Expr> = self.run.functions[id.0].clone();
-        if let ArrayKind::Buffer { folded } = &array.kind {
-            subscripts = subscripts.into_iter().zip(folded).filter(|(_, own)| own.is_none()).map(|own| own.0).collect();
+        let cell = self.expander.cell(at, self.run.functions[id.0].clone());
+        match (&access.subscripts, node.inputs.last()) {
+            (None, Some(address)) => Access { place: Place::Pointer(access.array, self.regs[address]), ..cell },
+            _ => cell,
         }
-        let place = match (&access.subscripts, node.inputs.last()) {
-            (None, Some(address)) => Place::Pointer(access.array, self.regs[address]),
-            _ => Place::Cell(Cell { memory: Memory::Array(access.array), subscripts, pattern: Pattern::Scattered }),
-        };
-        // More than the alignment of the type may hold for this access alone, and not for its neighbours.
-        let natural = 1 << node.ty.bytes.trailing_zeros().min(6);
-        Access { place, mask: None, alignment: if array.is_memory() { access.alignment.clamp(1, natural) } else { 1 } }
     }
 
     fn read(&mut self, id: NodeId) {
@@ -126,9 +132,8 @@ impl Instance<'_, '_> {
 
     fn write(&mut self, id: NodeId, value: Reg) {
         let (node, access) = (&self.stmt.body[id], self.access(id));
-        let held_from = self.run.held.iter().find(|(write, _)| *write == id).map(|&(_, depth)| depth);
         let mut steps = Vec::from_iter(self.printed_access("Store to ", &access, value));
-        steps.push(Step::Store(Store { access, ty: Type::scalar(node.ty), value, held_from, source: node.source }));
+        steps.push(Step::Store(Store { access, ty: Type::scalar(node.ty), value, source: node.source }));
         match self.run.conditions.iter().find(|(partial, _)| *partial == id) {
             Some((_, is_made)) => self.steps.push(Step::only_if(is_made.clone(), steps)),
             None => self.steps.extend(steps),

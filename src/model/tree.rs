@@ -196,6 +196,11 @@ impl Tree {
         }
     }
 
+    /// This node and all below it.
+    pub fn preorder(&self) -> Vec<&Tree> {
+        std::iter::once(self).chain(self.children().iter().flat_map(Tree::preorder)).collect()
+    }
+
     pub fn parts(&self) -> Vec<&Part> {
         match self {
             Tree::Leaf(part) | Tree::Product(part, _) => vec![part],

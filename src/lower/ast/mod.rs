@@ -2,12 +2,16 @@
 //! tree's shape: isl splits loops, drops those of one iteration, and adds conditions.
 
 mod exprs;
+mod held;
+mod points;
 mod print;
 mod product;
 mod read;
 mod schedule;
 mod styles;
 
+pub use held::Held;
+pub use points::Points;
 pub use product::Kernel;
 pub use schedule::schedule_text;
 
@@ -32,6 +36,8 @@ pub struct Loop {
     pub style: Style,
     /// The schedule asked for lanes, but the body does not allow them.
     pub lost_lanes: bool,
+    /// Those of the style's writes that no loop further out holds.
+    pub held: Vec<Held>,
     pub body: Ast,
 }
 
@@ -48,14 +54,13 @@ pub struct Run {
     pub functions: Vec<Vec<Expr>>,
     /// The partial writes, and whether each is made.
     pub conditions: Vec<(NodeId, Expr)>,
-    /// The writes whose cell may stay in a register, each with the outermost depth at which it may.
-    pub held: Vec<(NodeId, usize)>,
 }
 
 /// The loops for a tree, each in the style that it will really have.
 pub fn build(scop: &Scop, tree: &Tree) -> Ast {
     let mut ast = read::loops_of(scop, tree);
     styles::settle(scop, &mut ast);
+    held::find(scop, tree, &mut ast);
     ast
 }
 

@@ -4,7 +4,7 @@ use super::exprs::var_names;
 use super::{Ast, Loop, Run, schedule};
 use crate::isl::{AstExpr, AstNode, AstOp, ExprView, NodeView, PwAff};
 use crate::loops::{Expr, Term, Var};
-use crate::model::{AccessRef, Node, NodeId, Op, Part, Scop, Style, Tree, small_context};
+use crate::model::{Node, Op, Part, Scop, Style, Tree, small_context};
 
 pub(super) struct Reader<'a> {
     pub scop: &'a Scop,
@@ -76,7 +76,17 @@ impl Reader<'_> {
         self.magnitudes[depth] = magnitude(&first).max(magnitude(&last));
         let step = self.expr(step).as_int().expect("a step is constant");
         let &(node, style) = self.around.get(depth).expect("the tree's loops leave one instance at each leaf");
-        Loop { node, depth, first, last, step, style: style.clone(), lost_lanes: false, body: self.read(body) }
+        Loop {
+            node,
+            depth,
+            first,
+            last,
+            step,
+            style: style.clone(),
+            lost_lanes: false,
+            held: Vec::new(),
+            body: self.read(body),
+        }
     }
 
     fn read_leaf(&mut self, call: &AstExpr) -> Ast {
@@ -105,13 +115,8 @@ impl Reader<'_> {
             counters: stmt.counters.iter().map(|own| Expr::of_function(scop, &own.to_pw(), &coordinates)).collect(),
             functions: stmt.body.iter().map(|node| self.functions(part, node, &coordinates)).collect(),
             conditions,
-            held: stmt.writes().into_iter().filter_map(|write| Some((write, self.held_from(part, write)?))).collect(),
             coordinates,
         }
-    }
-
-    fn held_from(&self, part: &Part, node: NodeId) -> Option<usize> {
-        self.around.iter().position(|(_, style)| style.held.contains(&AccessRef { stmt: part.stmt, node }))
     }
 
     fn functions(&self, part: &Part, node: &Node, coordinates: &[Expr]) -> Vec<Expr> {

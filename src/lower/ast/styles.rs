@@ -54,7 +54,6 @@ fn settle_within(scop: &Scop, ast: &mut Ast, mut around: Around) {
         own.style.threads &= !around.together;
         around.lanes |= own.style.lanes.is_some();
         around.together |= own.style.is_jammed() || own.style.threads;
-        release_split_results(own);
     }
     ast.children_mut().iter_mut().for_each(|child| settle_within(scop, child, around));
 }
@@ -87,19 +86,4 @@ fn fits_lanes(scop: &Scop, run: &Run, depth: usize) -> bool {
     };
     let mut written = stmt.accesses().filter(|&(id, _)| stmt.body[id].is_write());
     stmt.can_run_in_lanes() && !written.any(|(_, access)| is_shared_scalar(&scop.arrays[access.array].kind))
-}
-
-/// A held cell is known by its subscripts, which isl may spell in two ways if it repeats a leaf.
-fn release_split_results(own: &mut Loop) {
-    let leaves: Vec<usize> = own.body.runs().map(|run| run.node).collect();
-    let is_repeated = |node| leaves.iter().filter(|&&leaf| leaf == node).count() > 1;
-    let mut pending = vec![&mut own.body];
-    while let Some(ast) = pending.pop() {
-        match ast {
-            Ast::Run(run) if is_repeated(run.node) => {
-                run.held.iter_mut().for_each(|(_, from)| *from = (own.depth + 1).max(*from));
-            }
-            _ => pending.extend(ast.children_mut()),
-        }
-    }
 }

@@ -2,10 +2,11 @@
 
 use super::square;
 use crate::loops::Program;
-use crate::lower::{Setting, ast, buffers, edges, expand, jam, promote, transpose, vectorize};
+use crate::lower::{Setting, ast, buffers, edges, expand, jam, transpose, vectorize};
 use crate::model::{Scop, Tree};
 use crate::options::Options;
 use crate::target::Target;
+use crate::transform::{Nest, Step};
 
 /// Without indentation or empty lines.
 fn lines(text: &str) -> Vec<&str> {
@@ -169,29 +170,27 @@ fn a_branch_that_all_lanes_take_alike_stays_a_branch() {
 }
 
 #[test]
-fn a_held_cell_is_loaded_and_stored_once() {
-    assert_pass(
-        |_, program| promote::hold_results(program),
-        "for c1 = 0 to n depth 1 {
-           unit S {
-             $r0: f64 = load y[3]
-             store $r0: f64 to y[3] held 1
-           }
-         }",
-        "slot $s0: f64 local
-         if 0 <= n {
-           $r1: f64 = load y[3]
-           store $r1: f64 to $s0
-           for c1 = 0 to n depth 1 {
-             unit S {
-               $r0: f64 = load $s0
-               store $r0: f64 to $s0 held 1
-             }
-           }
-           $r2: f64 = load $s0
-           store $r2: f64 to y[3]
-         }",
-    );
+fn a_held_cell_is_loaded_and_stored_once_where_its_loop_has_iterations() {
+    let model = "params n\n array y[n]\n S[i, j] at 0 0 0 : 0 <= j < i < n\n y[i] = fneg(y[i])
+        T[i] at 0 1 : 0 <= i < n\n y[i] = 0";
+    let scop = Scop::parse(model).unwrap();
+    let held = Step::Hold.apply(&Nest::in_source_order(&scop)).unwrap().tree;
+    let text = expanded(&scop, &held, Target::example(32)).unwrap();
+    let expected = "if c0 >= 1 {
+          unit {
+            $r0: f64 = load y[c0] align 8
+            store $r0: f64 to $s0
+          }
+        }
+        for c1 = 0 to c0 - 1 depth 1 {
+          unit S {
+            $r2: f64 = load $s0
+            $r3: f64 = fneg ($r2)
+            store $r3: f64 to $s0
+          }
+        }
+        if c0 >= 1 {";
+    assert!(lines(&text).join("\n").contains(&lines(expected).join("\n")), "\n{text}");
 }
 
 #[test]
