@@ -25,13 +25,45 @@ pub enum Objection {
     Pragma,
     SingleLoop,
     ScalarWrites,
+    /// No proposer has a gain. For a remark, it is looked into and becomes the next.
     InGoodOrder,
+    Stands(Standing),
     MostlyCases,
     TooShort,
-    NoFaster,
+    /// With the estimate for the plan, as a part of the original's time.
+    NoFaster {
+        percent: u32,
+    },
     LargeTemporary,
     NeedsHeap,
     IrregularBounds,
+}
+
+/// What keeps a nest as it stands, and what it costs so.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Standing {
+    pub pin: Pin,
+    pub variable: Option<String>,
+    pub line: Option<u32>,
+    /// Hundredths of a cycle for each innermost iteration.
+    pub centicycles: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pin {
+    /// A floating-point sum in a fixed order, over all loops or over the innermost.
+    WholeSum,
+    InnerSum,
+    /// Any other value that the innermost loop carries.
+    Recurrence,
+    UnknownCell,
+    AgainstInterchange,
+    AgainstLanes,
+    LoopOnData,
+    /// There is none, and the innermost loop reads unknown cells, jumps through memory, or does neither.
+    Gathers,
+    NoBetterWalk,
+    NoneNeeded,
 }
 
 impl fmt::Display for Objection {
@@ -44,12 +76,13 @@ impl fmt::Display for Objection {
             Self::Pragma => write!(out, "a pragma turns loop transformations off"),
             Self::SingleLoop => write!(out, "a single loop is left to LLVM's vectorizer"),
             Self::ScalarWrites => write!(out, "its statements write scalars, and unprofitable-scalar-accs is set"),
-            Self::InGoodOrder => {
-                write!(out, "its loops are in a good order already, or no better one keeps the results")
-            }
+            Self::InGoodOrder | Self::Stands(_) => write!(out, "no better order of its loops was found"),
             Self::MostlyCases => write!(out, "its outer loop is mostly a choice among cases"),
-            Self::TooShort => write!(out, "its loops are too short to gain"),
-            Self::NoFaster => write!(out, "by the estimate of its costs, no other order beats what LLVM makes of it"),
+            Self::TooShort => write!(out, "the loops that another order would change are too short to gain"),
+            Self::NoFaster { percent } => write!(
+                out,
+                "by the estimate of its costs, another order would take {percent}% of the time of what LLVM makes of it"
+            ),
             Self::LargeTemporary => write!(out, "a better order would need a temporary for every iteration"),
             Self::NeedsHeap => write!(out, "a better order would need a buffer, and new code may not allocate"),
             Self::IrregularBounds => write!(out, "its bounds are too irregular for vector code"),
@@ -68,11 +101,15 @@ pub enum Obstacle {
     Call(Option<String>),
     VolatileOrAtomic,
     Instruction,
+    StackArray,
     ControlFlow,
     SeveralExits,
     LoopBound,
     EndlessLoop,
+    /// The next two are kinds of it, which are told apart for the remark.
     Branch,
+    Condition,
+    BranchNotAllowed,
     ErrorOnData,
     Subscript,
     BasePointer,
@@ -106,8 +143,8 @@ impl Obstacle {
             ),
             Self::Stack => fixed(
                 "Stack",
-                "the function has no stack frame, or its target keeps the stack in a special address space or \
-                 has pointers that are more than numbers; build the loop for an ordinary processor",
+                "new code needs an ordinary stack and pointers that are plain numbers, which this target or \
+                 function does not have; build the loop for a CPU",
             ),
             Self::Call(callee) => {
                 let callee = callee.as_ref().map_or("an unknown function".to_owned(), |name| format!("'{name}'"));
@@ -120,8 +157,12 @@ impl Obstacle {
             ),
             Self::Instruction => fixed(
                 "Instruction",
-                "a stack allocation, exception handler, or value of a special type or address space cannot be moved, \
+                "an exception handler, or a value of a special type or address space, cannot be moved, \
                  nor can a question about the frame or the thread; take it out of the loop",
+            ),
+            Self::StackArray => fixed(
+                "Instruction",
+                "a variable-length array or an alloca takes stack space inside the loop; declare it before the loop",
             ),
             Self::ControlFlow => fixed(
                 "ControlFlow",
@@ -136,12 +177,18 @@ impl Obstacle {
                 "the number of iterations is not an affine function of outer counters and invariant values; \
                  count in constant steps up to a bound that is known beforehand, without a break on data",
             ),
-            Self::EndlessLoop => fixed("EndlessLoop", "the loop never ends; give it a bound"),
-            Self::Branch => fixed(
+            Self::EndlessLoop => fixed("EndlessLoop", "nothing in the loop can end it once it runs; give it a bound"),
+            Self::Branch => {
+                fixed("Branch", "a branch on data guards a loop; move the condition into the innermost loop")
+            }
+            Self::Condition => fixed(
                 "Branch",
-                "a branch on data, or on a condition that is not affine, guards a loop or is not allowed by the options; \
-                 move the condition into the innermost loop",
+                "whether an inner loop runs is not an affine function of outer counters and invariant values; \
+                 in its bounds and the conditions round it, use only sums of counters and of local variables that do not change",
             ),
+            Self::BranchNotAllowed => {
+                fixed("Branch", "a condition is not affine, and allow-nonaffine-branches is off; turn that option on")
+            }
             Self::ErrorOnData => fixed(
                 "ErrorOnData",
                 "an assertion, bounds check or call is under a condition that cannot be tested before the loop; \
@@ -158,7 +205,7 @@ impl Obstacle {
             ),
             Self::LoadChanges => fixed(
                 "LoadChanges",
-                "the loop writes a bound or pointer that it also loads; copy that to a local variable before the loop",
+                "the loop may write a bound or pointer that it also loads; copy that to a local variable before the loop",
             ),
             Self::LoadUnsafe => fixed(
                 "LoadUnsafe",
@@ -167,15 +214,15 @@ impl Obstacle {
             Self::Scan => fixed(
                 "Scan",
                 "a branch tests data that the loop also writes, or that it reads with gaps, so they cannot be \
-                 looked through beforehand; test them in a loop of its own",
+                 looked through beforehand; test a copy that was made before the loop",
             ),
             Self::Aliasing => fixed(
                 "Aliasing",
-                "an array with a data-dependent subscript may overlap another one; declare the pointers restrict",
+                "an array with a subscript that is not affine may overlap another one; declare the pointers restrict",
             ),
             Self::CheckNeverPasses => fixed(
                 "CheckNeverPasses",
-                "whenever the loop runs, a counter wraps or a call with side effects is reached; \
+                "whenever the loop runs long enough to gain, a counter wraps or a call with side effects is reached; \
                  widen the counter, or move the call out of the loop",
             ),
             Self::Import(message) => ("Import", message.clone()),

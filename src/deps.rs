@@ -61,7 +61,8 @@ pub fn reads_and_writes(scop: &Scop, array: ArrayId) -> (Vec<AccessRef>, Vec<Acc
 
 /// Whether each cell has one known last writer at any time. Values move only into and out of such arrays.
 pub fn has_exact_flow(scop: &Scop, array: ArrayId) -> bool {
-    reads_and_writes(scop, array).1.into_iter().all(|write| scop.access(write).is_exact())
+    !scop.rests_on_a_promise(array)
+        && reads_and_writes(scop, array).1.into_iter().all(|write| scop.access(write).is_exact())
 }
 
 /// The writes whose values the given reads of one array may see.
@@ -72,16 +73,41 @@ pub fn sources(scop: &Scop, reads: &[AccessRef]) -> Vec<Flow> {
 
 /// The `pairs` of instances of two nodes in which the first runs first, by the level that orders them.
 pub fn in_order_by_level(scop: &Scop, from: AccessRef, to: AccessRef, pairs: &Map) -> Vec<Map> {
+    in_order_but_at(scop, from, to, pairs, |_| false)
+}
+
+/// The same, less the pairs that the loops at some depths order.
+pub fn in_order_but_at(
+    scop: &Scop,
+    from: AccessRef,
+    to: AccessRef,
+    pairs: &Map,
+    is_skipped: impl Fn(usize) -> bool,
+) -> Vec<Map> {
     let (first, second) = (&scop.stmts[from.stmt], &scop.stmts[to.stmt]);
     let mut level_pairs = Vec::new();
     let mut tied = pairs.clone();
-    for (own, other) in first.counters.iter().zip(&second.counters).take(first.common_depth(second)) {
-        level_pairs.push(tied.at_distance(own, other, Some(1), None));
+    for (depth, (own, other)) in
+        first.counters.iter().zip(&second.counters).enumerate().take(first.common_depth(second))
+    {
+        if !is_skipped(depth) {
+            level_pairs.push(tied.at_distance(own, other, Some(1), None));
+        }
         tied = tied.at_distance(own, other, Some(0), Some(0));
     }
     level_pairs.extend((from < to).then_some(tied));
     level_pairs.retain(|pairs| !pairs.is_empty());
     level_pairs
+}
+
+/// The pairs of instances of two accesses that meet at a cell, and that their common loop at `depth` orders.
+pub fn carried_at(scop: &Scop, from: AccessRef, to: AccessRef, depth: usize) -> Map {
+    let (first, second) = (&scop.stmts[from.stmt].counters, &scop.stmts[to.stmt].counters);
+    let mut pairs = scop.relation(from).then(&scop.relation(to).reverse());
+    for outer in 0..depth {
+        pairs = pairs.at_distance(&first[outer], &second[outer], Some(0), Some(0));
+    }
+    pairs.at_distance(&first[depth], &second[depth], Some(1), None)
 }
 
 pub fn in_order(scop: &Scop, from: AccessRef, to: AccessRef, pairs: &Map) -> Map {

@@ -1,5 +1,6 @@
 //! polly-rs: a polyhedral loop optimizer for LLVM. `docs/architecture.md` is the map.
 
+mod commas;
 pub mod decline;
 pub mod deps;
 pub mod detect;

@@ -29,7 +29,11 @@ pub const VERIFIED_STEPS: u64 = 400_000;
 pub const OPERATIONS: u64 = 5_000_000;
 /// The same where the user has asked for every nest, whatever it costs.
 pub const FORCED_OPERATIONS: u64 = 8 * OPERATIONS;
+/// The same for finding out what a remark says of a nest that does not pay.
+pub const EXPLAINING_OPERATIONS: u64 = OPERATIONS / 2;
 /// Parameters of 64 bits are assumed, and checked, to lie within this power of two.
 pub const PARAMETER_BITS: u32 = 48;
+/// A frame that holds [`STACK_BYTES`], with its spills.
+pub const FRAME_BYTES: u64 = 31 << 10;
 /// Buffers and packed operands on the stack of code that has no heap. With its frames, that code stays within 32 KiB.
 pub const STACK_BYTES: u64 = 28 << 10;

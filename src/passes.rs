@@ -76,6 +76,10 @@ fn scop_info(host: Host, options: &Options) -> Rc<ScopInfo> {
 }
 
 impl Pass {
+    pub fn has_name_at_start(spelling: &str) -> bool {
+        JOBS.iter().any(|(name, _)| spelling.starts_with(name))
+    }
+
     pub fn parse(spelling: &str) -> Result<Option<Pass>, String> {
         let parameters = |name| {
             spelling

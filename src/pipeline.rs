@@ -1,14 +1,16 @@
 //! The stages of `polly-codegen`, in order. All regions of a function are planned before any IR is written.
 
 mod annotations;
+mod blame;
 mod budget;
 mod diagnosis;
+mod explanation;
 mod objections;
 mod selection;
 mod stage;
 mod variants;
 
-use crate::decline::{Decline, Objection, contain};
+use crate::decline::{Decline, Objection, Obstacle, contain};
 use crate::detect::cfg::Cfg;
 use crate::detect::shape::Shape;
 use crate::detect::{Rejection, Search};
@@ -93,6 +95,9 @@ pub fn transform(original: &Scop, target: Target, options: &Options) -> Result<(
     let mut scop = screened_and_simplified(original, options)?;
     log::debug!("plans:\n{}", isl::unmetered(|| plan::describe(&scop, target, options)));
     let schedule = stage(options, "schedule", || plan::schedule(&mut scop, target, options))?;
+    if !schedule.gate.lets_through_any(&scop.valid_context()) {
+        return Err(Obstacle::CheckNeverPasses.into());
+    }
     let check = || legality::check_all_but_order(original, &scop, &schedule.tree, false);
     stage(options, "legality", check).map_err(Decline::Bug)?;
     Ok((scop, schedule))
@@ -133,7 +138,8 @@ pub fn lowered(original: &Scop, setting: Setting, tree: &Tree) -> Result<Program
     }
     stage(options, "order", || legality::check_loops(scop, tree, &ast)).map_err(Decline::Bug)?;
     let program = stage(options, "lower", || lower::lower(setting, &ast, &original.context))?;
-    if options.verify {
+    // The interpreter would try sizes and data for which a promise is false.
+    if options.verify && !scop.array_ids().any(|array| scop.rests_on_a_promise(array)) {
         // Imported accesses are meant to differ from those of the source.
         let reference = if options.import_jscop.is_some() { scop } else { original };
         // Outside the budget, so that the same nests are optimized as without it.

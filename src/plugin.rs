@@ -1,5 +1,6 @@
 //! The entry point, and what the C++ passes call. No panic gets past this file.
 
+use crate::commas::{self, Opening, Piece};
 use crate::llvm::{Function, Host, Text};
 use crate::passes::Pass;
 use crate::settings;
@@ -105,13 +106,18 @@ extern "C" fn llvmGetPassPluginInfo() -> PluginInfo {
     }
 }
 
-fn into_object(pass: Pass) -> *mut c_void {
+fn into_object(pass: impl Any) -> *mut c_void {
     Box::into_raw(Box::<Box<dyn Any>>::new(Box::new(pass))).cast()
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn polly_rs_parse_pass(name: Text) -> *mut c_void {
-    match Pass::parse(&name.to_owned()) {
+    let piece = name.to_owned();
+    let spelling = match commas::join(&piece, Pass::has_name_at_start(&piece)) {
+        Piece::Whole(spelling) => spelling,
+        Piece::Open(opening) => return into_object(opening),
+    };
+    match Pass::parse(&spelling) {
         Ok(pass) => pass.map_or(std::ptr::null_mut(), into_object),
         Err(message) => stop(&message),
     }
@@ -124,6 +130,9 @@ extern "C" fn polly_rs_default_pass(host_vectorizes: bool) -> *mut c_void {
 
 #[unsafe(no_mangle)]
 extern "C" fn polly_rs_run_pass(pass: &Box<dyn Any>, function: Function, analyses: *mut c_void) -> bool {
+    if let Some(opening) = pass.downcast_ref::<Opening>().filter(|opening| !opening.is_closed()) {
+        stop(&format!("'{}' lacks its '>'", opening.text));
+    }
     let host = unsafe { Host::new(function, analyses) };
     let run = || pass.downcast_ref::<Pass>().is_some_and(|pass| pass.run(host));
     catch_unwind(AssertUnwindSafe(|| timed("other", run))).unwrap_or(true)

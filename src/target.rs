@@ -4,6 +4,7 @@ pub mod function;
 pub mod processors;
 pub mod runtime;
 
+use crate::limits;
 use crate::llvm::{FloatUse, Function, Host, Machine};
 use crate::options::Options;
 use processors::Level;
@@ -26,6 +27,8 @@ pub struct Target {
     pub l2_bytes: u64,
     /// New code may allocate. If not, all its storage is on the stack, within [`crate::limits::STACK_BYTES`].
     pub heap: bool,
+    /// Without the heap: a frame that holds packed operands would not set off `-Wframe-larger-than`.
+    pub large_frames: bool,
     /// New code may start threads, and the option `parallel` asks for them. Never without `heap`.
     pub threads: bool,
 }
@@ -41,6 +44,7 @@ impl Target {
             l1_bytes: 32 << 10,
             l2_bytes: if vector_bytes == 64 { 1 << 20 } else { 512 << 10 },
             heap: true,
+            large_frames: true,
             threads: true,
         }
     }
@@ -77,6 +81,7 @@ impl Target {
             l1_bytes: options.l1_cache.unwrap_or(32 << 10),
             l2_bytes: options.l2_cache.unwrap_or(if native == 512 { 1 << 20 } else { 512 << 10 }),
             heap,
+            large_frames: function::frame_limit(function).is_none_or(|bytes| bytes >= limits::FRAME_BYTES),
             threads: options.parallel && heap && runtime::has_threads(function),
         }
     }

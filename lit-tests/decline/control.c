@@ -12,7 +12,7 @@ void search(long n, int *a) {
 
 void guarded(long n, int *restrict a, int *restrict wanted) {
   for (long i = 0; i < n; i++)
-    // CHECK: control.c:[[#@LINE+1]]:{{.*}} a branch on data, {{.*}} guards a loop
+    // CHECK: control.c:[[#@LINE+1]]:{{.*}} a branch on data guards a loop
     if (wanted[i])
       for (long j = 0; j < n; j++)
         a[j]++;
@@ -28,7 +28,7 @@ void checked(long n, int *a) {
 }
 
 void forever(int *a) {
-  // CHECK: control.c:[[#@LINE+1]]:{{.*}} the loop never ends
+  // CHECK: control.c:[[#@LINE+1]]:{{.*}} nothing in the loop can end it
   for (;;)
     ++*a;
 }
@@ -56,7 +56,7 @@ void assembly(long n, int *a) {
 }
 
 void loud(long n, int *a) {
-  // CHECK: control.c:[[#@LINE+1]]:{{.*}} whenever the loop runs, a counter wraps or a call with side effects is reached
+  // CHECK: control.c:[[#@LINE+1]]:{{.*}} whenever the loop runs {{.*}} a counter wraps or a call with side effects is reached
   for (long i = 0; i < n; i++) {
     if (i == 0)
       __builtin_printf("starting");

@@ -25,7 +25,7 @@ void shared(long n, int *a) {
 
 void stack(long n, void **a) {
   for (long i = 0; i < n; i++)
-    // CHECK: effects.c:[[#@LINE+1]]:{{.*}} a stack allocation
+    // CHECK: effects.c:[[#@LINE+1]]:{{.*}} an alloca takes stack space
     a[i] = __builtin_alloca(i);
 }
 

@@ -22,7 +22,7 @@ void ragged(long n, char *restrict a, long *restrict lengths) {
 }
 
 void shrinking(long *n, int *a) {
-  // CHECK: memory.c:[[#@LINE+1]]:{{.*}} the loop writes a bound or pointer that it also loads
+  // CHECK: memory.c:[[#@LINE+1]]:{{.*}} the loop may write a bound or pointer that it also loads
   for (long i = 0; i < *n; i++)
     a[i] = --*n;
 }

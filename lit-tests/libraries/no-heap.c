@@ -11,6 +11,11 @@
 // RUN: %{alone} --options=parallel -DOWN_VARIABLE | FileCheck %s --check-prefix=PACKED
 // RUN: %new-symbols %s %{small} --options=parallel -ffreestanding -march=native | FileCheck %s --check-prefix=PACKED
 // PACKED: optimized: {{.*}}packed
+
+// Where frames must be smaller than that, it is not packed.
+// RUN: %new-symbols %s -DKERNELS_ONLY -Werror -Wframe-larger-than=2048 --options=no-heap --allow='memset memcpy' \
+// RUN:   | FileCheck %s --check-prefix=SMALL --implicit-check-not=packed
+// SMALL: remark: optimized
 #include "product.h"
 
 #ifdef OWN_ALLOCATOR

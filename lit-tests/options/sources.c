@@ -16,3 +16,12 @@ void clear(long n, int *a) {
   for (long i = 0; i < n; i++)
     a[i] = 0;
 }
+
+// LLVM cuts a pipeline at each comma, also inside parameters.
+// RUN: %to-ssa %S/../remarks/Inputs/product.c > %t.product.ll
+// RUN: %opt -passes='polly-codegen<tile-sizes=4,5,6;force>,instsimplify' %remarks -disable-output %t.product.ll 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=COMMAS
+// COMMAS: optimized: tiled (4 x 5 x 6)
+// RUN: not %opt -passes='polly-codegen<tile-sizes=4,instsimplify' -disable-output %t.product.ll 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=UNCLOSED
+// UNCLOSED: 'polly-codegen<tile-sizes=4' lacks its '>'

@@ -5,7 +5,7 @@
 
 enum { N = 70 };
 
-// CHECK: optimized: interleaved dependence chains
+// CHECK: optimized: {{interleaved dependence chains|ran an outer loop in vector lanes}}
 KERNEL void along_rows(int n, float *sum, float a[n][n]) {
   for (int i = 0; i < n; i++)
     for (int j = 0; j < n; j++)

@@ -2,7 +2,7 @@
 // DEFINE: %{compile} = %clang -O2 -fopenmp -Rpass=polly-rs -Rpass-missed=polly-rs -fno-caret-diagnostics -S -emit-llvm -o %t.ll %s
 // RUN: %{compile} 2>&1 | sort -t: -k2n | FileCheck %s --implicit-check-not=': optimized'
 // RUN: %{compile} -DFOLLOW 2>&1 | FileCheck %s --check-prefix=FOLLOWED --implicit-check-not=remark:
-// FOLLOWED-COUNT-20: remark: optimized
+// FOLLOWED-COUNT-25: remark: optimized
 
 #ifdef FOLLOW
 #define BEFORE(...)
@@ -29,7 +29,7 @@ void marked(MATRICES) { LOOP(i) LOOP(j) LOOP(k) TERM * weight(n); }
 BEFORE(__attribute__((noinline))) static void add(float *to, float value) { *to += value; }
 void inlined(MATRICES) { LOOP(i) LOOP(j) LOOP(k) add(c + i * n + j, a[i * n + k] * b[k * n + j]); }
 
-// CHECK: {{a variable-length array|a stack allocation}}
+// CHECK: a variable-length array {{.*}}; declare it before the loop
 __attribute__((const, nothrow)) float weight_at(float *);
 #define THROUGH(row) LOOP(j) c[j * n + i] = a[j * n + i] * weight_at(row);
 void on_the_stack(MATRICES) { AFTER(float row[n];) LOOP(i) { BEFORE(float row[n];) THROUGH(row) } }
@@ -46,7 +46,7 @@ void threads(MATRICES) { AFTER(PARALLEL) LOOP(i) LOOP(j) { BEFORE(PARALLEL) LOOP
 // CHECK: a volatile or atomic access must keep its place; work on a plain local copy
 void device(MATRICES, volatile float *scale) { AFTER(float copy = *scale;) LOOP(i) LOOP(j) LOOP(k) TERM * BEFORE(*scale) AFTER(copy); }
 
-// CHECK: a stack allocation, {{.*}}; take it out of the loop
+// CHECK: an alloca takes stack space inside the loop
 #define ON_STACK float *row = __builtin_alloca(4 * n);
 void allocated(MATRICES) { AFTER(ON_STACK) LOOP(i) { BEFORE(ON_STACK) THROUGH(row) } }
 
@@ -56,10 +56,10 @@ void jumping(MATRICES) { LOOP(i) LOOP(j) LOOP(k) { BEFORE(asm goto("" :::: skip)
 // CHECK: the number of iterations is not an affine function {{.*}} count in constant steps
 void doubling(MATRICES) { LOOP(i) for (long j = 1; j < n; BEFORE(j *= 2) AFTER(j++)) LOOP(k) TERM; }
 
-// CHECK: the loop never ends; give it a bound
+// CHECK: nothing in the loop can end it once it runs; give it a bound
 void endless(MATRICES) { for (long i = 0; AFTER(i < 1000); i++) for (long j = 0; j < 1000; j++) c[j * 1000 + i] = a[j * 1000 + i]; }
 
-// CHECK: (unsupported): a branch {{.*}} data
+// CHECK: (unsupported): a branch on data guards a loop; move the condition into the innermost loop
 #define IF_SMALL if (c[i * n + j] < 9)
 void guarded(MATRICES) { LOOP(i) LOOP(j) BEFORE(IF_SMALL) LOOP(k) AFTER(IF_SMALL) TERM; }
 
@@ -70,18 +70,36 @@ void checked(MATRICES) { LOOP(i) LOOP(j) LOOP(k) { TERM; BEFORE(CHECK_CELL) } AF
 // CHECK: a pointer is chosen or followed inside the loop; index one array
 void chosen(MATRICES, float *d) { LOOP(i) LOOP(j) LOOP(k) c[i * n + j] += BEFORE((a[i * n + k] < 0 ? b : d)) AFTER(b)[k * n + j]; }
 
-// CHECK: the loop writes a bound or pointer that it also loads; copy that to a local variable
+// CHECK: the loop may write a bound or pointer that it also loads; copy that to a local variable
 void overwritten(long n, long *restrict c, long *a) { LOOP(i) LOOP(j) for (long k = 0; k < BEFORE(*c) AFTER(n); k++) c[k * n + j] += a[k * n + i]; }
 
 // CHECK: may overlap another one; declare the pointers restrict
 void gathered(long n, float *AFTER(restrict) c, float *AFTER(restrict) a, int *AFTER(restrict) where) { LOOP(i) LOOP(j) c[j * n + i] = a[where[j * n + i]]; }
 
-// CHECK: whenever the loop runs, {{.*}} move the call out of the loop
+// CHECK: whenever the loop runs {{.*}} move the call out of the loop
 #define GREET __builtin_printf("starting");
-void loud(MATRICES) { AFTER(GREET) LOOP(i) LOOP(j) for (long k = 0; k < 500; k++) { BEFORE(if (k == 250) GREET) TERM; } }
+void loud(MATRICES) { AFTER(GREET) LOOP(i) LOOP(j) LOOP(k) { BEFORE(if (k == n / 2) GREET) TERM; } }
+
+// Only sizes that are too small to gain would get past this call.
+// CHECK: whenever the loop runs long enough to gain
+void early(MATRICES) { AFTER(GREET) LOOP(i) LOOP(j) LOOP(k) { BEFORE(if (k == 5) GREET) TERM; } }
 
 // CHECK: a subscript is not an affine function {{.*}} index with sums of counters times invariant strides
 void ragged(MATRICES, long *lengths) { LOOP(i) { __builtin_memset(c + i * n, 0, 4 * BEFORE(lengths[i]) AFTER(n)); LOOP(j) c[j * n + i] += a[j * n + i]; } }
 
 // CHECK: cannot safely be loaded before the loop; copy it to a local variable there
 void sometimes(MATRICES, float **table) { AFTER(float *copy = *table;) LOOP(i) LOOP(j) if (a[j * n + i] > 0) c[j * n + i] = BEFORE((*table)) AFTER(copy)[j * n + i]; }
+
+// CHECK: the loop is left for several places; let each break or return lead to the code right after it
+#define STOP BEFORE(return) AFTER(break)
+void left(MATRICES, long last) { LOOP(i) { if (i == last) STOP; LOOP(j) c[j * n + i] += a[j * n + i]; } GREET }
+
+// CHECK: a branch tests data that the loop also writes, {{.*}}; test a copy that was made before the loop
+void skipping(MATRICES, float *copy) { LOOP(i) LOOP(j) if (BEFORE(c) AFTER(copy)[i * n + j] != 0) LOOP(k) c[i * n + k] += a[i * n + j] * b[j * n + k]; }
+
+// CHECK: whether an inner loop runs is not an affine function {{.*}} use only sums of counters
+void folded(MATRICES) { LOOP(i) LOOP(j) if (BEFORE(i * j) AFTER(i + j) < n) LOOP(k) TERM; }
+
+// CHECK: nor can a question about the frame or the thread; take it out of the loop
+typedef __attribute__((address_space(256))) float far_float;
+void far(MATRICES, far_float *scale) { AFTER(float copy = *scale;) LOOP(i) LOOP(j) LOOP(k) TERM * BEFORE(scale[k]) AFTER(copy); }

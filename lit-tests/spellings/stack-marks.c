@@ -14,7 +14,7 @@ KERNEL void pairs(long n, int *y, int *x) {
   }
 }
 
-// CHECK-DAG: remark: not optimized (unsupported): a stack allocation
+// CHECK-DAG: remark: not optimized (unsupported): a variable-length array
 KERNEL void truly_variable(long n, int *y, int *x) {
   for (long i = 0; i < n; i++) {
     int row[i + 1];

@@ -312,7 +312,8 @@ fn error_blocks(search: &Search, shape: &Shape) -> Result<BTreeSet<BlockId>, Rej
                     let own = cfg.blocks[block].innermost.filter(|&inner| Some(inner) != shape.level);
                     let is_conditional =
                         own.is_some_and(|own| !cfg.latches(own).all(|latch| cfg.dominates(block, latch)));
-                    if !is_conditional || !search.options.error_blocks {
+                    // Threads that fail different steps of the check would no longer reach the call together.
+                    if !is_conditional || !search.options.error_blocks || instruction.is_convergent() {
                         return Err(call);
                     }
                     cause.get_or_insert(call);

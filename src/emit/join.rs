@@ -65,7 +65,7 @@ pub(super) fn sew_in(b: &Builder, border: &Border, code: &NewCode, options: &Opt
     }
     let original = fork(b, &seam, border, code);
     let merge = merge(b, &seam, border, code, &original);
-    mark_processed(&border.latches);
+    mark_processed(b, border);
     for block in &blocks {
         block.move_before(merge);
     }
@@ -164,14 +164,19 @@ fn merge(b: &Builder, seam: &Seam, border: &Border, code: &NewCode, original: &H
 }
 
 /// LLVM ignores the pragmas of a loop unless all its latches share one node, so those that did still do.
-fn mark_processed(latches: &[Value]) {
+fn mark_processed(b: &Builder, border: &Border) {
     let mut marked: HashMap<Option<Value>, Value> = HashMap::new();
-    for &latch in latches.iter().filter(|latch| latch.loop_property(PROCESSED).is_none()) {
+    for &latch in border.latches.iter().filter(|latch| latch.loop_property(PROCESSED).is_none()) {
         let properties = latch.loop_properties();
         match marked.get(&properties) {
             Some(&twin) if properties.is_some() => latch.share_loop_properties(twin),
             _ => {
                 latch.add_loop_property(PROCESSED, None);
+                // LLVM vectorizes no outer loop, and would warn that the pragma has come to nothing.
+                if border.outer_latches.contains(&latch) && latch.loop_property("llvm.loop.vectorize.enable") == Some(1)
+                {
+                    latch.add_loop_property("llvm.loop.isvectorized", Some(b.metadata_number(1)));
+                }
                 marked.insert(properties, latch);
             }
         }

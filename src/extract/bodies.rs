@@ -33,7 +33,7 @@ struct Body {
 }
 
 /// How many segments one block may have.
-const POSITIONS_PER_BLOCK: usize = limits::INSTRUCTIONS;
+pub(super) const POSITIONS_PER_BLOCK: usize = limits::INSTRUCTIONS;
 
 /// Whether a value can be synthesized only from its polynomial, not by repeating its instruction.
 /// Two copies of a `freeze` might differ.

@@ -22,6 +22,8 @@ pub struct Border {
     pub exits: Vec<(Value, usize)>,
     /// The branches that hold the properties of the region's loops.
     pub latches: Vec<Value>,
+    /// Those of the loops that hold others.
+    pub outer_latches: Vec<Value>,
     /// The values that the entry's PHIs start with.
     pub initial: Vec<(ArrayId, Value)>,
     /// Values of the region that are used after it, and PHIs of the exit that get arrays of their own.
@@ -39,11 +41,13 @@ impl Extractor<'_, '_> {
             let successors = cfg.blocks[from].successors.iter().enumerate();
             successors.filter(move |&(_, &to)| to == shape.exit).map(move |(edge, _)| (cfg.terminator(from), edge))
         };
+        let latches_of = |own| cfg.latches(own).map(|latch| cfg.terminator(latch));
         let mut border = Border {
             blocks: shape.blocks.iter().map(|&block| cfg.blocks[block].block).collect(),
             starts_with_loop: self.region.symbols.starts_with_loop(),
             exits: shape.blocks.iter().flat_map(edges).collect(),
-            latches: shape.loops(cfg).flat_map(|inner| cfg.latches(inner)).map(|latch| cfg.terminator(latch)).collect(),
+            latches: shape.loops(cfg).flat_map(latches_of).collect(),
+            outer_latches: shape.loops(cfg).filter(|&own| cfg.height(own) > 1).flat_map(latches_of).collect(),
             ..Border::default()
         };
         let has_one_exit = border.exits.len() == 1;

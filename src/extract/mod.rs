@@ -9,6 +9,8 @@ mod domains;
 mod links;
 mod names;
 pub mod operations;
+mod pragmas;
+mod quotients;
 mod rings;
 mod variables;
 
@@ -56,6 +58,8 @@ struct Extractor<'a, 'b> {
     errno: Option<(Errno, ArrayId)>,
     /// By class.
     scans: BTreeMap<usize, Scan>,
+    /// Arrays that may overlap, and that no check can tell apart.
+    joined: Vec<[ArrayId; 2]>,
 }
 
 enum Refusal {
@@ -109,6 +113,7 @@ impl<'a, 'b> Extractor<'a, 'b> {
             synthesizable: HashMap::new(),
             errno: None,
             scans: BTreeMap::new(),
+            joined: Vec::new(),
         }
     }
 
@@ -129,12 +134,14 @@ impl<'a, 'b> Extractor<'a, 'b> {
         if scalars == Scalars::ByVariable {
             self.find_variables();
         }
-        let stmts = self.build_statements(&sites);
+        let mut stmts = self.build_statements(&sites);
         self.share_out_rings();
         let (checks, preloads) = self.build_checks()?;
-        let scop = self.assemble(stmts, checks, preloads);
+        self.join_arrays(&mut stmts);
+        let mut scop = self.assemble(stmts, checks, preloads);
+        scop.pragmas = self.pragmas(&scop, &sites);
         limit(scop.stmts.len() <= limits::STATEMENTS, "statements");
-        let valid = scop.valid_context();
+        let valid = self.with_true_quotients(&scop.valid_context());
         let can_run = |stmt: &Stmt| stmt.depth() == scop.depth() && !stmt.domain.intersect_params(&valid).is_empty();
         if valid.is_empty() || !(scop.stmts.is_empty() || scop.stmts.iter().any(can_run)) {
             return Err(Rejection::from(Decline::from(Obstacle::CheckNeverPasses)).into());
@@ -204,8 +211,9 @@ impl<'a, 'b> Extractor<'a, 'b> {
             Param { name, value: self.region.symbols.params[id.0].clone(), bits: self.param_range(id).0 }
         };
         let params = (0..count).map(ParamId).map(param).collect();
-        let (invariants, arrays) = (self.region.symbols.invariants.clone(), std::mem::take(&mut self.arrays));
-        let mut scop = Scop { params, invariants, preloads, arrays, stmts, context, assumed, invalid, checks };
+        let (invariants, arrays) = (self.region.symbols.invariants.clone(), self.arrays.clone());
+        let pragmas = Vec::new();
+        let mut scop = Scop { params, invariants, preloads, arrays, stmts, context, assumed, invalid, checks, pragmas };
         scop.split_statements(self.options.granularity);
         for id in scop.stmt_ids() {
             scop.stmts[id].origin = id;

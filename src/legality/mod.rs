@@ -20,7 +20,7 @@ mod values;
 
 use crate::isl::{Map, Set};
 use crate::lower::ast::Ast;
-use crate::model::{Check, Scop, Tree};
+use crate::model::{AccessRef, Check, Opcode, Scop, Tree};
 
 /// The error says what is broken, in a user's terms.
 type Verdict = Result<(), String>;
@@ -55,6 +55,7 @@ pub fn check_all_but_order(original: &Scop, result: &Scop, tree: &Tree, imported
     }
     if !imported_accesses {
         values::check(original, result, &context)?;
+        check_single_copies(result, &context)?;
     }
     let places = places::find(result, tree);
     places::check(result, &places, &context)?;
@@ -75,6 +76,24 @@ fn covers_every_run(original: &Scop, result: &Scop) -> bool {
     stays_within(&original.context, &result.context)
         && stays_within(&original.assumed, &result.assumed)
         && (original.invalid.is_plainly_equal(&result.invalid) || runs.is_disjoint(&result.invalid))
+}
+
+/// Equal operations on equal inputs have equal values, unless they are `freeze`s. So each of those must run once.
+fn check_single_copies(result: &Scop, context: &Context) -> Verdict {
+    let mut found: Vec<(AccessRef, Set)> = Vec::new();
+    for stmt in &result.stmts {
+        for node in stmt.body.iter().filter(|node| node.operation().is_some_and(|own| own.opcode == Opcode::Freeze)) {
+            let own = pairs::graph(&stmt.domain, &stmt.counters);
+            let claimed = node.claim.via.as_ref().map_or(own.clone(), |via| own.then(via));
+            let is_other_copy = |(other, iterations): &(AccessRef, Set)| {
+                *other == node.claim.node && !context.excludes(&iterations.intersect(&claimed.range()))
+            };
+            let runs_once = context.is_function(&claimed.reverse()) && !found.iter().any(is_other_copy);
+            require(runs_once, || format!("{} repeats a freeze", stmt.name))?;
+            found.push((node.claim.node, claimed.range()));
+        }
+    }
+    Ok(())
 }
 
 fn require(holds: bool, fault: impl FnOnce() -> String) -> Verdict {

@@ -101,7 +101,8 @@ impl<'a> Parts<'a> {
 
     fn check(&self, from: AccessRef, to: AccessRef, commutes: bool) -> Result<(), Fault> {
         let dependence = |source_depth| Dependence { from, to, source_depth, commutes };
-        let is_open = |depth: usize| !self.plainly_keeps(dependence(depth));
+        let is_open =
+            |depth: usize| !self.scop.is_promised_apart(from, to, depth) && !self.plainly_keeps(dependence(depth));
         if !(0..=self.source.distances.len()).any(is_open) {
             return Ok(());
         }

@@ -6,6 +6,8 @@ use super::{Function, Opcode, Type, Value, bridge};
 bridge! {
     fn prs_is_promotable_slot(Value) -> bool;
     fn prs_is_swift_error(Value) -> bool;
+    fn prs_is_parallel_in(Value, Value) -> bool;
+    fn prs_is_convergent(Value) -> bool;
     fn prs_stack_address_space(Function) -> u32;
     fn prs_index_bits(Function) -> u32;
 }
@@ -19,6 +21,16 @@ impl Value {
     /// Such a pointer stands for a register: it may be loaded and stored through, and nothing else.
     pub fn is_swift_error(self) -> bool {
         unsafe { prs_is_swift_error(self) }
+    }
+
+    /// Of an access: whether the loop of this latch promises that it carries no dependence of it.
+    pub fn is_parallel_in(self, latch: Value) -> bool {
+        unsafe { prs_is_parallel_in(self, latch) }
+    }
+
+    /// Whether it is a call that the threads of a GPU must reach together.
+    pub fn is_convergent(self) -> bool {
+        unsafe { prs_is_convergent(self) }
     }
 
     /// The node of this kind on an instruction. Equal nodes are the same value.

@@ -38,7 +38,7 @@ extern "C" {
 
 bool prs_remarks_wanted(Function *F) { return OptimizationRemarkEmitter::allowExtraAnalysis(*F, "polly-rs"); }
 
-// Hands the sink the file, if the line is known.
+// Hands the sink the file and its directory, if the line is known.
 void prs_source_place(Instruction *At, unsigned *Line, unsigned *Column, void *User, TextSink Sink) {
   DILocation *Location = placeOf(At);
   if (!Location || !Location->getLine())
@@ -46,6 +46,7 @@ void prs_source_place(Instruction *At, unsigned *Line, unsigned *Column, void *U
   *Line = Location->getLine();
   *Column = Location->getColumn();
   Sink(User, Text(Location->getFilename()));
+  Sink(User, Text(Location->getDirectory()));
 }
 
 void prs_remark(Function *F, RemarkKind Kind, Text Name, Instruction *At, Text Message) {

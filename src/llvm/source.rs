@@ -27,6 +27,8 @@ pub enum RemarkKind {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct SourcePlace {
     pub file: String,
+    /// Where a `file` that is relative starts from.
+    pub directory: String,
     pub line: u32,
     pub column: u32,
 }
@@ -41,9 +43,9 @@ impl Value {
     /// Of an instruction, if its line is known. For a latch's branch, it is where the loop starts.
     pub fn source_place(self) -> Option<SourcePlace> {
         let (mut line, mut column) = (0, 0);
-        let file =
-            collect_texts(|user, sink| unsafe { prs_source_place(self, &mut line, &mut column, user, sink) }).pop()?;
-        Some(SourcePlace { file, line, column })
+        let texts = collect_texts(|user, sink| unsafe { prs_source_place(self, &mut line, &mut column, user, sink) });
+        let [file, directory] = texts.try_into().ok()?;
+        Some(SourcePlace { file, directory, line, column })
     }
 
     /// For a latch's branch: the options on the function in which its loop was written.

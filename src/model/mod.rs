@@ -8,6 +8,7 @@ mod body;
 mod operation;
 mod parse;
 mod poly;
+mod pragmas;
 mod print;
 mod scan;
 mod split;
@@ -16,6 +17,7 @@ mod tree;
 pub use body::{Access, AccessRef, Claim, Node, NodeId, Op, Stmt, Ty};
 pub use operation::{Flag, Flags, Opcode, Operation, Reducer};
 pub use poly::{Poly, gcd};
+pub use pragmas::Pragma;
 pub use scan::{Probe, Scan};
 pub use tree::{Instances, Part, PartId, Product, Style, Tree};
 
@@ -62,6 +64,8 @@ pub struct Scop {
     pub invalid: Set,
     /// The rest of the run-time check, in the order that makes each step safe.
     pub checks: Vec<Check>,
+    /// Those of outer loops come before those of the loops inside them.
+    pub pragmas: Vec<Pragma>,
 }
 
 /// An integer that does not change in the region.

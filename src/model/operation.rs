@@ -153,6 +153,11 @@ impl Operation {
         Operation { flags, moved: true, ..self }
     }
 
+    /// Whether two copies of it give the same value. Those of a `freeze` of poison need not.
+    pub fn is_repeatable(self) -> bool {
+        self.opcode != Opcode::Freeze
+    }
+
     pub fn keeps_scalar(self, input: usize) -> bool {
         input < u8::BITS as usize && self.scalar_inputs & (1 << input) != 0
     }

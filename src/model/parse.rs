@@ -130,6 +130,7 @@ impl Parser {
             assumed: Set::universe(&space),
             invalid: Set::empty(&space),
             checks: Vec::new(),
+            pragmas: Vec::new(),
         };
         let (claimable, locals) = (HashMap::new(), HashMap::new());
         let (values, coordinates, links) = (Vec::new(), String::new(), Vec::new());

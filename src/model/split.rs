@@ -36,6 +36,7 @@ impl Scop {
     /// Slices of the body that can run one after another. Reads are repeated; work is not.
     fn independent_groups(&self, stmt: &Stmt, granularity: Granularity) -> Vec<Vec<NodeId>> {
         let is_work = |id: NodeId| match stmt.body[id].op {
+            Op::Compute(operation) if !operation.is_repeatable() => true,
             Op::Compute(operation) if granularity == Granularity::Store => !operation.speculatable,
             Op::Compute(operation) => !operation.moved,
             _ => false,

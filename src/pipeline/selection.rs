@@ -2,7 +2,7 @@
 //! small ones; this module decides, when one is declined, whether its parts are still worth trying.
 
 use super::budget::Budgets;
-use super::{annotations, objections};
+use super::{annotations, blame, explanation, objections};
 use crate::decline::{Decline, Objection, Obstacle};
 use crate::detect::cfg::{Cfg, LoopId};
 use crate::detect::shape::Shape;
@@ -44,7 +44,13 @@ pub fn select<T>(
         match attempt(search, shape, &mut budgets, &plan) {
             Ok(region) => chosen.push(region),
             Err(rejection) if holds_for_all_parts(&rejection, shape, cfg) => {
-                declined.extend(shape.nests(cfg).map(|nest| (nest, Rejection::from(rejection.decline.clone()))));
+                for nest in shape.nests(cfg) {
+                    let decline = match &rejection.decline {
+                        Decline::Unprofitable(objection) => explanation::of_nest(search, shape, nest, objection).into(),
+                        other => other.clone(),
+                    };
+                    declined.push((nest, Rejection::from(decline)));
+                }
             }
             Err(rejection) => return Err(rejection),
         }
@@ -52,7 +58,10 @@ pub fn select<T>(
     });
     declined.extend(search.rejected);
     declined.retain(|(nest, _)| !is_processed(cfg.latch_branch(*nest)));
-    Selection { chosen, declined: declined.into_iter().map(outcome).collect() }
+    Selection {
+        chosen,
+        declined: declined.into_iter().map(|(of, rejection)| outcome(of, rejection, cfg, options)).collect(),
+    }
 }
 
 fn attempt<T>(
@@ -70,8 +79,12 @@ fn attempt<T>(
     Ok(Chosen { nests: shape.nests(cfg).collect(), options, planned })
 }
 
-fn outcome((of, rejection): (LoopId, Rejection)) -> Outcome {
-    Outcome { of, culprit: rejection.at.filter(|&culprit| !is_processed(culprit)), result: Err(rejection.decline) }
+fn outcome(of: LoopId, rejection: Rejection, cfg: &Cfg, options: &Options) -> Outcome {
+    let decline = match (rejection.decline, rejection.at) {
+        (Decline::Unsupported(obstacle), Some(culprit)) => blame::refine(obstacle, culprit, of, cfg, options).into(),
+        (other, _) => other,
+    };
+    Outcome { of, culprit: rejection.at.filter(|&culprit| !is_processed(culprit)), result: Err(decline) }
 }
 
 /// Whether an earlier run has made this loop, or kept it as the fallback of new code.

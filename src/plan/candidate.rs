@@ -21,7 +21,8 @@ impl<'a> Candidate<'a> {
     /// Its order is final. If that has a gain, or is forced, its buffers are folded too.
     pub fn search(scop: &'a Scop, model: &Graph, target: Target, options: &Options, strategy: Strategy) -> Self {
         let context = Context { scop, target, options, strategy, is_tiled: false, pieces: &Cell::new(0) };
-        let mut outcome = propose::search(&context, model, Draft::new(scop));
+        let search = if strategy == Strategy::AsAsked { propose::asked::search } else { propose::search };
+        let mut outcome = search(&context, model, Draft::new(scop));
         start_threads(&mut outcome);
         let Outcome { draft, mut gains, .. } = outcome;
         for stmt in statements_with_edges(scop, draft.tree(), false) {
@@ -37,7 +38,8 @@ impl<'a> Candidate<'a> {
 
     /// Whether it changes the heaviest work for the better, as far as its proposers can tell.
     pub fn has_gain(&self) -> bool {
-        !gate::leading_gains(self.draft.scop(), &self.gains).is_empty()
+        let is_asked_for = self.strategy == Strategy::AsAsked && !self.gains.is_empty();
+        is_asked_for || !gate::leading_gains(self.draft.scop(), &self.gains).is_empty()
     }
 
     /// Each change once.

@@ -49,6 +49,14 @@ pub struct Baseline {
     instances: Vec<(StmtId, f64)>,
 }
 
+impl Baseline {
+    /// For one instance of the statement that has the most.
+    pub fn cycles_per_instance(&self) -> Option<f64> {
+        let most = self.instances.iter().map(|&(_, count)| count).fold(0.0, f64::max);
+        (most > 0.0).then(|| self.cycles / most)
+    }
+}
+
 impl Cost {
     /// `model` is the graph of the whole model.
     pub fn of_rival(scop: &Scop, model: &Graph, target: Target) -> Cost {

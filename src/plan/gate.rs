@@ -22,6 +22,18 @@ impl<T> Gate<T> {
     }
 }
 
+impl Gate<PwAff> {
+    /// Whether some of these parameters may pass it.
+    pub fn lets_through_any(&self, params: &Set) -> bool {
+        let reaches = |extent: &PwAff, least: i64| extent.add_constant((-least).into()).nonneg_set().params();
+        let passing =
+            self.extents.iter().fold(params.clone(), |all, (own, least)| all.intersect(&reaches(own, *least)));
+        // For their product to reach the work, one of the extents must reach its root.
+        let root = (self.work as f64).powf(1.0 / self.extents.len().max(1) as f64) as i64;
+        self.extents.is_empty() || self.extents.iter().any(|(own, _)| !passing.is_disjoint(&reaches(own, root)))
+    }
+}
+
 /// The gains on the heaviest work, in the order in which they are tried for the gate.
 pub fn leading_gains<'g>(scop: &Scop, gains: &'g [Gain]) -> Vec<&'g Gain> {
     let mut leading: Vec<&Gain> = gains.iter().filter(|gain| is_on_heaviest_work(scop, gain)).collect();

@@ -113,7 +113,8 @@ fn add_edges(edges: &mut Vec<Edge>, scop: &Scop, array: ArrayId, plain: Kind, re
             let kind = if reductions.commute(from, to) { Kind::Reduction } else { plain };
             // An instance runs as a whole, so the order of its nodes does not count.
             let [source, sink] = [from, to].map(|at| AccessRef { node: NodeId(0), ..at });
-            for pairs in deps::in_order_by_level(scop, source, sink, &first.then(&second.reverse())) {
+            let is_promised = |depth| scop.is_promised_apart(from, to, depth);
+            for pairs in deps::in_order_but_at(scop, source, sink, &first.then(&second.reverse()), is_promised) {
                 let from_write = scop.node(from).is_write();
                 add_once(edges, Edge { from: from.stmt.0, to: to.stmt.0, pairs, kind, from_write });
             }

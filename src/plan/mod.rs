@@ -20,6 +20,7 @@ mod gain;
 mod gate;
 mod graph;
 mod order;
+pub mod pins;
 mod planner;
 pub mod product;
 mod propose;

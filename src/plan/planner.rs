@@ -61,8 +61,20 @@ impl<'a> Planner<'a> {
         Contest { scop: self.scop, sizes: self.sizes(), rival, plan, gains: &candidate.gains }
     }
 
-    /// The plan of the full search; and unless that clearly wins, those that do without some of its steps.
     pub fn candidates(&self) -> Vec<Priced<'a>> {
+        let mut candidates = self.proposed();
+        if self.scop.asks_for_lanes() {
+            let asked = self.priced(Strategy::AsAsked);
+            if !asked.candidate.gains.is_empty() {
+                // Where nothing is priced, the first is taken.
+                candidates.insert(0, asked);
+            }
+        }
+        candidates
+    }
+
+    /// The plan of the full search; and unless that clearly wins, those that do without some of its steps.
+    fn proposed(&self) -> Vec<Priced<'a>> {
         let full = self.priced(Strategy::Full);
         if full.ratio().is_ok_and(|ratio| ratio <= tuning::CLEAR_RATIO) {
             return vec![full];
@@ -134,8 +146,15 @@ impl<'a> Planner<'a> {
     }
 
     fn gate(&self, priced: &Priced) -> Result<Gate<PwAff>, Objection> {
-        if priced.ratio()? > tuning::WINNING_RATIO {
-            return Err(Objection::NoFaster);
+        let ratio = priced.ratio()?;
+        // `omp simd` is often written for other compilers, so lanes that come with a promise must pay.
+        let is_demanded = priced.candidate.strategy == Strategy::AsAsked
+            && self.scop.pragmas.iter().any(|pragma| pragma.asks_for_lanes && !pragma.is_promise);
+        if is_demanded {
+            return Ok(Gate::open());
+        }
+        if ratio > tuning::WINNING_RATIO {
+            return Err(Objection::NoFaster { percent: (100.0 * ratio).ceil() as u32 });
         }
         if self.options.force {
             return Ok(Gate::open());

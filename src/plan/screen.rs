@@ -1,12 +1,18 @@
 //! Tells from the model as extracted that a region will not gain, where simplifying it would be slow.
 
 use super::{strides, tuning};
-use crate::decline::{Decline, Objection};
-use crate::isl::Set;
+use crate::decline::{Decline, Objection, Obstacle};
+use crate::isl::{Aff, Set};
 use crate::llvm::TypeKind;
 use crate::model::{Access, Scop, Stmt};
 
 pub fn screen(scop: &Scop) -> Result<(), Decline> {
+    if errs_unless_tiny(scop) {
+        return Err(Obstacle::CheckNeverPasses.into());
+    }
+    if scop.asks_for_lanes() {
+        return Ok(());
+    }
     if is_checksum(scop) || only_streams(scop) {
         return Err(Objection::InGoodOrder.into());
     }
@@ -14,6 +20,17 @@ pub fn screen(scop: &Scop) -> Result<(), Decline> {
         return Err(Objection::MostlyCases.into());
     }
     Ok(())
+}
+
+/// Whether a call or a failure is reached at all but tiny sizes, as under `if (k == 5)`.
+fn errs_unless_tiny(scop: &Scop) -> bool {
+    let is_tiny = |stmt: &Stmt, params: &Set| {
+        let reaches = |counter: &Aff| counter.plus(-tuning::TINY_LOOP_ITERATIONS).nonneg_set();
+        let runs = stmt.domain.intersect_params(params);
+        stmt.counters.iter().all(|counter| runs.is_disjoint(&reaches(counter)))
+    };
+    let are_all_tiny = |params: &Set| scop.stmts.iter().all(|stmt| is_tiny(stmt, params));
+    !scop.invalid.is_empty() && are_all_tiny(&scop.valid_context()) && !are_all_tiny(&scop.context)
 }
 
 /// Whether it only sums up integers that it reads in order.

@@ -7,6 +7,8 @@ pub const ALIGNMENT_ATTEMPTS: usize = 64;
 pub const ALIGNMENT_ATTEMPTS_PER_PART: usize = 8;
 /// The most cases that the parameters may choose among in the outer loop of a nest two deep.
 pub const MOST_CASES: usize = 8;
+/// No plan gains on a nest whose loops are all as short as this.
+pub const TINY_LOOP_ITERATIONS: i64 = 8;
 /// The most parts into which the edges of a statement are peeled.
 pub const MOST_PEELED_PIECES: usize = 16;
 

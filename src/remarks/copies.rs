@@ -3,6 +3,7 @@
 
 use super::{Remark, source_name};
 use crate::llvm::{Function, RemarkKind};
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, PoisonError};
 
@@ -21,24 +22,26 @@ pub fn drop_repeats(remarks: &mut Vec<Remark>) {
     });
 }
 
-/// Turns all remarks on one nest, but one, into analysis. An optimized copy speaks for those that
-/// are not. A copy in another function is only mentioned if it has fared differently.
+/// Turns all remarks on one nest, but one, into analysis. The copies that are made for an empty inner loop
+/// or a step of zero have lost loops or exits, so the deepest speaks; of those, one that is optimized.
+/// A copy in another function is only mentioned if it has fared differently.
 pub fn leave_one_for_each_nest(function: Function, remarks: &mut [Remark]) {
     let mut said = SAID.lock().unwrap_or_else(PoisonError::into_inner);
     let mut covered: BTreeSet<Line> = BTreeSet::new();
-    for kind in [RemarkKind::Passed, RemarkKind::Missed] {
-        for remark in remarks.iter_mut().filter(|remark| remark.kind == kind && !remark.is_bug) {
-            let Some(nest) = &remark.nest else { continue };
-            let line = (nest.file.clone(), nest.line);
-            let earlier = said.entry(line.clone()).or_default();
-            if !covered.insert(line) || earlier.contains(&remark.message) {
-                remark.kind = RemarkKind::Analysis;
-                continue;
-            }
-            earlier.push(remark.message.clone());
-            if earlier.len() > 1 {
-                remark.message += &format!(" (in its copy in '{}')", source_name(&function.name()));
-            }
+    let mut speakers: Vec<&mut Remark> =
+        remarks.iter_mut().filter(|remark| remark.kind != RemarkKind::Analysis && !remark.is_bug).collect();
+    speakers.sort_by_key(|remark| (Reverse(remark.depth), remark.kind != RemarkKind::Passed));
+    for remark in speakers {
+        let Some(nest) = &remark.nest else { continue };
+        let line = (nest.file.clone(), nest.line);
+        let earlier = said.entry(line.clone()).or_default();
+        if !covered.insert(line) || earlier.contains(&remark.message) {
+            remark.kind = RemarkKind::Analysis;
+            continue;
+        }
+        earlier.push(remark.message.clone());
+        if earlier.len() > 1 {
+            remark.message += &format!(" (in its copy in '{}')", source_name(&function.name()));
         }
     }
 }

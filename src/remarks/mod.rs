@@ -7,10 +7,13 @@ mod conditions;
 mod copies;
 mod names;
 mod nests;
+mod standing;
+mod variables;
 mod wording;
 
 pub use conditions::conditions;
 pub use names::source_name;
+pub use variables::assigned_variable;
 
 use crate::decline::{Decline, Obstacle};
 use crate::detect::cfg::{Cfg, LoopId};
@@ -37,6 +40,8 @@ struct Remark {
     /// Where its nest starts.
     nest: Option<SourcePlace>,
     is_bug: bool,
+    /// How many loops deep this copy of its nest is; 0 if it has no exit.
+    depth: usize,
 }
 
 /// For each loop of a function, an instruction that stands for it. They are found before the IR changes.
@@ -73,12 +78,13 @@ pub fn emit(function: Function, cfg: &Cfg, anchors: &Anchors, options: &Options,
         log::info!("{}: {message}", function.name());
         let at = outcome.culprit.filter(|culprit| culprit.source_place().is_some()).unwrap_or(anchors.0[&outcome.of]);
         let is_bug = matches!(outcome.result, Err(Decline::Bug(_)));
-        remarks.push(Remark { kind, name, message, at, nest: anchors.0[&head].source_place(), is_bug });
+        let depth = if outcome.result == Err(Obstacle::EndlessLoop.into()) { 0 } else { cfg.height(head) };
+        remarks.push(Remark { kind, name, message, at, nest: anchors.0[&head].source_place(), is_bug, depth });
     }
-    copies::drop_repeats(&mut remarks);
     if !options.tries_every_loop() {
         copies::leave_one_for_each_nest(function, &mut remarks);
     }
+    copies::drop_repeats(&mut remarks);
     for remark in &remarks {
         if options.print_remarks {
             print(function, remark);

@@ -1,7 +1,7 @@
 //! Puts a refusal in the terms of the source. [`Decline`] by itself speaks of C, and of symbols.
 
-use super::source_name;
-use crate::decline::{Decline, Obstacle};
+use super::{source_name, standing};
+use crate::decline::{Decline, Objection, Obstacle};
 use crate::llvm::Function;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,6 +25,9 @@ impl Language {
 }
 
 pub fn message(decline: &Decline, language: Language) -> String {
+    if let Decline::Unprofitable(Objection::Stands(own)) = decline {
+        return format!("not optimized (unprofitable): {}", standing::describe(own, language));
+    }
     let reworded = match decline {
         Decline::Unsupported(Obstacle::Call(Some(symbol))) => Some(of_call(symbol, language)),
         Decline::Unsupported(obstacle) if language == Language::Fortran => in_fortran(obstacle).map(str::to_owned),
@@ -37,7 +40,6 @@ pub fn message(decline: &Decline, language: Language) -> String {
 /// What in the source makes a compiler call a function of its own.
 #[derive(Clone, Copy)]
 enum Construct {
-    StackArray,
     BuiltIn,
     OpenMp,
     Allocation,
@@ -49,8 +51,6 @@ enum Construct {
 
 /// By the start of the symbol. The first match counts.
 const CONSTRUCTS: &[(&str, Construct)] = &[
-    ("llvm.stacksave", Construct::StackArray),
-    ("llvm.stackrestore", Construct::StackArray),
     ("llvm.", Construct::BuiltIn),
     ("__kmpc_", Construct::OpenMp),
     ("GOMP_", Construct::OpenMp),
@@ -89,11 +89,6 @@ fn of_call(symbol: &str, language: Language) -> String {
 
 fn of_construct(construct: Construct, language: Language) -> &'static str {
     match (construct, language) {
-        (Construct::StackArray, Language::Fortran) => {
-            "an automatic array or an array temporary is made inside the loop; declare the array outside it, \
-             and write array expressions as DO loops"
-        }
-        (Construct::StackArray, _) => "a variable-length array is declared inside the loop; declare it before the loop",
         (Construct::Allocation, Language::Fortran) => {
             "an array or an array temporary is allocated inside the loop; allocate the array before it, \
              and write array expressions as DO loops"
@@ -118,6 +113,10 @@ fn of_construct(construct: Construct, language: Language) -> &'static str {
 
 fn in_fortran(obstacle: &Obstacle) -> Option<&'static str> {
     Some(match obstacle {
+        Obstacle::StackArray => {
+            "an automatic array or an array temporary is made inside the loop; declare the array outside it, \
+             and write array expressions as DO loops"
+        }
         Obstacle::ControlFlow => "a GO TO enters the loop in the middle; use a DO loop",
         Obstacle::SeveralExits => {
             "the loop is left for several places; let each EXIT, RETURN or GO TO lead to the code right after it"
@@ -140,7 +139,7 @@ fn in_fortran(obstacle: &Obstacle) -> Option<&'static str> {
              there, or pass the array to a subroutine that holds the loop"
         }
         Obstacle::Aliasing => {
-            "an array with a data-dependent subscript may overlap another one; \
+            "an array with a subscript that is not affine may overlap another one; \
              pass them as dummy arguments without POINTER or TARGET"
         }
         _ => return None,
@@ -160,13 +159,17 @@ fn in_rust(obstacle: &Obstacle) -> Option<&'static str> {
             "a bounds check, an assertion or a call is under a condition that cannot be tested before the loop; \
              index one flat slice by the counters, and check data in a loop of its own"
         }
+        Obstacle::Condition => {
+            "whether an inner loop runs is not an affine function of outer counters and invariant values; \
+             loop over ranges that are known beforehand, and index by the counters"
+        }
         Obstacle::BasePointer => "a slice is chosen or followed inside the loop; index one flat slice instead",
         Obstacle::LoadChanges => {
             "the loop may change a length or a Vec that it also reads; borrow it as a slice before the loop"
         }
         Obstacle::LoadUnsafe => "a length or a Vec cannot safely be read before the loop; borrow it as a slice there",
         Obstacle::Aliasing => {
-            "a slice with a data-dependent index may overlap another one; \
+            "a slice with an index that is not affine may overlap another one; \
              pass both as arguments to a function that holds the loop"
         }
         _ => return None,

@@ -38,7 +38,10 @@ fn scratch_depth(scop: &Scop, array: ArrayId) -> Option<usize> {
 fn is_plain_row(scop: &Scop, id: ArrayId) -> bool {
     let array = &scop.arrays[id];
     let is_plain = |at: AccessRef| scop.access(at).is_exact() && scop.node(at).ty == array.element;
-    array.is_memory() && array.rank() == 1 && scop.accesses_to(id).into_iter().all(is_plain)
+    array.is_memory()
+        && array.rank() == 1
+        && !scop.rests_on_a_promise(id)
+        && scop.accesses_to(id).into_iter().all(is_plain)
 }
 
 /// How many outer loops hold all accesses to the array of `write`, and move none of its subscripts.

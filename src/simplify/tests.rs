@@ -201,6 +201,7 @@ fn only_a_cheap_expression_is_computed_again() {
     let computed = |value: &str| HOISTED.replace("t = x[i]", &format!("t = {value}"));
     assert_eq!(accesses(&after(&computed("mul(x[i], x[0])"), forward::forward)), ["A[i, j] <- x[i], x[0]"]);
     assert_unchanged(&computed("div(x[i], x[0])"), forward::forward);
+    assert_unchanged(&computed("freeze(x[i])"), forward::forward);
     assert_unchanged(&computed("a(b(c(d(e(x[i])))))"), forward::forward);
     assert_unchanged(&computed("mul(x[i], 2)").replace("A[i, j] =", "x[j] ="), forward::forward);
 }
@@ -285,4 +286,14 @@ fn a_sum_keeps_its_direction_and_a_window_its_counter() {
           y[i] = fadd(y[i], x[i - j])";
     assert_eq!(accesses(&after(sum, rebase::rebase)), ["y[i] <- y[i], x[-j]"]);
     assert_unchanged(&sum.replace("j < i", "j < 5"), rebase::rebase);
+}
+
+#[test]
+fn statements_that_share_a_freeze_stay_together() {
+    let shared = |operation: &str| {
+        let text =
+            "params n\n array x[n], y[n], z[n]\n S[i] at 0 0 : 0 <= i < n\n let v = OP(x[i])\n y[i] = v\n z[i] = v";
+        after(&text.replace("OP", operation), |scop| scop.split_statements(Granularity::Store)).stmts.len()
+    };
+    assert_eq!([shared("fneg"), shared("freeze")], [2, 1]);
 }

@@ -86,6 +86,11 @@ pub fn must_not_block(function: Function) -> bool {
     is_urgent(function) || (function.neighbours().any(is_urgent) && function.callers().into_iter().any(is_urgent))
 }
 
+/// The bytes of stack past which the back end warns of a frame.
+pub fn frame_limit(function: Function) -> Option<u64> {
+    function.string_attribute("warn-stack-size")?.parse().ok()
+}
+
 /// Whether `target-features` has this entry, such as `+avx` or `-sse`.
 pub fn has_feature(function: Function, entry: &str) -> bool {
     function.string_attribute("target-features").is_some_and(|features| features.split(',').any(|own| own == entry))

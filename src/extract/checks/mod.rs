@@ -53,14 +53,16 @@ impl Extractor<'_, '_> {
         staging.scan_all();
         staging.spare_hoisted_cells();
 
-        let separations = self.separations()?;
+        let (separations, joined) = self.separations()?;
         let is_compared = |used: &Use| separations.iter().any(|check| compares(check, used.access.array));
         let is_read = |used: &Use| matches!(used.purpose, Purpose::Read | Purpose::RowPointer);
         for step in self.box_steps(|used| is_read(used) && is_compared(used)) {
             staging.add(step.check);
         }
         staging.checks.extend(separations);
-        Ok((staging.checks, staging.preloads))
+        let Staging { checks, preloads, .. } = staging;
+        self.joined = joined;
+        Ok((checks, preloads))
     }
 
     /// The loads from which the parameters of these names are computed.

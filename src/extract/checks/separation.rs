@@ -13,9 +13,10 @@ fn reject(obstacle: Obstacle, used: &Use) -> Rejection {
 }
 
 impl Extractor<'_, '_> {
-    pub(super) fn separations(&self) -> Result<Vec<Check>, Rejection> {
+    /// The steps, and the pairs of arrays that must be joined for want of one.
+    pub(super) fn separations(&self) -> Result<(Vec<Check>, Vec<[ArrayId; 2]>), Rejection> {
         let arrays = || (0..self.arrays.len()).map(ArrayId);
-        let mut checks = Vec::new();
+        let (mut checks, mut joined) = (Vec::new(), Vec::new());
         for written in arrays().filter(|&array| self.is_written(array)) {
             if let Some(used) = self.uses_in_place(written).find(|used| used.purpose == Purpose::RowPointer) {
                 return Err(reject(Obstacle::BasePointer, used));
@@ -25,13 +26,14 @@ impl Extractor<'_, '_> {
             }
             for other in arrays().filter(|&other| self.is_set_against(written, other)) {
                 let mut both = self.uses_in_place(written).chain(self.uses_in_place(other));
-                if let Some(used) = both.find(|used| used.access.subscripts.is_none()) {
-                    return Err(reject(Obstacle::Aliasing, used));
+                match both.find(|used| used.access.subscripts.is_none()) {
+                    None => checks.push(Check::Apart(written, other)),
+                    Some(_) if self.can_join([written, other]) => joined.push([written, other]),
+                    Some(used) => return Err(reject(Obstacle::Aliasing, used)),
                 }
-                checks.push(Check::Apart(written, other));
             }
         }
-        Ok(checks)
+        Ok((checks, joined))
     }
 
     /// The uses that are not hoisted.

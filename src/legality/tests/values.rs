@@ -259,3 +259,14 @@ fn imported_accesses_are_taken_on_trust() {
     assert_eq!(check(&original, &result, &Tree::original(&result), true), Ok(()));
     assert_caught(check(&original, &result, &Tree::original(&result), false), "y ends with different values");
 }
+
+#[test]
+fn a_freeze_must_not_be_repeated() {
+    let original =
+        "params n\n array x[n], y[n], z[n]\n S[i] at 0 0 : 0 <= i < n\n let v = OP(x[i])\n y[i] = v\n z[i] = v";
+    let split = "S[i] at 0 0 : 0 <= i < n\n let v = OP(x[i])\n y[i] = v
+                 S.b[i] at 0 1 : 0 <= i < n\n let v = OP(x[i])\n z[i] = v";
+    let with = |operation: &str| rewrite(&original.replace("OP", operation), &split.replace("OP", operation));
+    assert_eq!(with("fneg"), Ok(()));
+    assert_caught(with("freeze"), "S.b repeats a freeze");
+}

@@ -158,6 +158,13 @@ impl Walk<'_> {
         let first = self.leaves.len();
         for (index, part) in body.parts().into_iter().enumerate() {
             let carried = match index {
+                // A pragma lets LLVM reorder the sums of its loop.
+                _ if on_chains.contains(&index)
+                    && self.compiler == Compiler::Llvm
+                    && self.scop.marks_innermost_loop(part.stmt) =>
+                {
+                    Carried::Reduction
+                }
                 _ if on_chains.contains(&index) => Carried::Chain,
                 _ if is_reduced(index) => Carried::Reduction,
                 _ => Carried::Nothing,

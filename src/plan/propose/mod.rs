@@ -3,6 +3,7 @@
 //! [`search`] asks them. To add one, write a file with a function of the type [`Proposer`] (for a
 //! component, before its loops are ordered) or [`Styler`] (for a loop whose body is done), and list it.
 
+pub mod asked;
 mod blocks;
 mod crossing;
 mod fusion;
@@ -57,6 +58,8 @@ pub enum Strategy {
     NoPacking,
     NoTiles,
     NoOuterLanes,
+    /// None does: the plan has only the lanes that pragmas ask for.
+    AsAsked,
 }
 
 impl Strategy {
@@ -83,6 +86,7 @@ impl fmt::Display for Strategy {
             Strategy::NoPacking => "without packing",
             Strategy::NoTiles => "without tiles",
             Strategy::NoOuterLanes => "without outer lanes",
+            Strategy::AsAsked => "as a pragma asks",
         })
     }
 }
@@ -144,7 +148,7 @@ impl<'a> Context<'a> {
     }
 
     fn may_pack(&self) -> bool {
-        self.may_cut() && self.strategy != Strategy::NoPacking
+        self.may_cut() && self.strategy != Strategy::NoPacking && (self.target.heap || self.target.large_frames)
     }
 
     fn may_tile(&self) -> bool {

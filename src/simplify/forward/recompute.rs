@@ -36,7 +36,7 @@ pub fn at_read(scop: &mut Scop, read: AccessRef, flows: &[&Flow]) -> bool {
 
 fn can_move(scop: &Scop, node: &Node, producer: &Stmt, consumer: &Stmt) -> bool {
     match &node.op {
-        Op::Compute(operation) => operation.speculatable && !operation.slow,
+        Op::Compute(operation) => operation.speculatable && !operation.slow && operation.is_repeatable(),
         Op::Read(access) => match scop.arrays[access.array].kind {
             // A scalar that is read after its loop is no longer private to an iteration.
             ArrayKind::Scalar { phi, .. } => !phi && producer.common_depth(consumer) == producer.depth(),
