@@ -21,6 +21,8 @@ pub const COPY_ROUNDS: usize = 3;
 pub const FORWARDING_ROUNDS: usize = 4;
 /// Stores whose cells are tried as the home of one accumulator.
 pub const HOMES: usize = 3;
+/// Nodes of other work, for each term of a running total, from which the total gets a statement of its own.
+pub const NODES_FOR_A_TERM: usize = 10;
 /// Steps in the lowered loops of one region, counting each jammed copy.
 pub const STEPS: usize = 20_000;
 /// Steps of the model that `verify` runs for one region, over all sizes.

@@ -190,7 +190,7 @@ impl<'a> Region<'a> {
     }
 
     /// The unit around a branch on data, if the options allow what is in it.
-    fn enclose(&self, search: &Search, block: BlockId) -> Result<Shape, Rejection> {
+    fn enclose(&mut self, search: &Search, block: BlockId) -> Result<Shape, Rejection> {
         let (cfg, shape, options) = (self.symbols.cfg, self.symbols.shape, search.options);
         let ends_loop =
             cfg.blocks[block].innermost.is_some_and(|inner| cfg.onward(block).any(|to| !cfg.contains(inner, to)));
@@ -198,8 +198,14 @@ impl<'a> Region<'a> {
             search.host.function.has_attribute("mustprogress")
                 || cfg.latch_branch(inner).loop_property("llvm.loop.mustprogress").is_some()
         };
-        let allows =
-            |inner| options.nonaffine_loops.unwrap_or_else(|| ends_loop && cfg.height(inner) == 1 && must_end(inner));
+        // The test before the first iteration of a `while` loop belongs to that loop.
+        let guarded: Vec<LoopId> = self.smallest_unit(block).iter().flat_map(|unit| unit.loops(cfg)).collect();
+        let starts_loop = search.takes_all_forms && guarded.len() == 1 && self.ends_on_data(guarded[0]);
+        let allows = |inner| {
+            options
+                .nonaffine_loops
+                .unwrap_or_else(|| (ends_loop || starts_loop) && cfg.height(inner) == 1 && must_end(inner))
+        };
         let is_allowed = |unit: &Shape| {
             let has_loop = unit.loops(cfg).next().is_some();
             unit.blocks.iter().all(|&own| shape.contains(own))
@@ -208,6 +214,15 @@ impl<'a> Region<'a> {
         };
         let obstacle = if ends_loop { Obstacle::LoopBound } else { Obstacle::Branch };
         self.smallest_unit(block).filter(is_allowed).ok_or_else(|| reject(obstacle, cfg.terminator(block)))
+    }
+
+    fn ends_on_data(&mut self, inner: LoopId) -> bool {
+        let cfg = self.symbols.cfg;
+        let leaves = |&&block: &&BlockId| cfg.onward(block).any(|to| !cfg.contains(inner, to));
+        cfg.blocks[inner.0].members.iter().filter(leaves).any(|&block| {
+            let conditions = self.symbols.edge_conditions(block, &mut Vec::new());
+            !conditions.is_some_and(|conditions| conditions.iter().all(Condition::is_affine))
+        })
     }
 
     fn check_accesses(&mut self, search: &Search) -> Result<(), Rejection> {

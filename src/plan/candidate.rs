@@ -8,7 +8,7 @@ use super::{gate, tuning};
 use crate::model::{Scop, StmtId, Tree};
 use crate::options::Options;
 use crate::target::Target;
-use crate::transform::{Step, cases_of_subscripts};
+use crate::transform::{Step, cases_in_lanes};
 use std::cell::Cell;
 
 pub struct Candidate<'a> {
@@ -25,7 +25,7 @@ impl<'a> Candidate<'a> {
         let mut outcome = search(&context, model, Draft::new(scop));
         start_threads(&mut outcome);
         let Outcome { draft, mut gains, .. } = outcome;
-        for stmt in statements_with_edges(scop, draft.tree(), false) {
+        for stmt in statements_with_edges(scop, draft.tree(), 0, None) {
             let innermost = scop.stmts[stmt].depth() - 1;
             gains.push(Gain::along(stmt, Change::PeeledEdges, &[innermost], innermost, tuning::PEELING));
         }
@@ -75,13 +75,14 @@ fn start_threads(outcome: &mut Outcome) {
     }
 }
 
-/// The statements in vector code whose subscripts change their formula.
-fn statements_with_edges(scop: &Scop, tree: &Tree, in_lanes: bool) -> Vec<StmtId> {
+/// The statements in vector code that can be peeled. The tree lies in `depth` loops, and in lanes at the depth `lanes`.
+fn statements_with_edges(scop: &Scop, tree: &Tree, depth: usize, lanes: Option<usize>) -> Vec<StmtId> {
     match tree {
-        Tree::Leaf(part) if in_lanes && cases_of_subscripts(scop, part, tuning::MOST_PEELED_PIECES).is_some() => {
-            vec![part.stmt]
+        Tree::Leaf(part) => {
+            let cases = lanes.and_then(|lanes| cases_in_lanes(scop, part, lanes, tuning::MOST_PEELED_PIECES));
+            cases.map(|_| part.stmt).into_iter().collect()
         }
-        Tree::Loop(style, body) => statements_with_edges(scop, body, in_lanes || style.lanes.is_some()),
-        _ => tree.children().iter().flat_map(|child| statements_with_edges(scop, child, in_lanes)).collect(),
+        Tree::Loop(style, body) => statements_with_edges(scop, body, depth + 1, lanes.or(style.lanes.map(|_| depth))),
+        _ => tree.children().iter().flat_map(|child| statements_with_edges(scop, child, depth, lanes)).collect(),
     }
 }

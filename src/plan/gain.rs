@@ -8,6 +8,7 @@ use std::fmt;
 pub enum Change {
     Interchange,
     Fusion,
+    Fission,
     Product {
         rows: u32,
         columns: u32,
@@ -82,6 +83,7 @@ impl fmt::Display for Change {
         match self {
             Self::Interchange => write!(out, "interchanged loops for unit stride"),
             Self::Fusion => write!(out, "fused passes over the same data"),
+            Self::Fission => write!(out, "took a running total out of a vector loop"),
             Self::Product { rows, columns } => write!(out, "packed operands for register tiles ({rows} x {columns})"),
             Self::Blocks { size } => write!(out, "split a triangular recurrence into blocks (of {size})"),
             Self::Pivot => write!(out, "split a loop at its pivot"),

@@ -38,7 +38,9 @@ impl Gate<PwAff> {
 pub fn leading_gains<'g>(scop: &Scop, gains: &'g [Gain]) -> Vec<&'g Gain> {
     let mut leading: Vec<&Gain> = gains.iter().filter(|gain| is_on_heaviest_work(scop, gain)).collect();
     // Fusion asks for the largest sizes, so any other gain comes first.
-    leading.sort_by_key(|gain| (Reverse(scop.stmts[gain.stmt].depth()), gain.change == Change::Fusion));
+    leading.sort_by_key(|gain| {
+        (Reverse(scop.stmts[gain.stmt].depth()), gain.change == Change::Fusion, gain.change == Change::Fission)
+    });
     leading
 }
 

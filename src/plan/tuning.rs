@@ -19,6 +19,11 @@ pub const SHORT_STRIDE_ELEMENTS: u64 = 8;
 /// The largest body that fusion makes of loops that were apart.
 pub const LARGEST_FUSED_NODES: usize = 96;
 
+/// The least work that is worth a loop of its own, beside a chain.
+pub const LEAST_FISSION_NODES: usize = 10;
+/// The two take turns this often, so that the core runs the chain while it works on the next vectors.
+pub const FISSION_TURN_VECTORS: u32 = 4;
+
 // Jamming.
 
 /// Independent chains that hide the latency of an addition.
@@ -30,6 +35,9 @@ pub const STREAM_COPIES: u32 = 2;
 /// The largest innermost body that gets those, and the largest whose vectors get [`CHAIN_COPIES`].
 pub const SMALL_STREAM_NODES: usize = 8;
 pub const SMALL_CHAIN_NODES: usize = 12;
+/// A tile of results whose rows share a vector operand.
+pub const SHARING_ROWS: u32 = 4;
+pub const SHARING_VECTORS: u32 = 2;
 /// The largest body that jamming makes.
 pub const LARGEST_JAMMED_NODES: usize = 320;
 /// Inside lanes, each loop whose bounds differ from lane to lane makes three loops of itself and all it holds.
@@ -39,6 +47,9 @@ pub const STEEPEST_ROW_SKEW: i64 = 3;
 
 /// Fewer lanes than this do not make up for the shuffles and masks of an outer loop.
 pub const LEAST_OUTER_LANES: u32 = 4;
+/// For each vector of lanes. More lanes hide more latency, but wait longer for the slowest of them.
+pub const REGISTERS_FOR_A_LOOP_ON_DATA: u64 = 8;
+pub const MOST_LANES_ON_DATA: u32 = 32;
 /// Of the innermost loop inside those lanes.
 pub const OUTER_LANES_ITERATIONS: i64 = 8;
 
@@ -141,6 +152,7 @@ pub const PRODUCT: Threshold = Threshold { along: 8, across: 4, work: 4096 };
 pub const INTERCHANGE_FOR_LANES: Threshold = Threshold { along: 8, across: 4, work: 1024 };
 pub const INTERCHANGE_FOR_CACHE: Threshold = Threshold { along: 8, across: 4, work: 16384 };
 pub const VECTOR_RESULTS: Threshold = Threshold { along: 8, across: 2, work: 512 };
+pub const FISSION: Threshold = Threshold { along: 16, across: 1, work: 0 };
 pub const PIVOT: Threshold = Threshold { along: 80, across: 1, work: 0 };
 pub const PEELING: Threshold = Threshold { along: 32, across: 1, work: 0 };
 pub const THREADS: Threshold = Threshold { along: 1, across: 1, work: 1 << 16 };

@@ -10,6 +10,7 @@ mod rebase;
 mod temporaries;
 #[cfg(test)]
 mod tests;
+mod totals;
 mod usual_sizes;
 mod webs;
 
@@ -35,6 +36,7 @@ pub fn simplify(mut result: Scop) -> Scop {
     temporaries::expand_rows(scop);
     webs::expand(scop, &apart);
     rebase::rebase(scop);
+    totals::set_apart(scop);
     result
 }
 

@@ -3,11 +3,12 @@
 use super::{LoopAt, Misfit};
 use crate::model::Tree;
 
+/// One lane makes a scalar loop again.
 pub fn lanes(tree: &Tree, at: LoopAt, count: u32) -> Result<Tree, Misfit> {
-    if count < 2 {
+    if count == 0 {
         return Err(Misfit::BadCount);
     }
-    at.restyle(tree, |style| style.lanes = Some(count))
+    at.restyle(tree, |style| style.lanes = (count > 1).then_some(count))
 }
 
 #[cfg(test)]

@@ -27,7 +27,7 @@ mod tile;
 
 pub use collapse::Span;
 pub use fold::foldable_dimensions;
-pub use peel::cases_of_subscripts;
+pub use peel::cases_in_lanes;
 pub use print::{function_text, outline};
 pub use site::{Axis, LoopAt, Site};
 

@@ -1,5 +1,5 @@
-//! Peeling: cuts vector code where a subscript changes its formula, as a clamped one does at an edge.
-//! Each instance keeps its rows, so the order stays as it is.
+//! Peeling: cuts vector code where a subscript changes its formula, as a clamped one does at an edge,
+//! and where an inner loop skips an iteration that differs between the lanes. Each instance keeps its rows, so the order stays as it is.
 
 use crate::isl::{Dim, Set};
 use crate::model::{Part, PartId, Scop, Tree};
@@ -11,9 +11,10 @@ pub struct Cases {
     deciding_depths: Vec<usize>,
 }
 
-/// `None` if there is but one case, or more than `most`.
-pub fn cases_of_subscripts(scop: &Scop, part: &Part, most: usize) -> Option<Cases> {
-    let mut found = Cases { subsets: vec![part.domain.clone()], deciding_depths: Vec::new() };
+/// For a part in the lanes of the loop at a depth. `None` if there is but one case, or more than `most`.
+pub fn cases_in_lanes(scop: &Scop, part: &Part, lanes: usize, most: usize) -> Option<Cases> {
+    let whole = || Cases { subsets: vec![part.domain.clone()], deciding_depths: Vec::new() };
+    let mut found = sides_of_a_gap(part, lanes).unwrap_or_else(whole);
     let subscripts = scop.stmts[part.stmt].accesses().flat_map(|(_, access)| access.subscripts.iter().flatten());
     for subscript in subscripts.filter(|subscript| subscript.piece_count() > 1) {
         let cases: Vec<Set> = subscript.cases().into_iter().map(|(case, _)| case).collect();
@@ -27,6 +28,14 @@ pub fn cases_of_subscripts(scop: &Scop, part: &Part, most: usize) -> Option<Case
     (found.subsets.len() > 1).then_some(found)
 }
 
+/// The instances before and after what a loop inside the lanes skips, as with `if (j == i) continue`.
+fn sides_of_a_gap(part: &Part, lanes: usize) -> Option<Cases> {
+    let [before, after] = &part.domain.disjuncts()[..] else { return None };
+    let subsets = vec![before.to_set(), after.to_set()];
+    let depth = deciding_depth(part, &subsets).filter(|&depth| depth > lanes)?;
+    subsets[0].is_disjoint(&subsets[1]).then(|| Cases { subsets, deciding_depths: vec![depth] })
+}
+
 fn deciding_depth(part: &Part, cases: &[Set]) -> Option<usize> {
     let tests: Vec<Set> = cases.iter().map(|case| case.gist(&part.domain)).collect();
     let is_tested = |&dim: &usize| tests.iter().any(|test| test.involves_dims(Dim::Out, dim, 1));
@@ -37,7 +46,7 @@ fn deciding_depth(part: &Part, cases: &[Set]) -> Option<usize> {
 pub fn peel(scop: &Scop, tree: &Tree, most_pieces: usize) -> Tree {
     let taken: Vec<PartId> = tree.parts().into_iter().map(Part::id).collect();
     let mut peeled = tree.clone();
-    Peeler { scop, most_pieces, taken }.cut(&mut peeled, 0, false);
+    Peeler { scop, most_pieces, taken }.cut(&mut peeled, 0, None);
     peeled
 }
 
@@ -48,25 +57,26 @@ struct Peeler<'a> {
 }
 
 impl Peeler<'_> {
-    /// Returns the depths of the loops that must be cut with the leaves.
-    fn cut(&mut self, tree: &mut Tree, depth: usize, in_lanes: bool) -> Vec<usize> {
+    /// `lanes` is the depth of the loop in lanes around the tree. Returns the depths of the loops that must be cut with the leaves.
+    fn cut(&mut self, tree: &mut Tree, depth: usize, lanes: Option<usize>) -> Vec<usize> {
         match tree {
-            Tree::Leaf(part) if in_lanes => {
-                let Some(cases) = cases_of_subscripts(self.scop, part, self.most_pieces) else { return Vec::new() };
+            Tree::Leaf(part) => {
+                let cases = lanes.and_then(|lanes| cases_in_lanes(self.scop, part, lanes, self.most_pieces));
+                let Some(cases) = cases else { return Vec::new() };
                 *tree = self.pieces(part, cases.subsets);
                 cases.deciding_depths
             }
             Tree::Loop(style, body) => {
-                let depths = self.cut(body, depth + 1, in_lanes || style.lanes.is_some());
+                let depths = self.cut(body, depth + 1, lanes.or(style.lanes.map(|_| depth)));
                 style.separate |= depths.contains(&depth);
                 depths
             }
             Tree::Sequence(nodes) => {
-                let depths = nodes.iter_mut().flat_map(|node| self.cut(node, depth, in_lanes)).collect();
+                let depths = nodes.iter_mut().flat_map(|node| self.cut(node, depth, lanes)).collect();
                 *tree = Tree::sequence(std::mem::take(nodes));
                 depths
             }
-            Tree::Leaf(_) | Tree::Product(..) => Vec::new(),
+            Tree::Product(..) => Vec::new(),
         }
     }
 

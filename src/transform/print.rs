@@ -25,6 +25,7 @@ impl Step {
             Step::Collapse { part, depth } => format!("collapse {} at depth {depth}", name(scop, *part)),
             Step::Jam { at, copies: 1 } => format!("unjam {}", loop_text(scop, *at)),
             Step::Jam { at, copies } => format!("jam {} in {copies} copies", loop_text(scop, *at)),
+            Step::Lanes { at, count: 1 } => format!("take the lanes from {}", loop_text(scop, *at)),
             Step::Lanes { at, count } => format!("vectorize {} in {count} lanes", loop_text(scop, *at)),
             Step::Threads(at) => format!("share {} among threads", loop_text(scop, *at)),
             Step::Pack { part, depth, product } => {

@@ -1,11 +1,12 @@
 //! Gives two neighbouring loops one, if they would walk the same data and neither would suffer.
 
-use super::{Context, Strategy, vectors};
+use super::{Context, Proposal, Strategy, vectors};
 use crate::isl::Aff;
-use crate::model::ArrayKind;
+use crate::model::{ArrayKind, Node, Stmt};
 use crate::plan::gain::{Change, Gain};
 use crate::plan::graph::Graph;
-use crate::plan::{product, rows, strides, tuning};
+use crate::plan::strides::{self, Stride};
+use crate::plan::{product, rows, tuning};
 
 /// Two loops, as the graph and the rows of both. The parts of the first come first.
 pub struct Pair<'a> {
@@ -56,6 +57,40 @@ impl Pair<'_> {
         Ok(shared.sweep.filter(|_| !shared.was_one_loop && !is_flat(self.graph)).map(|part| self.gain(context, part)))
     }
 
+    /// For two that the source has in one innermost loop, which the chain in one of them keeps scalar.
+    /// They get one loop over short tiles, in which the other is vector code.
+    pub(super) fn in_turns(&self, context: &Context) -> Option<Proposal> {
+        if !is_flat(self.graph) || !context.may_tile() || !self.shared(context).was_one_loop {
+            return None;
+        }
+        let [first, second] = self.halves();
+        let (vector, rows) = match (first.0.parts_on_chains().is_empty(), second.0.parts_on_chains().is_empty()) {
+            (true, false) => first,
+            (false, true) => second,
+            _ => return None,
+        };
+        let (lead, lanes) = (context.lead(&vector), vectors::width(context, &vector, rows)?);
+        let dim = *vector.free[lead].first()?;
+        if context.size(&vector) < tuning::LEAST_FISSION_NODES
+            || !vector.is_parallel(rows)
+            || !self.graph.allows(self.rows)
+        {
+            return None;
+        }
+        let gains = vec![Gain::along(vector.stmt(lead), Change::Fission, &[dim], dim, tuning::FISSION)];
+        let mut proposal = Proposal { gains, ..Proposal::default() };
+        let size = i64::from(lanes * tuning::FISSION_TURN_VECTORS);
+        let tile = proposal.tile(&Context { is_tiled: true, ..*context }, self.graph, self.rows, size);
+        proposal.rest.push(tile);
+        Some(proposal)
+    }
+
+    fn halves(&self) -> [(Graph, &[Aff]); 2] {
+        let all: Vec<usize> = self.graph.indices().collect();
+        [0..self.in_first, self.in_first..all.len()]
+            .map(|own| (self.graph.subgraph(&all[own.clone()]), &self.rows[own]))
+    }
+
     fn is_first(&self, part: usize) -> bool {
         part < self.in_first
     }
@@ -99,14 +134,15 @@ impl Pair<'_> {
 
     /// A statement that has vectors of its own keeps them, unless it merely starts or ends a deeper one.
     fn are_alike(&self, context: &Context, shared: &Shared) -> bool {
-        let all: Vec<usize> = self.graph.indices().collect();
-        let (first, second) = (self.graph.subgraph(&all[..self.in_first]), self.graph.subgraph(&all[self.in_first..]));
-        if !is_flat(self.graph) {
-            return shared.was_one_loop || shared.buffer || !(is_flat(&first) || is_flat(&second));
+        let [(first, first_rows), (second, second_rows)] = self.halves();
+        if is_flat(self.graph) {
+            return is_vector(context, &first, first_rows) == is_vector(context, &second, second_rows);
         }
-        let is_vector =
-            |half: &Graph, rows: &[Aff]| vectors::width(context, half, rows).is_some() && half.is_parallel(rows);
-        is_vector(&first, &self.rows[..self.in_first]) == is_vector(&second, &self.rows[self.in_first..])
+        // Sums of rows want lanes across the rows, and a loop that then writes each row wants them along it.
+        if shared.buffer && sums_rows(context, &first, first_rows) && writes_rows(context, &second, second_rows) {
+            return false;
+        }
+        shared.was_one_loop || shared.buffer || !(is_flat(&first) || is_flat(&second))
     }
 
     /// One pass instead of two pays once the data exceed the second cache.
@@ -120,4 +156,34 @@ impl Pair<'_> {
 /// Whether its next loop is an innermost one.
 fn is_flat(graph: &Graph) -> bool {
     graph.free.iter().all(|free| free.len() <= 1)
+}
+
+fn is_vector(context: &Context, graph: &Graph, rows: &[Aff]) -> bool {
+    vectors::width(context, graph, rows).is_some() && graph.is_parallel(rows)
+}
+
+/// The statement with the most work, and its two open coordinates, if the rows walk the outer one.
+fn row_walk<'a>(context: &Context<'a>, graph: &Graph, rows: &[Aff]) -> Option<(&'a Stmt, [usize; 2])> {
+    let lead = context.lead(graph);
+    let &[outer, inner] = &graph.free[lead][..] else { return None };
+    (rows::walked(graph, lead, &rows[lead]) == Some(outer)).then_some((context.stmt(graph, lead), [outer, inner]))
+}
+
+/// Whether each iteration sums a row of its own, in order.
+fn sums_rows(context: &Context, graph: &Graph, rows: &[Aff]) -> bool {
+    row_walk(context, graph, rows).is_some_and(|(stmt, [_, inner])| {
+        let is_light = stmt.body.iter().filter_map(Node::operation).all(|operation| operation.vectorizable);
+        is_light
+            && strides::is_sum(context.scop, stmt, inner)
+            && stmt.reductions().is_empty()
+            && graph.is_parallel(rows)
+    })
+}
+
+/// Whether each iteration fills a row of its own.
+fn writes_rows(context: &Context, graph: &Graph, rows: &[Aff]) -> bool {
+    row_walk(context, graph, rows).is_some_and(|(stmt, [outer, inner])| {
+        strides::suits_lanes(context.scop, stmt, inner)
+            && strides::written(stmt).all(|write| strides::stride(context.scop, write, outer) == Stride::Long)
+    })
 }

@@ -22,11 +22,27 @@ pub fn best_order(context: &Context, graph: &Graph, part: usize) -> Vec<usize> {
         order.sort_by_key(|dim| [product.row, product.column].contains(dim) || product.sums.contains(dim));
         return order;
     }
+    if let Some(outer) = sums_that_cut_a_product(context, graph, part) {
+        order.sort_by_key(|dim| !outer.contains(dim));
+        return order;
+    }
     let lanes = lane_dim(context, graph, part);
     let innermost = lanes.unwrap_or_else(|| nearest_dim(scop, stmt, &order));
     let inner_sums = if lanes.is_some() { window_sums(context, graph, part, innermost) } else { Vec::new() };
     order.sort_by_key(|&dim| (inner_sums.contains(&dim), dim == innermost, uses_up_lines(scop, stmt, dim, innermost)));
     order
+}
+
+/// The sums up to the last that moves the bounds of a product's rows or columns, as the window of a padded
+/// convolution does. With those outside, the other sums make a plain product, if there are any.
+fn sums_that_cut_a_product(context: &Context, graph: &Graph, part: usize) -> Option<Vec<usize>> {
+    let product = product::shape(context.scop, context.stmt(graph, part), &graph.free[part], context.target)?;
+    let slanted = strides::slanted_bounds(&graph.parts[part].domain);
+    let cuts = |&sum: &usize| {
+        slanted.iter().any(|slopes| slopes[sum] != 0 && (slopes[product.row] != 0 || slopes[product.column] != 0))
+    };
+    let count = product.sums.iter().rposition(cuts)? + 1;
+    (context.may_pack() && count < product.sums.len()).then(|| product.sums[..count].to_vec())
 }
 
 /// The coordinate along which a part would be vector code as the innermost loop.

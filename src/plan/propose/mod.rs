@@ -14,6 +14,7 @@ mod packing;
 mod pivot;
 mod requested;
 mod search;
+mod sharing;
 mod time_tiles;
 mod vectors;
 mod wavefront;
@@ -24,7 +25,7 @@ use super::draft::Draft;
 use super::gain::{Change, Gain};
 use super::graph::Graph;
 use crate::isl::{Aff, Set};
-use crate::model::{ArrayKind, Scop, Stmt, Tree};
+use crate::model::{ArrayKind, Scop, Stmt, StmtId, Tree};
 use crate::options::Options;
 use crate::target::Target;
 use crate::transform::{LoopAt, Step};
@@ -49,7 +50,7 @@ const PROPOSERS: &[Proposer] = &[
 type Styler = fn(&Context, &Finished) -> Option<Proposal>;
 
 /// The first that has a proposal gets the loop.
-const STYLERS: &[Styler] = &[vectors::propose, outer_lanes::propose, jam::propose];
+const STYLERS: &[Styler] = &[vectors::propose, outer_lanes::propose, sharing::propose, jam::propose];
 
 /// Which proposers take part in a search. Each strategy gives one candidate plan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -198,6 +199,34 @@ impl Proposal {
 }
 
 impl Finished<'_> {
+    /// Whether a part lies in as many loops as the lead, counting one within its statement.
+    fn is_heavy(&self, context: &Context, part: usize) -> bool {
+        let loops =
+            |own: usize| self.graph.free[own].len() + usize::from(context.stmt(self.graph, own).has_inner_loop());
+        loops(part) >= loops(self.lead)
+    }
+
+    /// The steps that take lanes and copies from the loops of the body, if only light parts have any.
+    fn steps_to_clear_styles(&self, context: &Context) -> Option<Vec<Step>> {
+        let heavy = self.graph.indices().filter(|&part| self.is_heavy(context, part));
+        let heavy: Vec<StmtId> = heavy.map(|part| self.graph.stmt(part)).collect();
+        let (mut steps, mut pending) = (Vec::new(), vec![(self.body, self.graph.depth() + 1)]);
+        while let Some((node, depth)) = pending.pop() {
+            let Tree::Loop(style, body) = node else {
+                pending.extend(node.children().iter().map(|child| (child, depth)));
+                continue;
+            };
+            let (parts, at) = (body.parts(), LoopAt { part: body.parts()[0].id(), depth });
+            if style.is_jammed() && parts.iter().any(|part| heavy.contains(&part.stmt)) {
+                return None;
+            }
+            steps.extend(style.lanes.map(|_| Step::Lanes { at, count: 1 }));
+            steps.extend(style.copies.map(|_| Step::Jam { at, copies: 1 }));
+            pending.push((body, depth + 1));
+        }
+        Some(steps)
+    }
+
     /// Whether the loop's iterations can run together once these steps have jammed it.
     fn allows(&self, steps: &[Step]) -> bool {
         let Ok(tree) = self.draft.preview(steps) else { return false };

@@ -4,7 +4,7 @@
 
 use super::jam::{self, recurrent_statements};
 use super::{Context, Finished, Proposal, Strategy};
-use crate::model::{Access, Node, Op, Stmt, Style};
+use crate::model::{Access, Node, Op, Stmt};
 use crate::plan::gain::{Change, Gain};
 use crate::plan::strides::{self, Stride};
 use crate::plan::{rows, tuning};
@@ -35,19 +35,25 @@ pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
     if context.strategy == Strategy::NoOuterLanes {
         return None;
     }
-    let Finished { graph, rows, body, lead, dim, .. } = *finished;
+    let Finished { graph, rows, lead, dim, .. } = *finished;
+    let mut steps = finished.steps_to_clear_styles(context)?;
     let stmts: Vec<&Stmt> = graph.indices().map(|part| context.stmt(graph, part)).collect();
-    if body.has_style(Style::is_jammed) || !stmts.iter().all(|stmt| stmt.can_run_in_lanes()) {
+    if !stmts.iter().all(|stmt| stmt.can_run_in_lanes()) {
         return None;
     }
-    let count = (context.target.vector_bytes / stmts.iter().map(|stmt| strides::lane_bytes(stmt)).max()?) as u32;
+    let mut count = (context.target.vector_bytes / stmts.iter().map(|stmt| strides::lane_bytes(stmt)).max()?) as u32;
+    // Copies would take turns at a whole loop on data, so it gets its independent chains as more lanes.
+    if context.stmt(graph, lead).has_inner_loop() {
+        let vectors = (context.target.registers / tuning::REGISTERS_FOR_A_LOOP_ON_DATA) as u32;
+        count = (count * vectors).min(tuning::MOST_LANES_ON_DATA).max(count);
+    }
     if count < tuning::LEAST_OUTER_LANES || !is_scalar_for_llvm(context, finished) {
         return None;
     }
     let mut reach = Reach::Direct;
     for part in graph.indices() {
         rows::walked(graph, part, &rows[part])?;
-        if depth_of_work(context, finished, part) >= depth_of_work(context, finished, lead) {
+        if finished.is_heavy(context, part) {
             reach = reach.max(Inner::of(context, finished, part)?.reach());
         }
     }
@@ -56,7 +62,7 @@ pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
     if reach == Reach::Gathered || (reach == Reach::Transposed && chains_do_as_well()) {
         return None;
     }
-    let steps = vec![Step::Lanes { at: graph.next_loop(), count }];
+    steps.push(Step::Lanes { at: graph.next_loop(), count });
     let mut gain = Gain::even(graph.stmt(lead), Change::OuterLanes { lanes: count }, &graph.free[lead], 1, 0);
     let innermost = Inner::of(context, finished, lead)?.innermost;
     for (own, least) in &mut gain.least {
@@ -67,11 +73,6 @@ pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
         }
     }
     finished.allows(&steps).then(|| Proposal { steps, gains: vec![gain], ..Proposal::default() })
-}
-
-/// How many loops are around the work of a part, counting one within its statement.
-fn depth_of_work(context: &Context, finished: &Finished, part: usize) -> usize {
-    finished.graph.free[part].len() + usize::from(context.stmt(finished.graph, part).has_inner_loop())
 }
 
 fn is_scalar_for_llvm(context: &Context, finished: &Finished) -> bool {
@@ -118,13 +119,17 @@ impl<'a> Inner<'a> {
         if matches!(strides::stride(scop, access, self.lanes), Stride::None | Stride::Unit) {
             return Reach::Direct;
         }
-        let Some(innermost) = self.innermost.filter(|_| self.is_unguarded) else { return Reach::Gathered };
+        let Some(innermost) = self.innermost else {
+            let is_outside_the_loop = access.certain && access.subscripts.is_some();
+            return if is_outside_the_loop { Reach::Direct } else { Reach::Gathered };
+        };
         let is_written_as_it_goes = strides::written(self.stmt)
             .any(|own| own.array == access.array && strides::stride(scop, own, innermost) != Stride::None);
         let walks_upward = strides::slopes(access, innermost).pop() == Some(Some(1))
             && self.stmt.counters[innermost].linear().is_some_and(|counter| counter.dims[innermost] > 0);
         match strides::stride(scop, access, innermost) {
-            Stride::None => Reach::Direct,
+            Stride::None if access.certain => Reach::Direct,
+            _ if !self.is_unguarded => Reach::Gathered,
             Stride::Unit if walks_upward && !is_written_as_it_goes && matches!(node.ty.bytes, 4 | 8) => {
                 Reach::Transposed
             }

@@ -92,7 +92,10 @@ impl Outcome<'_> {
         let members = [&before.members[..], &next.members].concat();
         let rows = [&first_rows[..], second_rows].concat();
         let both = fusion::Pair { graph: &graph.subgraph(&members), rows: &rows, in_first: before.members.len() };
-        self.gains.extend(both.judge(context).ok()?);
+        let Ok(gain) = both.judge(context) else {
+            return Some(Group { choice: Choice::Proposed(both.in_turns(context)?), members });
+        };
+        self.gains.extend(gain);
         Some(Group { members, choice: Choice::Loop(rows) })
     }
 

@@ -21,6 +21,18 @@ pub fn width(context: &Context, graph: &Graph, rows: &[Aff]) -> Option<u32> {
     Some((context.target.vector_bytes / widest) as u32).filter(|&lanes| lanes >= 2)
 }
 
+/// What only starts or ends the sums may gather and scatter.
+fn width_around_loops(context: &Context, finished: &Finished) -> Option<u32> {
+    let Finished { graph, rows, .. } = *finished;
+    let (heavy, light): (Vec<usize>, Vec<usize>) = graph.indices().partition(|&part| finished.is_heavy(context, part));
+    let can_follow = |&part: &usize| {
+        let stmt = context.stmt(graph, part);
+        stmt.can_run_in_lanes() && !stmt.has_inner_loop() && rows::walked(graph, part, &rows[part]).is_some()
+    };
+    let heavy_rows: Vec<Aff> = heavy.iter().map(|&part| rows[part].clone()).collect();
+    width(context, &graph.subgraph(&heavy), &heavy_rows).filter(|_| light.iter().all(can_follow))
+}
+
 /// How many inner loops of a part have bounds that move with one of its coordinates.
 fn ragged_loops(graph: &Graph, part: usize, dim: usize) -> usize {
     let slanted = strides::slanted_bounds(&graph.parts[part].domain);
@@ -35,7 +47,8 @@ pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
     {
         return None;
     }
-    let (at, lanes) = (graph.next_loop(), width(context, graph, rows)?);
+    let lanes = if body.has_loop() { width_around_loops(context, finished) } else { width(context, graph, rows) };
+    let (at, lanes) = (graph.next_loop(), lanes?);
     let mut proposal = Proposal { steps: vec![Step::Lanes { at, count: lanes }], ..Proposal::default() };
     if !finished.allows(&proposal.steps) {
         return None;
