@@ -322,8 +322,8 @@ impl Symbols<'_> {
                 self.picked_address(value).or_else(|| self.pointer_by_parity(value))
             }
             LLVMIntToPtr => self.turning_pointer(value),
-            LLVMXor if constant() == Some(1) && bits > 1 && self.takes_all_forms => {
-                self.with_lowest_bit_flipped(value.operand(0))
+            LLVMXor if constant().is_some_and(|mask| mask > 0) && self.takes_all_forms => {
+                self.with_bits_flipped(value.operand(0), constant()?)
             }
             LLVMFreeze => self.open_freeze(value, bits),
             LLVMTrunc => {

@@ -66,12 +66,15 @@ impl Symbols<'_> {
         Some(pointer)
     }
 
-    /// `x ^ 1`, which is `x + 1` for an even `x` and `x - 1` for an odd one.
-    pub(super) fn with_lowest_bit_flipped(&mut self, value: Value) -> Option<Symbolic> {
+    /// `x ^ mask`, for an `x` that has two values in turn. Any `x ^ 1` is `x + 1` or `x - 1`, by its parity.
+    pub(super) fn with_bits_flipped(&mut self, value: Value, mask: i128) -> Option<Symbolic> {
         let known = self.symbolic(value).filter(|known| !is_fixed(&known.sum))?;
         let sum = match self.as_parity(&known.sum) {
-            Some(Parity { at_even: 0, at_odd: 1, may_be_negative: false, .. }) => known.sum.scale(-1).plus(1),
-            _ => known.sum.sub(&self.remainder(&known.sum, 2)?.scale(2)).plus(1),
+            Some(Parity { of, at_even, at_odd, may_be_negative: false }) => {
+                self.remainder(&of, 2)?.scale((at_odd ^ mask) - (at_even ^ mask)).plus(at_even ^ mask)
+            }
+            _ if mask == 1 => known.sum.sub(&self.remainder(&known.sum, 2)?.scale(2)).plus(1),
+            _ => return None,
         };
         known.combined(&known, sum, true, true)
     }

@@ -17,6 +17,8 @@ use std::collections::{BTreeSet, HashMap};
 pub enum Value {
     /// One for each instance of the node.
     Node(AccessRef),
+    /// What its cell holds after each instance of a write that may not happen.
+    Left(AccessRef),
     /// What each cell held before the region.
     Initial(ArrayId),
     /// The same whatever the instance.
@@ -24,6 +26,11 @@ pub enum Value {
 }
 
 impl Value {
+    /// What a read sees for which this is the last write that may have hit its cell.
+    fn after(scop: &Scop, write: AccessRef) -> Value {
+        if scop.access(write).certain { Value::of(scop, write) } else { Value::Left(write) }
+    }
+
     /// A write has the value that it writes.
     pub fn of(scop: &Scop, at: AccessRef) -> Value {
         match scop.node(at).op {
@@ -79,7 +86,7 @@ impl<'a> Equality<'a> {
     }
 
     fn as_copy(&self, value: Value) -> Option<AccessRef> {
-        if let Value::Node(at) = value { self.flows.can_trace(at).then_some(at) } else { None }
+        if let Value::Node(at) = value { self.flows.can_trace_loosely(at).then_some(at) } else { None }
     }
 
     fn follow(&self, read: AccessRef, other: Value, pairs: &Map, followed: &[AccessRef]) -> bool {
@@ -96,7 +103,8 @@ impl<'a> Equality<'a> {
 
     /// Each value with `{ instance of the read -> instance of the value }`.
     fn values_of(&self, sources: &[Source], preset: ArrayId) -> Vec<(Value, Map)> {
-        let value = |write: Option<AccessRef>| write.map_or(Value::Initial(preset), |at| Value::of(self.original, at));
+        let value =
+            |write: Option<AccessRef>| write.map_or(Value::Initial(preset), |at| Value::after(self.original, at));
         sources.iter().map(|source| (value(source.write), source.instances.clone())).collect()
     }
 
@@ -105,7 +113,8 @@ impl<'a> Equality<'a> {
     /// if it holds for each read given that it does for the read that was copied.
     fn roots(&self, read: AccessRef) -> Option<Vec<(Value, Map)>> {
         let original = self.original;
-        let is_scalar = |at: &AccessRef| original.arrays[original.access(*at).array].rank() == 0;
+        let is_scalar =
+            |at: &AccessRef| original.arrays[original.access(*at).array].rank() == 0 && self.flows.can_trace(*at);
         let copied = |write: AccessRef| self.as_copy(Value::of(original, write)).filter(is_scalar);
         let (mut reads, mut next) = (vec![Some(read).filter(is_scalar)?], 0);
         let (mut writes, mut presets) = (BTreeSet::new(), BTreeSet::new());

@@ -64,6 +64,12 @@ impl<'a> Flows<'a> {
         self.scop.node(at).is_read() && self.is_sharp(at) && self.can_trace_array(self.scop.access(at).array)
     }
 
+    /// Whether each instance of a read has one known write that is the last that *may* have hit its cell.
+    pub fn can_trace_loosely(&self, at: AccessRef) -> bool {
+        let writes = || writes_to(self.scop, self.scop.access(at).array);
+        self.scop.node(at).is_read() && self.is_sharp(at) && writes().into_iter().all(|write| self.is_sharp(write))
+    }
+
     fn relation(&self, at: AccessRef) -> Map {
         let lighten = || self.scop.stmts[at.stmt].domain.gist_params(&self.context.hull).coalesce();
         let access = self.scop.access(at);

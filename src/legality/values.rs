@@ -102,7 +102,7 @@ impl Proof<'_> {
     fn sees_value(&self, read: AccessRef, expected: Value, pairs: &Map, followed: &[AccessRef]) -> bool {
         let array = self.result.access(read).array;
         let gives = |source: &Source| self.gives_value(source, array, expected, pairs, followed);
-        self.flows.can_trace(read) && self.flows.sources(read).iter().all(gives)
+        self.flows.can_trace_loosely(read) && self.flows.sources(read).iter().all(gives)
     }
 
     /// The same for the sinks of a source in the result's dataflow.
@@ -116,6 +116,12 @@ impl Proof<'_> {
     ) -> bool {
         let pairs = pairs.then(&source.instances);
         match source.write {
+            // An array whose writes are all as they were holds the same after each, made or not.
+            Some(write) if !self.result.access(write).certain => {
+                let left = Value::Left(self.claimed(write));
+                self.keeps_writes(array)
+                    && self.equality.holds(expected, left, &pairs.then(&self.claimed_instances(write)))
+            }
             Some(write) => self.has_value(write, expected, &pairs, followed),
             None => self.equality.holds(expected, Value::Initial(array), &pairs),
         }

@@ -14,6 +14,7 @@ mod jam;
 mod predicate;
 mod product;
 mod ragged;
+mod reuse;
 mod statement;
 #[cfg(test)]
 mod tests;
@@ -45,5 +46,6 @@ pub fn lower(setting: Setting, ast: &Ast, known: &Set) -> Result<Program, Declin
     jam::jam(&mut program);
     vectorize::vectorize(setting, &mut program);
     transpose::transpose_blocks(setting.scop, &mut program);
+    reuse::reuse_loads(&mut program);
     Ok(program)
 }

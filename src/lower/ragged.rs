@@ -5,7 +5,7 @@
 //! dependence that the loop kept in order stays in order.
 
 use crate::isl::AstOp;
-use crate::loops::{End, Expr, Loop, Var, Width};
+use crate::loops::{End, Expr, Loop, Step, Var, Width};
 
 /// The values that the variable of a group takes at once.
 #[derive(Clone)]
@@ -28,10 +28,21 @@ fn extreme(expr: &Expr, end: End, groups: &[Spread]) -> Expr {
 /// The loop has a step of 1.
 pub fn cut(inner: Loop, groups: &[Spread]) -> Pieces {
     let (from, to) = (extreme(&inner.first, End::Greatest, groups), extreme(&inner.last, End::Least, groups));
+    let after_start = after_its_start(&inner).filter(|_| from != inner.first);
+    let from = from.plus(after_start.is_some().into());
     let fringe = |first: Expr, last: Expr| Loop { first, last, width: Width::ONE, ..inner.clone() };
     let head = (from != inner.first).then(|| fringe(inner.first.clone(), inner.last.least(&from.plus(-1))));
     let tail = (to != inner.last).then(|| fringe(from.greatest(&to.plus(1)), inner.last.clone()));
-    Pieces { head, middle: Loop { first: from, last: to, ..inner }, tail }
+    let body = after_start.unwrap_or(inner.body);
+    Pieces { head, middle: Loop { first: from, last: to, body, ..inner }, tail }
+}
+
+/// What the other iterations do, if the first does something else. The head then takes all first iterations.
+fn after_its_start(inner: &Loop) -> Option<Vec<Step>> {
+    let [Step::If { condition, otherwise, .. }] = &inner.body[..] else { return None };
+    let (AstOp::Eq, [left, right]) = condition.as_op()? else { return None };
+    let past_first = Expr::from(inner.var).minus(&inner.first);
+    (left.minus(right) == past_first || right.minus(left) == past_first).then(|| otherwise.clone())
 }
 
 /// A condition that holds only if `condition` does in all iterations of the groups.

@@ -17,6 +17,9 @@ pub enum Change {
         size: i64,
     },
     Pivot,
+    PivotBlocks {
+        steps: i64,
+    },
     TimeTiles {
         steps: i64,
         /// The coordinate that counts them.
@@ -87,6 +90,7 @@ impl fmt::Display for Change {
             Self::Product { rows, columns } => write!(out, "packed operands for register tiles ({rows} x {columns})"),
             Self::Blocks { size } => write!(out, "split a triangular recurrence into blocks (of {size})"),
             Self::Pivot => write!(out, "split a loop at its pivot"),
+            Self::PivotBlocks { steps } => write!(out, "took each row through several pivots ({steps} at a time)"),
             Self::TimeTiles { steps, .. } => write!(out, "tiled across time steps ({steps} at a time)"),
             Self::CrossingTiles { rows, columns } => write!(out, "tiled crossing walks ({rows} x {columns})"),
             Self::WavefrontTiles { rows, columns } => write!(out, "ran tiles as a wavefront ({rows} x {columns})"),

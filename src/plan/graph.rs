@@ -1,5 +1,6 @@
 //! Parts of statements, and the pairs of their instances whose order no outer loop has settled.
 
+use super::storage;
 use crate::deps::{self, least_distance};
 use crate::isl::{Aff, Map, Set};
 use crate::model::{AccessRef, ArrayId, ArrayKind, NodeId, Part, PartId, Reducer, Scop, Stmt, StmtId, Tree, Ty};
@@ -133,7 +134,10 @@ fn add_once(edges: &mut Vec<Edge>, new: Edge) {
 /// Whether it is a buffer with more dimensions than a matrix, and than any array of the program.
 fn is_oversized(scop: &Scop, array: ArrayId) -> bool {
     let largest = scop.arrays.iter().filter(|array| array.is_memory()).map(|array| array.rank()).max().unwrap_or(0);
-    matches!(scop.arrays[array].kind, ArrayKind::Buffer { .. }) && scop.arrays[array].rank() > largest.max(2)
+    let growing = || (0..scop.arrays[array].rank()).filter(|&dim| storage::follows_a_loop(scop, array, dim)).count();
+    matches!(scop.arrays[array].kind, ArrayKind::Buffer { .. })
+        && scop.arrays[array].rank() > largest.max(2)
+        && growing() > 1
 }
 
 /// Such a statement runs in one iteration, but goes with the loops that fill the buffer.

@@ -27,6 +27,7 @@ mod propose;
 mod report;
 mod rows;
 mod screen;
+mod snapshots;
 mod storage;
 mod strides;
 #[cfg(test)]
@@ -71,7 +72,7 @@ impl Schedule {
 
 /// Chooses a plan and applies it. The model changes in the flags of its sums and the folding of its buffers.
 pub fn schedule(scop: &mut Scop, target: Target, options: &Options) -> Result<Schedule, Decline> {
-    loosen_reductions(scop);
+    prepare(scop, target, options);
     let planner = Planner::new(scop, target, options);
     let candidates = planner.candidates();
     let (chosen, gate) = planner.choose(&candidates)?;
@@ -82,7 +83,17 @@ pub fn schedule(scop: &mut Scop, target: Target, options: &Options) -> Result<Sc
 
 /// The candidate plans, their costs beside the rival's, and the choice.
 pub fn describe(scop: &Scop, target: Target, options: &Options) -> String {
-    report::describe(&Planner::new(scop, target, options))
+    let mut scop = scop.clone();
+    prepare(&mut scop, target, options);
+    report::describe(&Planner::new(&scop, target, options))
+}
+
+/// The changes to the model that all plans share.
+fn prepare(scop: &mut Scop, target: Target, options: &Options) {
+    loosen_reductions(scop);
+    if target.heap && options.tile_sizes.is_empty() && !options.prints() {
+        snapshots::copy_pivot_rows(scop);
+    }
 }
 
 /// The flags of a sum that may be reordered do not hold for other partial sums.

@@ -4,7 +4,7 @@
 use super::graph::Graph;
 use super::strides::{self, Stride};
 use super::tuning;
-use crate::isl::{Aff, Dim, MultiAff, Set};
+use crate::isl::{Aff, Dim, MultiAff, PwAff, Set};
 use crate::limits;
 use crate::llvm::TypeKind;
 use crate::model::{Access, AccessRef, Instances, Node, NodeId, Op, Part, Product, Scop, Stmt};
@@ -38,7 +38,7 @@ fn without_tile_numbers(stmt: &Stmt, free: &[usize]) -> Vec<usize> {
 /// The product that the body of a statement is over the `free` coordinates, whatever its domain.
 pub fn shape(scop: &Scop, stmt: &Stmt, free: &[usize], target: Target) -> Option<Product> {
     let &[write] = &stmt.writes()[..] else { return None };
-    if free.len() < 3 || !stmt.body.iter().all(is_plain) || is_truth(&stmt.body[write]) {
+    if free.len() < 3 || !stmt.body.iter().all(|node| is_plain(node, free)) || is_truth(&stmt.body[write]) {
         return None;
     }
     let result = stmt.body[write].access()?;
@@ -74,10 +74,15 @@ pub fn shape(scop: &Scop, stmt: &Stmt, free: &[usize], target: Target) -> Option
 }
 
 /// Whether the node can run in any lane of a tile, even one outside the domain.
-fn is_plain(node: &Node) -> bool {
+fn is_plain(node: &Node, free: &[usize]) -> bool {
+    // An outer loop may pick a buffer in turn.
+    let stays = |subscript: &PwAff| {
+        subscript.piece_count() == 1 && free.iter().all(|&dim| !subscript.involves_dims(Dim::In, dim, 1))
+    };
     let is_harmless = match &node.op {
         Op::Read(access) | Op::Write(access) => {
-            access.is_exact() && access.subscripts.iter().flatten().all(|subscript| subscript.linear().is_some())
+            access.is_exact()
+                && access.subscripts.iter().flatten().all(|subscript| subscript.linear().is_some() || stays(subscript))
         }
         Op::Formula(terms) => terms.iter().all(|(_, function)| function.linear().is_some()),
         Op::Compute(operation) => operation.vectorizable && operation.speculatable,

@@ -2,7 +2,7 @@
 
 use super::graph::Graph;
 use super::tuning;
-use crate::isl::Aff;
+use crate::isl::{Aff, Dim, PwAff, Space};
 use crate::model::{Scop, Stmt};
 use std::cmp::Reverse;
 
@@ -17,6 +17,13 @@ fn coordinate(stmt: &Stmt, dim: usize, is_down: bool) -> Aff {
 /// The coordinate, in the direction in which the source walks it.
 pub fn forwards(stmt: &Stmt, dim: usize) -> Aff {
     coordinate(stmt, dim, runs_down(stmt, dim))
+}
+
+/// A linear function of the parameters alone, as one on the instances in a space.
+pub fn of_params(value: &PwAff, space: &Space) -> Option<Aff> {
+    let linear = value.align_params(&space.params()).linear()?;
+    let add = |sum: Aff, (param, &factor): (usize, &i64)| sum.add_coefficient(Dim::Param, param, factor.into());
+    Some(linear.params.iter().enumerate().fold(Aff::zero(space).plus(linear.constant), add))
 }
 
 /// The constant closest to 0 that may be added to the row of `part`, given those that are `placed`.

@@ -20,7 +20,18 @@ fn unfolded_buffers(scop: &Scop) -> Vec<(ArrayId, Vec<usize>)> {
 
 /// A buffer with a cell for each iteration would cost as much as the nest.
 pub fn has_cell_for_each_iteration(scop: &Scop) -> bool {
-    unfolded_buffers(scop).iter().any(|(_, dims)| dims.len() >= scop.depth())
+    let has_them = |(buffer, dims): &(ArrayId, Vec<usize>)| {
+        dims.len() >= scop.depth()
+            && dims.iter().filter(|&&dim| follows_a_loop(scop, *buffer, dim)).count() >= scop.depth()
+    };
+    unfolded_buffers(scop).iter().any(has_them)
+}
+
+/// Whether a subscript goes on with a coordinate, where others stay or go round.
+pub fn follows_a_loop(scop: &Scop, buffer: ArrayId, dim: usize) -> bool {
+    let subscripts =
+        scop.accesses_to(buffer).into_iter().filter_map(|at| scop.access(at).subscripts.as_ref()?.get(dim));
+    subscripts.filter_map(|subscript| subscript.linear()).any(|linear| linear.dims.iter().any(|&slope| slope != 0))
 }
 
 /// The buffers that exceed the bound, each with the number of its first dimensions that must fold for it not to.

@@ -30,6 +30,8 @@ pub const FISSION_TURN_VECTORS: u32 = 4;
 pub const CHAIN_COPIES: u32 = 8;
 /// Terms of a sum that are added between one load and one store of the result.
 pub const SUM_COPIES: u32 = 4;
+/// Rows of a stencil that share their loads.
+pub const STENCIL_COPIES: u32 = 4;
 /// Vectors in one iteration of a small innermost loop.
 pub const STREAM_COPIES: u32 = 2;
 /// The largest innermost body that gets those, and the largest whose vectors get [`CHAIN_COPIES`].
@@ -59,6 +61,8 @@ pub const OUTER_LANES_ITERATIONS: i64 = 8;
 pub const STEEPEST_TILE_SKEW: i64 = 4;
 /// The most that one statement of such a tile lags behind another.
 pub const LONGEST_TILE_SHIFT: i64 = 64;
+/// The most statements of a stencil whose grid is folded, since it wraps round.
+pub const MOST_FOLDED_PARTS: usize = 6;
 /// By the dimensions of the grid, from one to three: the steps of a tile in time, and how many of its rows
 /// would fill the cache.
 pub const TIME_TILE_STEPS: [i64; 3] = [128, 64, 32];
@@ -78,6 +82,8 @@ pub const REQUESTED_TILE_ITERATIONS: i64 = 32;
 /// One block of a factorization, and one of a substitution.
 pub const FACTORIZATION_BLOCK_TERMS: i64 = 48;
 pub const SUBSTITUTION_BLOCK_ROWS: i64 = 16;
+/// The steps that a row goes through at once, with copies of their pivot rows.
+pub const PIVOT_BLOCK_STEPS: i64 = 16;
 pub const CACHE_LINE_BYTES: u64 = 64;
 
 // Packed products.

@@ -2,6 +2,7 @@
 //! tree's shape: isl splits loops, drops those of one iteration, and adds conditions.
 
 mod exprs;
+mod fillers;
 mod held;
 mod points;
 mod print;

@@ -97,7 +97,8 @@ impl Reader<'_> {
         match self.nodes[node] {
             Tree::Leaf(part) => Ast::Run(self.run(node, part, coordinates)),
             Tree::Product(part, product) => Ast::Product(Box::new(self.kernel(node, part, product, &coordinates))),
-            _ => unreachable!("only leaves are called"),
+            Tree::Loop(..) => Ast::Block(Vec::new()),
+            Tree::Sequence(_) => unreachable!("a sequence is never called"),
         }
     }
 

@@ -1,14 +1,15 @@
 //! Jams a loop around innermost ones that wait: a scalar loop for the value that it carries, or a vector
-//! loop for the memory that it adds to.
+//! loop for the memory that it adds to or for the rows that it shares with its neighbours.
 
 use super::{Context, Finished, Proposal};
+use crate::isl::{Aff, MultiAff};
 use crate::llvm::TypeKind;
-use crate::model::{Node, StmtId, Tree};
+use crate::model::{Access, Node, Part, StmtId, Tree};
 use crate::plan::gain::{Change, Gain};
 use crate::plan::graph::Graph;
 use crate::plan::tuning::{self, Threshold};
 use crate::plan::{rows, strides};
-use crate::transform::{LoopAt, Step};
+use crate::transform::{Axis, LoopAt, Step};
 
 pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
     let inner: Vec<&Tree> = finished.body.nodes().iter().filter(|node| node.has_loop()).collect();
@@ -26,6 +27,9 @@ pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
     }
     if jammer.has_sum() {
         return jammer.jam_sum(tuning::SUM_COPIES.min(most_copies));
+    }
+    if jammer.shares_rows() {
+        return jammer.jam_rows(tuning::STENCIL_COPIES.min(most_copies));
     }
     None
 }
@@ -79,6 +83,26 @@ impl Jammer<'_> {
             && strides::written(stmt).all(|write| reads().any(|read| write.has_cells_of(read)))
     }
 
+    /// Whether it lies in a tile, where loads set the pace, and the next iteration reads a row that this one does.
+    fn shares_rows(&self) -> bool {
+        let Finished { graph, rows, body, lead, dim, .. } = *self.finished;
+        let stmt = self.context.stmt(graph, lead);
+        let space = stmt.domain.space();
+        let next = MultiAff::prefix(&space, &space).set_at(dim, &Aff::var(&space, dim).plus(1));
+        let reads = || stmt.body.iter().filter(|node| node.is_read()).filter_map(Node::access);
+        let is_shared = |read: &Access| {
+            let subscripts = read.subscripts.as_ref().map(|all| all.iter().map(|own| own.pullback(&next)).collect());
+            let later = Access { subscripts, ..read.clone() };
+            !read.has_cells_of(&later) && reads().any(|other| other.has_cells_of(&later))
+        };
+        self.context.is_tiled && has_lanes(body) && reads().any(is_shared) && graph.is_parallel(rows)
+    }
+
+    fn jam_rows(&self, copies: u32) -> Option<Proposal> {
+        let steps = self.steps(copies, 0);
+        self.finished.allows(&steps).then(|| Proposal { steps, ..Proposal::default() })
+    }
+
     fn jam_sum(&self, copies: u32) -> Option<Proposal> {
         let steps = self.steps(copies, 0);
         let gain = self.gain(Change::JammedSum { copies }, copies, tuning::JAMMED_SUM_ITERATIONS);
@@ -87,8 +111,26 @@ impl Jammer<'_> {
 
     /// Rows that depend on one another run as a wavefront, in which each trails the one before.
     fn interleave_chains(&self, copies: u32) -> Option<Proposal> {
+        self.interleave_after(&[], copies).or_else(|| self.interleave_after(&[self.take_in_the_start()?], copies))
+    }
+
+    /// Makes the statements before the only inner loop its first iteration, so that they trail as it does.
+    /// Rows that share their room need that: the next but one overwrites the first cell.
+    fn take_in_the_start(&self) -> Option<Step> {
+        let (Tree::Loop(_, body), start @ [_, ..]) = self.finished.body.nodes().split_last()? else { return None };
+        let [_] = self.inner[..] else { return None };
+        let depth = self.finished.graph.depth() + 1;
+        let first = body.parts().iter().map(|part| part.domain.min_val(&part.rows[depth])).min()??;
+        let before = |part: &Part| (part.id(), Aff::zero(&part.domain.space()).plus(first - 1));
+        let mut rows: Vec<_> = start.iter().flat_map(Tree::parts).map(before).collect();
+        rows.extend(body.parts().iter().map(|part| (part.id(), part.rows[depth].clone())));
+        Some(Step::Fuse(Axis { depth, rows }))
+    }
+
+    fn interleave_after(&self, first: &[Step], copies: u32) -> Option<Proposal> {
         let Finished { graph, rows, lead, .. } = *self.finished;
-        let is_legal = |skew| self.finished.allows(&self.steps(copies, skew));
+        let steps = |skew| [first, &self.steps(copies, skew)].concat();
+        let is_legal = |skew| self.finished.allows(&steps(skew));
         let least_skew = (0..=tuning::STEEPEST_ROW_SKEW).find(|&skew| is_legal(skew))?;
         let wants_skew = least_skew > 0 || (graph.parts.len() == 1 && !graph.is_parallel(rows));
         // One step more than the dependences need leaves the copies of an iteration independent.
@@ -101,7 +143,7 @@ impl Jammer<'_> {
             self.context.stmt(graph, lead).body.iter().any(|node| matches!(node.ty.kind, TypeKind::Float(_)));
         let length = if has_floats { tuning::FLOAT_CHAIN_ITERATIONS } else { tuning::INTEGER_CHAIN_ITERATIONS };
         let gains = vec![self.gain(change, copies, length)];
-        Some(Proposal { steps: self.steps(copies, skew), gains, ..Proposal::default() })
+        Some(Proposal { steps: steps(skew), gains, ..Proposal::default() })
     }
 
     /// The inner loops give up their own copies.

@@ -40,6 +40,7 @@ type Proposer = fn(&Context, &Graph) -> Option<Proposal>;
 const PROPOSERS: &[Proposer] = &[
     requested::propose,
     packing::propose,
+    pivot::propose_blocks,
     blocks::propose,
     time_tiles::propose,
     crossing::propose,
@@ -72,6 +73,7 @@ impl Strategy {
             Change::OuterLanes { .. } => self == Strategy::NoOuterLanes,
             Change::Product { .. } => self == Strategy::NoPacking,
             Change::Blocks { .. }
+            | Change::PivotBlocks { .. }
             | Change::TimeTiles { .. }
             | Change::CrossingTiles { .. }
             | Change::WavefrontTiles { .. } => self == Strategy::NoTiles,

@@ -9,7 +9,7 @@
 //! ```
 
 use super::{Context, Proposal, loop_order};
-use crate::isl::{Aff, Dim};
+use crate::isl::{Aff, Dim, Set};
 use crate::model::Access;
 use crate::plan::gain::{Change, Gain};
 use crate::plan::graph::Graph;
@@ -20,11 +20,14 @@ pub fn propose(context: &Context, graph: &Graph) -> Option<Proposal> {
     if !context.may_tile() {
         return None;
     }
-    let stencil = Stencil::of(context, graph)?;
-    let waves = stencil.waves()?;
-    let shape = Shape::of(context, &stencil);
-
     let mut proposal = Proposal { tiles: true, ..Proposal::default() };
+    let mut stencil = Stencil::of(context, &Stencil::of(context, graph)?.without_strays(context, &mut proposal))?;
+    if stencil.wave(0, 1).is_none() {
+        stencil = stencil.folded(context, &mut proposal)?;
+    }
+    let (graph, waves) = (&stencil.graph, stencil.waves()?);
+    let shape = Shape::of(context, &stencil, waves.len() < stencil.places.len());
+
     let backward = if context.may_use_threads() { stencil.wave(0, -1) } else { None };
     let (mut tile, steps) = match backward {
         Some(backward) => {
@@ -70,13 +73,15 @@ fn diamonds(proposal: &mut Proposal, graph: &Graph, [forward, backward]: [&Wave;
 }
 
 /// A loop over time around sweeps of one grid, and around whatever else has a place in that grid.
-struct Stencil<'a> {
-    graph: &'a Graph,
+struct Stencil {
+    graph: Graph,
     lead: usize,
     /// For each part, its time step.
     steps: Vec<Aff>,
     /// For each axis and each part, where it writes.
     places: Vec<Vec<Aff>>,
+    /// A tile has two halves, from both sides of the grid.
+    is_folded: bool,
 }
 
 /// Rows `place + skew * step + shift` along which no dependence goes back.
@@ -85,8 +90,8 @@ struct Wave {
     skew: i64,
 }
 
-impl<'a> Stencil<'a> {
-    fn of(context: &Context, graph: &'a Graph) -> Option<Stencil<'a>> {
+impl Stencil {
+    fn of(context: &Context, graph: &Graph) -> Option<Stencil> {
         let lead = context.lead(graph);
         let (&time, space) = graph.free[lead].split_first()?;
         if !(1..=3).contains(&space.len()) {
@@ -104,11 +109,77 @@ impl<'a> Stencil<'a> {
             }
         }
         loop_order::lane_dim(context, graph, lead).filter(|&dim| dim != time)?;
-        Some(Stencil { graph, lead, steps: rows::of_source(context.scop, graph)?, places })
+        Some(Stencil {
+            graph: graph.clone(),
+            lead,
+            steps: rows::of_source(context.scop, graph)?,
+            places,
+            is_folded: false,
+        })
     }
 
     fn space(&self) -> &[usize] {
         &self.graph.free[self.lead][1..]
+    }
+
+    /// A source or a probe lies where a parameter says, so no plain bound on the tiles need hold it. This gives
+    /// the cases in which it is far from the sweeps a loop of their own, and returns the rest.
+    fn without_strays(&self, context: &Context, proposal: &mut Proposal) -> Graph {
+        let (mut cut, mut splits) = (self.graph.clone(), Proposal::default());
+        for part in self.graph.indices().filter(|&part| self.graph.free[part].len() <= self.places.len()) {
+            if let Some(far) = self.far_from_the_sweeps(part) {
+                cut = splits.split(context, &cut, part, &far);
+            }
+        }
+        let mut components = splits.distribute(&cut);
+        match components.iter().position(|own| own.site().parts == self.graph.site().parts) {
+            Some(near) if components.len() > 1 => {
+                let near = components.remove(near);
+                proposal.steps.extend(splits.steps);
+                proposal.rest.extend(components);
+                near
+            }
+            _ => self.graph.clone(),
+        }
+    }
+
+    /// The instances of a part that lie far beyond those of the lead along an axis, by a parameter of their own.
+    fn far_from_the_sweeps(&self, part: usize) -> Option<Set> {
+        let (domain, sweep) = (&self.graph.parts[part].domain, &self.graph.parts[self.lead].domain);
+        let mut near = Set::universe(&domain.space());
+        for places in self.places.iter().filter(|places| !places[part].to_pw().used_params().is_empty()) {
+            let (first, last) = sweep.bounds_of(&places[self.lead].to_pw());
+            for (end, direction) in [(first, 1), (last, -1)] {
+                let inward = places[part].sub(&rows::of_params(&end, &domain.space())?).scale(direction);
+                near = near.intersect(&inward.plus(tuning::LONGEST_TILE_SHIFT).nonneg_set());
+            }
+        }
+        let usual = domain.intersect_params(&sweep.params());
+        (!usual.is_subset(&near) && !usual.is_disjoint(&near)).then(|| near.complement())
+    }
+
+    /// Folds the first axis in the middle. If it wraps round, its two ends then lie side by side.
+    fn folded(mut self, context: &Context, proposal: &mut Proposal) -> Option<Stencil> {
+        // Each part becomes two, and a third axis would stay whole planes.
+        if self.places.len() > 2 || self.graph.parts.len() > tuning::MOST_FOLDED_PARTS {
+            return None;
+        }
+        let (first, last) = self.graph.parts[self.lead].domain.bounds_of(&self.places[0][self.lead].to_pw());
+        for part in self.graph.indices() {
+            let (domain, place) = (&self.graph.parts[part].domain, &self.places[0][part]);
+            let mirrored = rows::of_params(&first.add(&last), &domain.space())?.sub(place);
+            let upper_half = place.sub(&mirrored).plus(-1).nonneg_set();
+            if domain.is_subset(&upper_half) {
+                self.places[0][part] = mirrored;
+            } else if !domain.is_disjoint(&upper_half) {
+                self.graph = proposal.split(context, &self.graph, part, &upper_half);
+                self.steps.push(self.steps[part].clone());
+                self.places[0].push(mirrored);
+                self.places[1..].iter_mut().for_each(|axis| axis.push(axis[part].clone()));
+            }
+        }
+        self.is_folded = true;
+        Some(self)
     }
 
     /// Whether the grid may have more than so many cells along an axis.
@@ -130,7 +201,7 @@ impl<'a> Stencil<'a> {
         (0..=tuning::STEEPEST_TILE_SKEW).find_map(|skew| {
             let row = |(place, step): (&Aff, &Aff)| place.scale(direction).add(&step.scale(skew.into()));
             let rows: Vec<Aff> = self.places[axis].iter().zip(&self.steps).map(row).collect();
-            Some(Wave { rows: shifted_into_order(self.graph, &rows)?, skew })
+            Some(Wave { rows: shifted_into_order(&self.graph, &rows)?, skew })
         })
     }
 }
@@ -186,17 +257,20 @@ struct Shape {
 
 impl Shape {
     /// One step of a tile fills a part of a cache: the first for a line, and otherwise the second.
-    fn of(context: &Context, stencil: &Stencil) -> Shape {
+    fn of(context: &Context, stencil: &Stencil, whole_rows: bool) -> Shape {
         let axes = stencil.places.len();
         let cache_bytes = if axes == 1 { context.target.l1_bytes } else { context.target.l2_bytes };
-        let in_cache = (cache_bytes / bytes_per_cell(context, stencil.graph, axes).max(1)) as i64;
-        let cells = in_cache / tuning::TIME_TILE_CACHE_DIVISOR;
-        let lane_bytes = strides::lane_bytes(context.stmt(stencil.graph, stencil.lead)) as i64;
+        let in_cache = (cache_bytes / bytes_per_cell(context, &stencil.graph, axes).max(1)) as i64;
+        let halves = if stencil.is_folded { 2 } else { 1 };
+        let cells = in_cache / tuning::TIME_TILE_CACHE_DIVISOR / halves;
+        let lane_bytes = strides::lane_bytes(context.stmt(&stencil.graph, stencil.lead)) as i64;
         let row = (cache_bytes as i64 / tuning::TIME_TILE_ROWS_PER_CACHE[axes - 1] / lane_bytes).max(1);
         let rows = (cells / row).max(tuning::LEAST_TIME_TILE_ROWS);
-        let widths = match axes {
+        let in_groups = |rows: i64| (rows as u32).next_multiple_of(tuning::STENCIL_COPIES).into();
+        let widths: Vec<i64> = match axes {
+            2 if whole_rows => vec![tuning::LEAST_TIME_TILE_ROWS],
             1 => vec![rows * row],
-            2 => vec![rows, row],
+            2 => vec![in_groups(rows), row],
             _ => vec![
                 rows.isqrt().max(tuning::LEAST_TIME_TILE_ROWS),
                 rows.isqrt().max(tuning::LEAST_TIME_TILE_ROWS),
