@@ -2,15 +2,45 @@
 //!
 //! Each counter then moves the address by a stride that the flag picks, and that is a parameter.
 
+use super::cfg::BlockId;
 use super::invariants::Symbols;
 use super::symbolic::{Base, Sum, Symbolic, in_params, is_multilinear, steps};
-use crate::llvm::Value;
+use crate::llvm::{Opcode, Value};
 use crate::model::{ParamValue, Poly};
 
+/// `flag ? then : otherwise`
+pub(super) struct Choice {
+    pub flag: Value,
+    pub then: Value,
+    pub otherwise: Value,
+}
+
 impl Symbols<'_> {
-    pub(super) fn picked_address(&mut self, select: Value) -> Option<Symbolic> {
-        let flag = self.invariant(select.operand(0))?;
-        let (then, otherwise) = (self.symbolic(select.operand(1))?, self.symbolic(select.operand(2))?);
+    /// A `select`, or a PHI where the two ways from one branch of the region meet.
+    pub(super) fn choice(&self, value: Value) -> Option<Choice> {
+        if value.is(Opcode::LLVMSelect) {
+            return Some(Choice { flag: value.operand(0), then: value.operand(1), otherwise: value.operand(2) });
+        }
+        let (cfg, end) = (self.cfg, self.home(value).filter(|_| value.is(Opcode::LLVMPHI))?);
+        let start = cfg.blocks[end].dominator.filter(|&start| self.shape.contains(start))?;
+        let (branch, incoming) = (cfg.terminator(start), self.incoming(value));
+        if cfg.loop_at(end).is_some() || !branch.is(Opcode::LLVMBr) || incoming.len() != 2 {
+            return None;
+        }
+        let by_way_of = |side: BlockId| {
+            let is_only_way = cfg.blocks[side].predecessors == [start];
+            let lies_on_it = |from| if side == end { from == start } else { is_only_way && cfg.dominates(side, from) };
+            incoming.iter().find(|&&(_, from)| lies_on_it(from)).map(|&(value, _)| value)
+        };
+        let &[then, otherwise] = &cfg.blocks[start].successors[..] else { return None };
+        let flag = branch.condition().filter(|_| then != otherwise)?;
+        Some(Choice { flag, then: by_way_of(then)?, otherwise: by_way_of(otherwise)? })
+    }
+
+    pub(super) fn picked_address(&mut self, address: Value) -> Option<Symbolic> {
+        let choice = self.choice(address).filter(|_| self.takes_all_forms && address.ty().is_pointer())?;
+        let flag = self.invariant(choice.flag)?;
+        let (then, otherwise) = (self.symbolic(choice.then)?, self.symbolic(choice.otherwise)?);
         let is_one_array = then.base == otherwise.base && matches!(then.base, Some(Base::Invariant(_)));
         if !is_one_array || !is_multilinear(&then.sum) || !is_multilinear(&otherwise.sum) {
             return None;
@@ -23,7 +53,9 @@ impl Symbols<'_> {
             rest = rest.sub(&step.mul(&Sum::variable(atom)));
             sum = sum.add(&self.as_one_term(&step).mul(&Sum::variable(atom)));
         }
-        sum = sum.add(&self.as_one_term(&rest));
+        // The fields of one cell share all but a constant.
+        let field = rest.coefficient(&[]);
+        sum = sum.add(&self.as_one_term(&rest.plus(-field))).plus(field);
         then.combined(&otherwise, sum, false, false)
     }
 

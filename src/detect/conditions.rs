@@ -118,6 +118,9 @@ impl Symbols<'_> {
         if let Some(constant) = flag.as_int() {
             return Some(Condition::constant(constant != 0));
         }
+        if self.is_a_setting(flag) {
+            return None;
+        }
         let mut part = |value| self.nested_condition(value, needs, nesting);
         if let Some((is_and, [a, b])) = junction(flag) {
             return Some(if is_and { Condition::All } else { Condition::Any }(vec![part(a)?, part(b)?]));

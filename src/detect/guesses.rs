@@ -32,6 +32,8 @@ pub(super) enum Guess {
     RowLength(Value),
     /// This flag, which lets a zero or an empty row skip a loop, always has this value.
     NoZero(Value, bool),
+    /// This flag, which lets a factor of one skip a loop, is the same in all iterations.
+    Steady(Value),
     /// This flag, which finds a NaN in a complex product, is false since these four factors are finite.
     FiniteProduct(Value, [Value; 4]),
     /// This stride is the constant that makes neighbours adjacent.
@@ -61,6 +63,28 @@ fn without_zeros(flag: Value, depth: usize) -> Option<bool> {
         _ => return None,
     };
     flag.operand(1).is_null().then_some(!is_equality)
+}
+
+/// Whether a flag only asks if floating-point numbers equal constants.
+fn tests_for_constants(flag: Value, depth: usize) -> bool {
+    use FloatPredicate::*;
+    match junction(flag) {
+        Some((_, parts)) => depth > 0 && parts.into_iter().all(|part| tests_for_constants(part, depth - 1)),
+        None => {
+            matches!(flag.float_predicate(), Some(LLVMRealOEQ | LLVMRealUEQ | LLVMRealONE | LLVMRealUNE))
+                && flag.operand(1).is_constant()
+        }
+    }
+}
+
+/// Whether it compares with zero an integer that is used for nothing else.
+fn tests_a_logical(flag: Value) -> bool {
+    let is_test = |test: Value| {
+        test.is(Opcode::LLVMICmp)
+            && matches!(test.predicate(), Predicate::LLVMIntEQ | Predicate::LLVMIntNE)
+            && test.operand(1).is_null()
+    };
+    is_test(flag) && !flag.operand(0).is_constant() && flag.operand(0).users().all(is_test)
 }
 
 /// The two pointers in `(end - begin) / size`, which is how C++ finds the length of a vector.
@@ -133,6 +157,9 @@ impl Symbols<'_> {
         if skips_zeros || self.tests_for_empty_row(flag) {
             return vec![Guess::NoZero(flag, guarded.when)];
         }
+        if !guarded.is_nest && without_zeros(flag, NESTING).is_none() && tests_for_constants(flag, NESTING) {
+            return vec![Guess::Steady(flag)];
+        }
         // LLVM joins the test to the one that the loop has any iterations.
         let Some((_, parts)) = junction(flag).filter(|_| nesting > 0) else { return Vec::new() };
         parts.into_iter().flat_map(|part| self.guesses_about_guard(part, guarded, nesting - 1)).collect()
@@ -197,6 +224,14 @@ impl Symbols<'_> {
             && self.invariant(flag).is_some()
     }
 
+    /// `re == 0 && im == 0` or `logical != 0`, of what does not change. As a parameter of its own, the
+    /// flag splits no domain.
+    pub(super) fn is_a_setting(&mut self, flag: Value) -> bool {
+        self.takes_all_forms
+            && (tests_for_constants(flag, 1) || tests_a_logical(flag))
+            && self.invariant(flag).is_some()
+    }
+
     /// A length that has been guessed to be the same for all rows, as a parameter.
     pub(super) fn guessed_length(&mut self, value: Value, bits: u32) -> Option<Symbolic> {
         if !self.guesses.contains(&Guess::RowLength(value)) {
@@ -209,6 +244,11 @@ impl Symbols<'_> {
 
     /// A flag whose value has been guessed.
     pub(super) fn guessed_flag(&mut self, flag: Value, needs: &mut Vec<Need>) -> Option<Condition> {
+        if self.guesses.contains(&Guess::Steady(flag)) {
+            let probe = self.probe(flag, self.home(flag)?)?;
+            let scanned = self.scanned(flag, probe)?;
+            return Some(Condition::NonNegative(self.param_sum(ParamValue::Unsigned(scanned)).plus(-1)));
+        }
         let is_about_flag =
             |guess: &&Guess| matches!(guess, Guess::NoZero(own, _) | Guess::FiniteProduct(own, _) if *own == flag);
         let (guess, home) = (*self.guesses.iter().find(is_about_flag)?, self.home(flag)?);
@@ -219,7 +259,7 @@ impl Symbols<'_> {
                 (factors.into_iter().map(is_finite).collect::<Option<Vec<_>>>()?, false)
             }
             Guess::NoZero(_, holds) => (vec![(self.probe(flag, home)?, holds)], holds),
-            Guess::RowLength(_) | Guess::UnitStride(..) => return None,
+            Guess::RowLength(_) | Guess::Steady(_) | Guess::UnitStride(..) => return None,
         };
         for (probe, value) in probes {
             let scanned = self.scanned(flag, probe)?;
@@ -240,7 +280,7 @@ impl Guess {
     /// What it is about.
     fn value(self) -> Value {
         match self {
-            Self::RowLength(value) | Self::NoZero(value, _) => value,
+            Self::RowLength(value) | Self::Steady(value) | Self::NoZero(value, _) => value,
             Self::FiniteProduct(value, _) | Self::UnitStride(value, _) => value,
         }
     }

@@ -86,9 +86,17 @@ pub fn role(host: Host, instruction: Value) -> Role {
         (LLVMCall, _) if instruction.callee().is_none() => Role::UnknownCall,
         (LLVMCall, _) if tells_of_its_place(instruction) => Role::Unsupported(Obstacle::Instruction),
         _ if !instruction.touches_memory() && !instruction.has_side_effects() => Role::Pure,
+        (LLVMCall, _) if is_complex_division(instruction) => Role::Pure,
         (LLVMCall, _) => library_errno(host, instruction).map_or(Role::UnknownCall, Role::Math),
         _ => Role::Unsupported(Obstacle::Instruction),
     }
+}
+
+/// The compiler's own helper, which front ends call without saying that it only computes.
+fn is_complex_division(call: Value) -> bool {
+    matches!(call.callee().as_deref(), Some("__divsc3" | "__divdc3"))
+        && !call.calls_own_function()
+        && !call.inputs().into_iter().any(|input| input.ty().is_pointer())
 }
 
 /// Tells the three from their atomic and pattern-filling namesakes.

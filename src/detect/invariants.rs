@@ -1,6 +1,7 @@
 //! Values that can be computed before the region, and the parameters made of them.
 
 use super::cfg::{BlockId, Cfg};
+use super::collapsed::SecondReading;
 use super::guesses::Guess;
 use super::instructions::{Role, role};
 use super::shape::Shape;
@@ -60,6 +61,7 @@ pub struct Symbols<'a> {
     pub pieces: Vec<Piece>,
     pub(super) known_invariants: HashMap<Value, Option<InvariantId>>,
     pub(super) known_sums: HashMap<Value, Option<Symbolic>>,
+    pub(super) second_reading: SecondReading,
     value_ids: HashMap<Value, ValueId>,
     pub(super) depth: usize,
 }
@@ -96,6 +98,7 @@ impl<'a> Symbols<'a> {
             pieces: Vec::new(),
             known_invariants: HashMap::new(),
             known_sums: HashMap::new(),
+            second_reading: SecondReading::default(),
             value_ids: HashMap::new(),
             depth: 0,
         }

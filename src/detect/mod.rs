@@ -3,6 +3,7 @@
 
 pub mod cfg;
 mod choices;
+mod collapsed;
 mod complex;
 pub mod conditions;
 mod descriptors;

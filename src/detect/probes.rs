@@ -12,7 +12,7 @@ use crate::model::{Invariant, InvariantId, Probe};
 use std::collections::BTreeSet;
 
 /// How many instructions may lie between a scanned value and its loads.
-const DEPTH: usize = 6;
+const DEPTH: usize = 8;
 
 impl Symbols<'_> {
     /// How to compute a value from memory, if a scan of it in `block` is cheap beside the nest.
@@ -48,7 +48,13 @@ impl Symbols<'_> {
             Role::Phi if self.cfg.loop_at(self.home(value)?).is_none() => {
                 let incoming = self.incoming(value);
                 let &(only, _) = incoming.first()?;
-                self.nested_probe(only, depth).filter(|_| incoming.iter().all(|&(other, _)| other == only))
+                if incoming.iter().all(|&(other, _)| other == only) {
+                    return self.nested_probe(only, depth);
+                }
+                let choice = self.choice(value)?;
+                let flag = self.invariant(choice.flag)?;
+                let ways = [self.nested_probe(choice.then, depth)?, self.nested_probe(choice.otherwise, depth)?];
+                Some(Probe::Either(flag, Box::new(ways)))
             }
             _ => None,
         }
@@ -68,6 +74,7 @@ impl Symbols<'_> {
         let (first, second) = (first.parts(), second.parts());
         let is_same_part = |(first, second): (&&Probe<Sum>, &&Probe<Sum>)| match (first, second) {
             (Probe::Invariant(first), Probe::Invariant(second)) => first == second,
+            (Probe::Either(first, _), Probe::Either(second, _)) => first == second,
             (Probe::Load(first, _, first_offset), Probe::Load(second, _, second_offset)) => {
                 let [first, second] = [first, second].map(|load| load.map(|load| self.values[load.0].ty()));
                 first == second && first_offset == second_offset

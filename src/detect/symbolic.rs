@@ -31,6 +31,8 @@ pub enum Piece {
     Min(Sum, Sum),
     Max(Sum, Sum),
     Select(Condition, Sum, Sum),
+    /// By a sum of parameters. It is not affine, and never leaves [`collapsed`](super::collapsed).
+    Quotient(Sum, Sum),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -202,6 +204,7 @@ impl Symbols<'_> {
         let is_claimed = self.cfg.block_of(value).is_some_and(|block| self.claimed[block.0]);
         let opened = (self.depth <= limits::EXPRESSION_DEPTH && !is_claimed).then(|| self.open(value, bits)).flatten();
         let found = opened.or_else(|| self.guessed_length(value, bits)).or_else(|| self.opaque(value, bits));
+        let found = found.or_else(|| self.rejoined(value));
         self.depth -= 1;
         self.known_sums.insert(value, found.clone());
         found
@@ -258,6 +261,7 @@ impl Symbols<'_> {
             Piece::Floor(sum, _) | Piece::Truncate(sum, _) => is_affine(sum),
             Piece::Min(a, b) | Piece::Max(a, b) => is_affine(a) && is_affine(b),
             Piece::Select(condition, a, b) => condition.is_affine() && is_affine(a) && is_affine(b),
+            Piece::Quotient(..) => false,
         };
         match piece {
             Piece::Floor(sum, divisor) | Piece::Truncate(sum, divisor) if sum.content() % divisor == 0 => {
@@ -284,7 +288,9 @@ impl Symbols<'_> {
         let constant = || value.operand(1).as_int().map(i128::from);
         let (nsw, nuw) = (value.has_no_signed_wrap(), value.has_no_unsigned_wrap());
         match opcode {
-            LLVMPHI => self.home(value).and_then(|block| self.open_phi(value, block)),
+            LLVMPHI => {
+                self.home(value).and_then(|block| self.open_phi(value, block)).or_else(|| self.picked_address(value))
+            }
             LLVMAdd | LLVMSub | LLVMMul | LLVMOr if opcode != LLVMOr || value.is_disjoint() => {
                 let (a, b) = (self.symbolic(value.operand(0))?, self.symbolic(value.operand(1))?);
                 match opcode {
@@ -317,7 +323,10 @@ impl Symbols<'_> {
             LLVMLoad if value.ty().is_pointer() => {
                 self.row(value, bits).filter(|row| !matches!(&row.base, Some(Base::Row(_, at)) if is_fixed(at)))
             }
-            LLVMSDiv | LLVMUDiv if constant().is_none() && self.takes_all_forms => self.number_of_group(value, bits),
+            LLVMSDiv | LLVMUDiv if constant().is_none() && self.takes_all_forms => {
+                self.number_of_group(value, bits).or_else(|| self.part_of_counter(value, bits))
+            }
+            LLVMSRem | LLVMURem if constant().is_none() && self.takes_all_forms => self.part_of_counter(value, bits),
             LLVMSelect if value.ty().is_pointer() && self.takes_all_forms => {
                 self.picked_address(value).or_else(|| self.pointer_by_parity(value))
             }
@@ -488,7 +497,7 @@ impl Symbols<'_> {
             let Atom::Piece(piece) = atom else { continue };
             let parts = match &self.pieces[piece] {
                 Piece::Floor(a, _) | Piece::Truncate(a, _) => vec![a],
-                Piece::Min(a, b) | Piece::Max(a, b) => vec![a, b],
+                Piece::Min(a, b) | Piece::Max(a, b) | Piece::Quotient(a, b) => vec![a, b],
                 Piece::Select(condition, a, b) => [condition.sums(), vec![a, b]].concat(),
             };
             parts.into_iter().flat_map(Sum::variables).for_each(|inner| _ = intern(&mut atoms, inner));

@@ -64,6 +64,10 @@ impl Emitter<'_> {
                 let inputs: Vec<Value> = inputs.iter().map(|input| self.probe(input)).collect();
                 self.b.copy(self.links.values[source.0], &inputs, None, true)
             }
+            Probe::Either(flag, ways) => {
+                let flag = self.invariant(*flag);
+                self.either(self.b.freeze(flag), |e| vec![e.probe(&ways[0])], |e| vec![e.probe(&ways[1])])[0]
+            }
             Probe::IsFinite(number) => {
                 let (number, function) = (self.probe(number), self.b.function);
                 let arguments = [number, function.int_type(32).constant(FINITE_CLASSES)];

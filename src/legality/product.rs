@@ -49,7 +49,7 @@ fn varies(function: &PwAff, domain: &Set, coordinate: usize, context: &Context) 
 }
 
 /// Of the conflicting pairs of two nodes within one run of a product, those whose order it does
-/// not keep: all but the steps of one result, taken upward.
+/// not keep: all but the steps of one result, taken in the direction of its sums.
 pub fn disordered(stmt: &Stmt, product: &Product, nodes: [NodeId; 2], commutes: bool, pairs: &Set) -> Set {
     if !nodes.iter().all(|node| [product.read, product.write].contains(node)) {
         return pairs.clone();
@@ -63,8 +63,10 @@ pub fn disordered(stmt: &Stmt, product: &Product, nodes: [NodeId; 2], commutes: 
     for distance in [product.row, product.column].map(distance) {
         found = found.union(&ahead(pairs, &distance)).union(&behind(pairs, &distance));
     }
-    for distance in product.sums.iter().filter(|_| !commutes).map(|&sum| distance(sum)) {
-        found = found.union(&behind(&tied, &distance));
+    for &sum in product.sums.iter().filter(|_| !commutes) {
+        let distance = distance(sum);
+        let against = if product.downward.contains(&sum) { ahead } else { behind };
+        found = found.union(&against(&tied, &distance));
         tied = level(&tied, &distance);
     }
     found

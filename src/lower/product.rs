@@ -4,7 +4,7 @@
 //! for each block of rows
 //!   for each block of terms:     pack the left values, a tile's rows side by side
 //!     for each block of columns: pack the right values, a tile's columns side by side
-//!       for each tile:           load the results, walk the terms upward, store the results
+//!       for each tile:           load the results, walk the terms, store the results
 //! ```
 //!
 //! A panel of left values stays in the first cache and the right values in the second. A tile
@@ -223,7 +223,9 @@ impl Writer<'_, '_> {
         for (index, range) in self.kernel.ranges.iter().enumerate().skip(2).rev() {
             let is_outermost = index == 2;
             let own = if is_outermost { rest.clone() } else { Expr::op(AstOp::Rem, vec![rest.clone(), length(range)]) };
-            substitute(&mut body, Var::Numbered(self.kernel.depth + index), &own.add(1, &range[0]));
+            let is_downward = self.product.downward.contains(&self.product.sums[index - 2]);
+            let value = if is_downward { range[1].minus(&own) } else { own.add(1, &range[0]) };
+            substitute(&mut body, Var::Numbered(self.kernel.depth + index), &value);
             rest = rest.divided_by(&length(range));
         }
         self.plain_loop(term, [Expr::int(0), blocks.terms.plus(-1)], 1, body)
@@ -272,7 +274,8 @@ impl Writer<'_, '_> {
             }
             _ => true,
         };
-        self.product.sums.len() == 1 && self.product.tile_rows.is_power_of_two() && reads.all(walks_a_row)
+        let has_one_upward_sum = self.product.sums.len() == 1 && self.product.downward.is_empty();
+        has_one_upward_sum && self.product.tile_rows.is_power_of_two() && reads.all(walks_a_row)
     }
 
     /// Columns past the end are zero.

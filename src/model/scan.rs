@@ -23,6 +23,8 @@ pub enum Probe<Offset> {
     Load(Option<ValueId>, Box<Probe<Offset>>, Offset),
     /// Repeats an instruction, which cannot trap.
     Compute(ValueId, Vec<Probe<Offset>>),
+    /// The first if the flag holds, and else the second. The other is not computed.
+    Either(InvariantId, Box<[Probe<Offset>; 2]>),
     /// Whether a floating-point number is neither infinite nor a NaN.
     IsFinite(Box<Probe<Offset>>),
 }
@@ -37,6 +39,9 @@ impl<Offset> Probe<Offset> {
             Probe::Compute(source, inputs) => {
                 Probe::Compute(*source, inputs.iter().map(|input| input.map_offsets(change)).collect())
             }
+            Probe::Either(flag, ways) => {
+                Probe::Either(*flag, Box::new(ways.each_ref().map(|way| way.map_offsets(change))))
+            }
             Probe::IsFinite(number) => Probe::IsFinite(Box::new(number.map_offsets(change))),
         }
     }
@@ -47,6 +52,7 @@ impl<Offset> Probe<Offset> {
             Probe::Invariant(_) => &[],
             Probe::Load(_, input, _) | Probe::IsFinite(input) => std::slice::from_ref(&**input),
             Probe::Compute(_, inputs) => &inputs[..],
+            Probe::Either(_, ways) => &ways[..],
         };
         std::iter::once(self).chain(inputs.iter().flat_map(Probe::parts)).collect()
     }

@@ -5,12 +5,16 @@ use crate::options::Granularity;
 
 impl Scop {
     pub fn split_statements(&mut self, granularity: Granularity) {
-        if granularity == Granularity::Block {
-            return;
+        if granularity != Granularity::Block {
+            self.split_into(|stmt| independent_groups(stmt, |early, late| are_tied(stmt, granularity, early, late)));
         }
+    }
+
+    /// Makes a statement of each group of nodes.
+    pub fn split_into(&mut self, groups_of: impl Fn(&Stmt) -> Vec<Vec<NodeId>>) {
         let mut stmts = Vec::new();
         for stmt in &self.stmts {
-            let groups = if stmt.has_control_flow() { Vec::new() } else { self.independent_groups(stmt, granularity) };
+            let groups = if stmt.has_control_flow() { Vec::new() } else { groups_of(stmt) };
             if groups.len() < 2 {
                 stmts.push(stmt.clone());
                 continue;
@@ -32,31 +36,41 @@ impl Scop {
         }
         self.stmts = stmts;
     }
+}
 
-    /// Slices of the body that can run one after another. Reads are repeated; work is not.
-    fn independent_groups(&self, stmt: &Stmt, granularity: Granularity) -> Vec<Vec<NodeId>> {
-        let is_work = |id: NodeId| match stmt.body[id].op {
-            Op::Compute(operation) if !operation.is_repeatable() => true,
-            Op::Compute(operation) if granularity == Granularity::Store => !operation.speculatable,
-            Op::Compute(operation) => !operation.moved,
-            _ => false,
+/// Whether a node of one slice keeps it together with a later slice. Reads are repeated; work is not.
+fn are_tied(stmt: &Stmt, granularity: Granularity, early: NodeId, late: NodeId) -> bool {
+    if early != late {
+        return late < early && stmt.may_conflict(early, late);
+    }
+    match stmt.body[early].op {
+        Op::Compute(operation) if !operation.is_repeatable() => true,
+        Op::Compute(operation) if granularity == Granularity::Store => !operation.speculatable,
+        Op::Compute(operation) => !operation.moved,
+        _ => false,
+    }
+}
+
+/// Slices of the body that can run one after another, given which node of an earlier slice is tied to
+/// which of a later one.
+pub fn independent_groups(stmt: &Stmt, is_tie: impl Fn(NodeId, NodeId) -> bool) -> Vec<Vec<NodeId>> {
+    let are_tied = |early: &[NodeId], late: &[NodeId]| early.iter().any(|&a| late.iter().any(|&b| is_tie(a, b)));
+    let mut groups: Vec<Vec<NodeId>> = stmt.writes().into_iter().map(|write| stmt.slice([write])).collect();
+    loop {
+        let mut pairs = (0..groups.len()).flat_map(|late| (0..late).map(move |early| (early, late)));
+        let Some((early, late)) = pairs.find(|&(early, late)| are_tied(&groups[early], &groups[late])) else {
+            return groups;
         };
-        let conflict = |a: NodeId, b: NodeId| {
-            let (first, second) = (&stmt.body[a], &stmt.body[b]);
-            first.access().zip(second.access()).is_some_and(|(x, y)| x.array == y.array)
-                && (first.is_write() || second.is_write())
-        };
-        let are_tied = |early: &[NodeId], late: &[NodeId]| {
-            early.iter().any(|&a| late.iter().any(|&b| if a == b { is_work(a) } else { b < a && conflict(a, b) }))
-        };
-        let mut groups: Vec<Vec<NodeId>> = stmt.writes().into_iter().map(|write| stmt.slice([write])).collect();
-        loop {
-            let mut pairs = (0..groups.len()).flat_map(|late| (0..late).map(move |early| (early, late)));
-            let Some((early, late)) = pairs.find(|&(early, late)| are_tied(&groups[early], &groups[late])) else {
-                return groups;
-            };
-            groups[late] = stmt.slice([&groups[early][..], &groups[late]].concat());
-            groups.remove(early);
-        }
+        groups[late] = stmt.slice([&groups[early][..], &groups[late]].concat());
+        groups.remove(early);
+    }
+}
+
+impl Stmt {
+    /// Whether two nodes touch one array, and one of them writes.
+    pub fn may_conflict(&self, first: NodeId, second: NodeId) -> bool {
+        let (first, second) = (&self.body[first], &self.body[second]);
+        first.access().zip(second.access()).is_some_and(|(own, other)| own.array == other.array)
+            && (first.is_write() || second.is_write())
     }
 }

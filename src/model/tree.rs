@@ -56,14 +56,16 @@ pub struct Style {
 }
 
 /// `result[row, column] = f(result[row, column], left[row, sum], right[sum, column])`, in
-/// register tiles over packed operands. Each result takes its sums in lexicographic order,
-/// upward; results run in any order, and operands may be read at any time during the product.
+/// register tiles over packed operands. Each result takes its sums in lexicographic order;
+/// results run in any order, and operands may be read at any time during the product.
 #[derive(Clone)]
 pub struct Product {
     /// Coordinates of the statement. The rows of the part fix all the others.
     pub row: usize,
     pub column: usize,
     pub sums: Vec<usize>,
+    /// Those of the sums that run from their greatest value to their least.
+    pub downward: Vec<usize>,
     pub read: NodeId,
     pub write: NodeId,
     /// The values that are packed: they do not vary with the column, or with the row.

@@ -3,7 +3,7 @@
 
 use super::graph::Graph;
 use super::strides::{self, Stride};
-use super::tuning;
+use super::{rows, tuning};
 use crate::isl::{Aff, Dim, MultiAff, PwAff, Set};
 use crate::limits;
 use crate::llvm::TypeKind;
@@ -45,8 +45,7 @@ pub fn shape(scop: &Scop, stmt: &Stmt, free: &[usize], target: Target) -> Option
     let (read, _) = stmt.accesses().find(|&(id, access)| id != write && access.has_cells_of(result))?;
     let (sums, placed): (Vec<usize>, Vec<usize>) =
         free.iter().partition(|&&dim| strides::stride(scop, result, dim) == Stride::None);
-    let runs_upward = |&dim: &usize| stmt.counters[dim].linear().is_some_and(|counter| counter.dims[dim] > 0);
-    if sums.is_empty() || !sums.iter().all(runs_upward) {
+    if sums.is_empty() {
         return None;
     }
     let (_, column) = placed.iter().filter_map(|&dim| Some((spacing(result, dim)?, dim))).min()?;
@@ -58,6 +57,7 @@ pub fn shape(scop: &Scop, stmt: &Stmt, free: &[usize], target: Target) -> Option
             row,
             column,
             sums: sums.clone(),
+            downward: sums.iter().copied().filter(|&sum| rows::runs_down(stmt, sum)).collect(),
             read,
             write,
             left: operands.left,
@@ -205,7 +205,8 @@ pub fn is_legal(scop: &Scop, graph: &Graph, product: &Product) -> bool {
 fn keeps_its_sums(graph: &Graph, product: &Product) -> bool {
     let mut graph = graph.clone();
     for &sum in &product.sums {
-        let row = [Aff::var(&graph.parts[0].domain.space(), sum)];
+        let sign = if product.downward.contains(&sum) { -1 } else { 1 };
+        let row = [Aff::var(&graph.parts[0].domain.space(), sum).scale(sign)];
         if !graph.allows(&row) {
             return false;
         }

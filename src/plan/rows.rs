@@ -6,7 +6,7 @@ use crate::isl::{Aff, Dim, PwAff, Space};
 use crate::model::{Scop, Stmt};
 use std::cmp::Reverse;
 
-fn runs_down(stmt: &Stmt, dim: usize) -> bool {
+pub fn runs_down(stmt: &Stmt, dim: usize) -> bool {
     stmt.counters[dim].linear().is_some_and(|counter| counter.dims[dim] < 0)
 }
 

@@ -3,6 +3,7 @@
 
 mod dead;
 mod escapes;
+mod fields;
 mod forward;
 mod last_values;
 mod merge;
@@ -36,6 +37,7 @@ pub fn simplify(mut result: Scop) -> Scop {
     temporaries::expand_rows(scop);
     webs::expand(scop, &apart);
     rebase::rebase(scop);
+    fields::separate(scop);
     totals::set_apart(scop);
     result
 }

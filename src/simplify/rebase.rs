@@ -2,10 +2,12 @@
 //! makes `a[j]` depend on two of them; afterwards it depends on one, as it does in the source.
 
 use crate::isl::{Aff, Dim, MultiAff};
-use crate::model::{Scop, Stmt};
+use crate::model::{ArrayId, ArrayKind, NodeId, Scop, Stmt, gcd};
+use std::collections::BTreeSet;
 
 /// A linear subscript of an access to the program's memory.
 struct Subscript {
+    access: NodeId,
     function: Aff,
     /// By coordinate.
     slopes: Vec<i64>,
@@ -30,6 +32,30 @@ pub fn rebase(scop: &mut Scop) {
             if let Some(old) = better_coordinates(scop, &scop.stmts[id], dim) {
                 scop.stmts[id].change_coordinates(&old);
             }
+        }
+    }
+    for array in scop
+        .array_ids()
+        .filter(|&array| matches!(scop.arrays[array].kind, ArrayKind::Buffer { .. }))
+        .collect::<Vec<_>>()
+    {
+        turn_buffer(scop, array);
+    }
+}
+
+/// A buffer is indexed by counters. Where a loop runs down, this makes it go the way of the arrays beside it.
+fn turn_buffer(scop: &mut Scop, buffer: ArrayId) {
+    let accesses = scop.accesses_to(buffer);
+    let Some(&deepest) = accesses.iter().max_by_key(|at| scop.stmts[at.stmt].depth()) else { return };
+    let subscripts = scop.access(deepest).subscripts.clone().unwrap_or_default();
+    for (dim, subscript) in subscripts.iter().enumerate() {
+        let innermost_slope = subscript.linear().and_then(|own| own.dims.into_iter().rfind(|&slope| slope != 0));
+        if innermost_slope != Some(-1) {
+            continue;
+        }
+        for &at in &accesses {
+            let own = super::access_mut(scop, at).subscripts.as_mut().expect("the cells of a buffer are known");
+            own[dim] = own[dim].neg();
         }
     }
 }
@@ -57,36 +83,64 @@ fn linear_subscripts(scop: &Scop, stmt: &Stmt) -> Vec<Subscript> {
     let mut found = Vec::new();
     for (id, access) in stmt.accesses().filter(|(_, access)| scop.arrays[access.array].is_memory()) {
         for function in access.subscripts.iter().flatten().filter_map(|subscript| subscript.single()) {
+            let function = in_whole_steps(function);
             if let Some(linear) = function.linear() {
-                found.push(Subscript { function, slopes: linear.dims, is_written: stmt.body[id].is_write() });
+                found.push(Subscript {
+                    access: id,
+                    function,
+                    slopes: linear.dims,
+                    is_written: stmt.body[id].is_write(),
+                });
             }
         }
     }
     found
 }
 
+/// `2 * i + 1` names a field of the element `i`, so that is what counts.
+fn in_whole_steps(function: Aff) -> Aff {
+    let Some(linear) = function.linear() else { return function };
+    let step = linear.dims.iter().chain(&linear.params).fold(0, |step, &slope| gcd(step, slope.into())) as i64;
+    if step > 1 { function.floor_div(step) } else { function }
+}
+
 /// The subscript that makes all of them simplest if it replaces `dim`; `None` if `dim` is better.
 fn best_coordinate(subscripts: &[Subscript], dim: usize) -> Option<&Subscript> {
     let candidates = subscripts.iter().filter(|subscript| subscript.can_replace(dim));
-    let best = candidates
-        .min_by_key(|own| (outer_terms_after(subscripts, dim, own), !own.is_written, own.outer_terms(dim)))?;
-    let before: usize = subscripts.iter().map(|subscript| subscript.outer_terms(dim)).sum();
-    let after = outer_terms_after(subscripts, dim, best);
+    let best =
+        candidates.min_by_key(|own| (ties_after(subscripts, dim, own), !own.is_written, own.outer_terms(dim)))?;
+    let before = Ties::of(subscripts, dim, |old, outer| old.slopes[outer] != 0);
+    let after = ties_after(subscripts, dim, best);
     // Where nothing is gained, only a write is reason enough to slant the loop.
     let wins_a_tie = best.is_written || best.outer_terms(dim) == 0;
     (after < before || (after == before && wins_a_tie)).then_some(best)
 }
 
-/// How many terms in the coordinates outside `dim` the subscripts have once `new` replaces `dim`.
-fn outer_terms_after(subscripts: &[Subscript], dim: usize, new: &Subscript) -> usize {
-    let mut terms = 0;
-    for old in subscripts {
+/// How much the accesses depend on the coordinates outside one. Less is better.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Ties {
+    /// Pairs of an access and a coordinate that moves it. Along any other, its cell can be used again.
+    moves: usize,
+    terms: usize,
+}
+
+impl Ties {
+    fn of(subscripts: &[Subscript], dim: usize, has_term: impl Fn(&Subscript, usize) -> bool) -> Ties {
+        let mut terms = Vec::new();
+        for subscript in subscripts {
+            terms.extend((0..dim).filter(|&outer| has_term(subscript, outer)).map(|outer| (subscript.access, outer)));
+        }
+        Ties { moves: terms.iter().collect::<BTreeSet<_>>().len(), terms: terms.len() }
+    }
+}
+
+/// Once `new` replaces `dim`.
+fn ties_after(subscripts: &[Subscript], dim: usize, new: &Subscript) -> Ties {
+    Ties::of(subscripts, dim, |old, outer| {
         // old = multiple * new + the terms that are counted
         let multiple = i128::from(old.slopes[dim]) * i128::from(new.slopes[dim]);
-        terms +=
-            (0..dim).filter(|&outer| i128::from(old.slopes[outer]) != multiple * i128::from(new.slopes[outer])).count();
-    }
-    terms
+        i128::from(old.slopes[outer]) != multiple * i128::from(new.slopes[outer])
+    })
 }
 
 /// Whether the cells that a statement writes are the same for all values of `dim`.

@@ -13,10 +13,25 @@ pub fn assume_usual_sizes(scop: &mut Scop) {
             continue;
         }
         if let Some(usual) = usual_sizes(&stmt.domain, &scop.valid_context()) {
-            scop.checks.push(Check::Avoid(usual.complement()));
-            scop.assumed = scop.assumed.intersect(&usual).coalesce();
+            assume(scop, &usual);
         }
     }
+    if let Some(usual) = sizes_with_work(scop) {
+        assume(scop, &usual);
+    }
+}
+
+fn assume(scop: &mut Scop, usual: &Set) {
+    scop.checks.push(Check::Avoid(usual.complement()));
+    scop.assumed = scop.assumed.intersect(usual).coalesce();
+}
+
+/// The parameters for which the innermost loops run, if some statements are only for others. LLVM
+/// gives a sum without terms a path of its own.
+fn sizes_with_work(scop: &Scop) -> Option<Set> {
+    let deepest = scop.stmts.iter().filter(|stmt| stmt.depth() == scop.depth());
+    let usual = deepest.map(|stmt| stmt.domain.params()).reduce(|all, more| all.union(&more))?.simple_hull().to_set();
+    scop.stmts.iter().any(|stmt| stmt.domain.intersect_params(&usual).is_empty()).then_some(usual)
 }
 
 /// The parameters for which the one piece of full dimension has points, if a flat piece is only for others.

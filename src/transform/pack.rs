@@ -23,6 +23,7 @@ mod tests {
             row: 0,
             column: 1,
             sums: vec![2],
+            downward: Vec::new(),
             read: NodeId(0),
             write: NodeId(4),
             left: vec![NodeId(1)],

@@ -78,7 +78,7 @@ impl Extractor<'_, '_> {
         let (symbols, scan) = (&self.region.symbols, &self.scans[&class]);
         let mut classes = self.classes_in_names(scan.first.iter().flat_map(PwAff::used_params));
         for part in scan.probe.parts() {
-            if let &Probe::Invariant(id) = part {
+            if let &(Probe::Invariant(id) | Probe::Either(id, _)) = part {
                 classes.extend(symbols.classes_in(id));
             }
         }

@@ -207,6 +207,7 @@ fn product(result: &str, left: &str, right: &str, order: &str) -> Verdict {
         row: 0,
         column: 1,
         sums: vec![2],
+        downward: Vec::new(),
         read: NodeId(0),
         write: NodeId(4),
         left: vec![NodeId(1)],

@@ -140,6 +140,7 @@ fn a_product_has_edges_on_every_side() {
                 row: 0,
                 column: 1,
                 sums: vec![2],
+                downward: Vec::new(),
                 read: NodeId(0),
                 write: NodeId(4),
                 left: vec![NodeId(1)],

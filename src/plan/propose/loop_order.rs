@@ -6,7 +6,7 @@ use crate::model::{Access, Scop, Stmt};
 use crate::plan::gain::{Change, Gain};
 use crate::plan::graph::Graph;
 use crate::plan::strides::{self, Stride};
-use crate::plan::{product, tuning};
+use crate::plan::{product, rows, tuning};
 
 /// The open coordinates of a part, from the best outermost loop to the best innermost one.
 pub fn best_order(context: &Context, graph: &Graph, part: usize) -> Vec<usize> {
@@ -26,6 +26,10 @@ pub fn best_order(context: &Context, graph: &Graph, part: usize) -> Vec<usize> {
         order.sort_by_key(|dim| !outer.contains(dim));
         return order;
     }
+    if let Some(strip) = strip_dim(context, graph, part) {
+        order.sort_by_key(|&dim| dim != strip);
+        return order;
+    }
     let lanes = lane_dim(context, graph, part);
     let innermost = lanes.unwrap_or_else(|| nearest_dim(scop, stmt, &order));
     let inner_sums = if lanes.is_some() { window_sums(context, graph, part, innermost) } else { Vec::new() };
@@ -43,6 +47,18 @@ fn sums_that_cut_a_product(context: &Context, graph: &Graph, part: usize) -> Opt
     };
     let count = product.sums.iter().rposition(cuts)? + 1;
     (context.may_pack() && count < product.sums.len()).then(|| product.sums[..count].to_vec())
+}
+
+/// The columns of a product whose rows wait for each other, as in a triangular solve. With those
+/// outermost, a strip of them stays in cache, and the results of one row in registers.
+fn strip_dim(context: &Context, graph: &Graph, part: usize) -> Option<usize> {
+    let product = product::shape(context.scop, context.stmt(graph, part), &graph.free[part], context.target)?;
+    let alone = graph.subgraph(&[part]);
+    if alone.is_parallel(&[Aff::var(&alone.parts[0].domain.space(), product.row)]) {
+        return None;
+    }
+    let rows = rows::align(context.scop, graph, part, product.column)?;
+    (graph.is_parallel(&rows) && vectors::width(context, graph, &rows).is_some()).then_some(product.column)
 }
 
 /// The coordinate along which a part would be vector code as the innermost loop.

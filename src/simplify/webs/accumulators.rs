@@ -2,8 +2,8 @@
 
 use super::{Ties, Web, interference, members_of};
 use crate::isl::{Aff, Dim, MultiAff, PwAff};
-use crate::model::{Access, AccessRef, ArrayId, Scop, Stmt};
-use crate::simplify::{dead, inner_scalars};
+use crate::model::{Access, AccessRef, ArrayId, Scop, Stmt, gcd};
+use crate::simplify::{dead, fields, inner_scalars};
 use crate::{deps, limits};
 
 /// A cell for all of a web. Its subscripts use the counters of the first `depth` loops.
@@ -51,9 +51,11 @@ fn move_to_first_home_that_fits(scop: &mut Scop, members: &[ArrayId]) -> Option<
 /// The cells to try, best first.
 fn homes(scop: &Scop, web: &Web, members: &[ArrayId]) -> Vec<Home> {
     let private_depth = web.private_depth(scop);
-    let stores = scop.accesses().map(|(at, _)| at).filter(|&at| is_final_store(scop, at, members));
+    let stores: Vec<AccessRef> =
+        scop.accesses().map(|(at, _)| at).filter(|&at| is_final_store(scop, at, members)).collect();
+    let hopeful = stores.iter().filter(|&&store| !is_taken(scop, web, store, &stores) && !is_sparse(scop, web, store));
     let mut homes: Vec<Home> =
-        stores.take(limits::HOMES).filter_map(|store| home_at(scop, web, private_depth, store)).collect();
+        hopeful.take(limits::HOMES).filter_map(|&store| home_at(scop, web, private_depth, store)).collect();
     // A web that no loop keeps private is best as one scalar, which a reduction can then update.
     if private_depth == 0 && members.len() > 1 && web.preset.len() <= 1 {
         let scalar = web.preset.first().unwrap_or(&members[0]);
@@ -74,6 +76,29 @@ fn is_final_store(scop: &Scop, at: AccessRef, members: &[ArrayId]) -> bool {
     let operands = stmt.slice([at.node]);
     let mut of_the_web = stmt.accesses().filter(|(_, access)| members.contains(&access.array));
     of_the_web.any(|(id, _)| operands.contains(&id) || stmt.body[id].inputs == node.inputs)
+}
+
+/// Whether the old value of a store's cell is plainly needed to the end, as in `c = beta * c + sum`.
+/// Dataflow would tell too, but at great cost.
+fn is_taken(scop: &Scop, web: &Web, store: AccessRef, stores: &[AccessRef]) -> bool {
+    let cell = scop.access(store);
+    let updates_the_cell = |&other: &AccessRef| {
+        let (stmt, own) = (&scop.stmts[other.stmt], scop.access(other));
+        let mut reads = stmt.slice([other.node]).into_iter().filter(|&id| stmt.body[id].is_read());
+        stmt.depth() == scop.stmts[store.stmt].depth()
+            && own.has_cells_of(cell)
+            && reads.any(|id| stmt.body[id].access().is_some_and(|read| read.has_cells_of(own)))
+    };
+    let is_beside_a_store = |at: &AccessRef| scop.node(*at).is_write() && stores.iter().any(|own| own.stmt == at.stmt);
+    stores.iter().any(updates_the_cell) && !web.accesses.iter().any(is_beside_a_store)
+}
+
+/// Whether the web is a sum in a deep nest, and the store skips cells, as one to a field of complex
+/// numbers does. In a buffer, the sums lie side by side.
+fn is_sparse(scop: &Scop, web: &Web, store: AccessRef) -> bool {
+    let last = scop.access(store).subscripts.iter().flatten().last().and_then(PwAff::linear);
+    let skips = last.is_some_and(|last| last.dims.iter().fold(0, |step, &slope| gcd(step, slope.into())) > 1);
+    skips && web.accesses.iter().any(|at| scop.stmts[at.stmt].depth() >= fields::LEAST_DEPTH)
 }
 
 /// The cell of a store, if only the loops in which the web is private choose it.
