@@ -18,6 +18,12 @@ POLLY_OPTIONS = {
 DRIVER = BENCHES / "driver"
 
 
+def target_flag(march: str) -> str:
+    """On Arm, -march takes an architecture version and -mcpu a processor."""
+    is_arm_cpu = platform.machine() == "aarch64" and not march.startswith("armv")
+    return f"-{'mcpu' if is_arm_cpu else 'march'}={march}"
+
+
 @dataclass(frozen=True)
 class Recipe:
     """How to build one program. `description` is the C file that describes the call."""
@@ -68,6 +74,7 @@ class Builder:
         # The kernel comes last, so that the timing loop sits alike in every program.
         objects = [
             self._harness_object(DRIVER / "driver.c", ()),
+            self._harness_object(DRIVER / "support.c", ()),
             self._harness_object(recipe.description, recipe.flags),
             kernel,
         ]
@@ -77,9 +84,7 @@ class Builder:
         return Program(executable, compiled.cpu_seconds)
 
     def _llvm_command(self, recipe: Recipe, folder: Path) -> list[str]:
-        # On Arm, -march takes an architecture version and -mcpu a processor.
-        is_arm_cpu = platform.machine() == "aarch64" and not self._march.startswith("armv")
-        target = f"-{'mcpu' if is_arm_cpu else 'march'}={self._march}"
+        target = target_flag(self._march)
         command = [FRONT_ENDS[recipe.source.suffix], "-c", "-O3", target, *recipe.flags]
         for option in POLLY_OPTIONS.get(recipe.compiler, ()):
             command += ["-mllvm", option]

@@ -21,6 +21,7 @@ class CommandError(Exception):
 @dataclass(frozen=True)
 class Finished:
     output: str
+    errors: str
     cpu_seconds: float
 
 
@@ -30,7 +31,7 @@ def _children_cpu_seconds() -> float:
 
 
 def execute(
-    command: Sequence[str | Path], environment: Mapping[str, str] | None = None
+    command: Sequence[str | Path], environment: Mapping[str, str] | None = None, feed: str = ""
 ) -> Finished:
     words = [str(word) for word in command]
     before = _children_cpu_seconds()
@@ -38,6 +39,7 @@ def execute(
         done = subprocess.run(
             words,
             env={**os.environ, **(environment or {})},
+            input=feed,
             capture_output=True,
             text=True,
             errors="replace",
@@ -52,4 +54,4 @@ def execute(
         code = done.returncode
         status = signal.strsignal(-code) if code < 0 else f"exit status {code}"
         raise CommandError(f"{status}: {shlex.join(words)}\n{done.stderr[:2000]}".rstrip())
-    return Finished(done.stdout, _children_cpu_seconds() - before)
+    return Finished(done.stdout, done.stderr, _children_cpu_seconds() - before)

@@ -7,9 +7,11 @@ void kernel(int rows, int cols, const float *a, const float *b, float *c) {
 
 #ifdef BENCH_DRIVER
 BENCHMARK(fine, 3000) {
-  float *a = INPUT(float, n * n);
-  float *b = INPUT(float, n * n);
-  float *c = OUTPUT(float, n * n);
-  MEASURE(n, n, a, b, c);
+  size_t rows = EXTENT(n), cols = EXTENT(n);
+  WORK(rows * cols);
+  float *a = INPUT(float, rows * cols);
+  float *b = INPUT(float, rows * cols);
+  float *c = OUTPUT(float, rows * cols);
+  MEASURE(rows, cols, a, b, c);
 }
 #endif

@@ -15,9 +15,11 @@ void kernel(int batch, int n, const float *restrict a, const float *restrict b,
 
 #ifdef BENCH_DRIVER
 BENCHMARK(linear_algebra, 100) {
-  float *a = INPUT(float, n * n * n);
-  float *b = INPUT(float, n * n * n);
-  float *c = OUTPUT(float, n * n * n);
-  MEASURE(n, n, a, b, c);
+  size_t batch = EXTENT(n), side = EXTENT(n), cells = batch * side * side;
+  WORK(cells * side);
+  float *a = INPUT(float, cells);
+  float *b = INPUT(float, cells);
+  float *c = OUTPUT(float, cells);
+  MEASURE(batch, side, a, b, c);
 }
 #endif

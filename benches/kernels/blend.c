@@ -12,9 +12,11 @@ void kernel(int height, int width, int weight, const uint8_t *front,
 
 #ifdef BENCH_DRIVER
 BENCHMARK(fine, 5000) {
-  uint8_t *front = INPUT(uint8_t, n * n);
-  uint8_t *back = INPUT(uint8_t, n * n);
-  uint8_t *out = OUTPUT(uint8_t, n * n);
-  MEASURE(n, n, 77, front, back, out);
+  size_t height = EXTENT(n), width = EXTENT(n);
+  WORK(height * width);
+  uint8_t *front = INPUT(uint8_t, height * width);
+  uint8_t *back = INPUT(uint8_t, height * width);
+  uint8_t *out = OUTPUT(uint8_t, height * width);
+  MEASURE(height, width, 77, front, back, out);
 }
 #endif

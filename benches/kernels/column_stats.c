@@ -17,9 +17,11 @@ void kernel(int rows, int cols, const double *table, double *mean,
 
 #ifdef BENCH_DRIVER
 BENCHMARK(linear_algebra, 3000) {
-  double *table = INPUT(double, n * n);
-  double *mean = OUTPUT(double, n);
-  double *variance = OUTPUT(double, n);
-  MEASURE(n, n, table, mean, variance);
+  size_t rows = EXTENT(n), cols = EXTENT(n);
+  WORK(rows * cols);
+  double *table = INPUT(double, rows * cols);
+  double *mean = OUTPUT(double, cols);
+  double *variance = OUTPUT(double, cols);
+  MEASURE(rows, cols, table, mean, variance);
 }
 #endif

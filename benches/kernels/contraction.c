@@ -15,9 +15,11 @@ void kernel(size_t ni, size_t nj, size_t nk, size_t nr, const double *t,
 
 #ifdef BENCH_DRIVER
 BENCHMARK(linear_algebra, 110) {
-  double *t = INPUT(double, n * n * n);
-  double *u = INPUT(double, n * n);
-  double *out = OUTPUT(double, n * n * n);
-  MEASURE(n, n, n, n, t, u, out);
+  size_t ni = EXTENT(n), nj = EXTENT(n), nk = EXTENT(n), nr = EXTENT(n);
+  WORK(ni * nj * nk * nr);
+  double *t = INPUT(double, ni * nj * nk);
+  double *u = INPUT(double, nr * nj);
+  double *out = OUTPUT(double, ni * nr * nk);
+  MEASURE(ni, nj, nk, nr, t, u, out);
 }
 #endif

@@ -14,10 +14,11 @@ void kernel(int height, int width, int size, const float *image,
 
 #ifdef BENCH_DRIVER
 BENCHMARK(images, 1500) {
-  size_t size = at_most(n, 7), padded = n + size - 1;
-  float *image = INPUT(float, padded * padded);
+  size_t height = EXTENT(n), width = EXTENT(n), size = EXTENT(at_most(n, 7));
+  WORK(height * width * size * size);
+  float *image = INPUT(float, (height + size - 1) * (width + size - 1));
   float *filter = INPUT(float, size * size);
-  float *out = OUTPUT(float, n * n);
-  MEASURE(n, n, size, image, filter, out);
+  float *out = OUTPUT(float, height * width);
+  MEASURE(height, width, size, image, filter, out);
 }
 #endif

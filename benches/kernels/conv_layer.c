@@ -17,14 +17,16 @@ void kernel(int filters, int channels, int height, int width,
 
 #ifdef BENCH_DRIVER
 BENCHMARK(images, 112) {
-  size_t depth = at_most(n, 32);
-  void *in = INPUT(float, depth * (n + 2) * (n + 2));
-  void *weights = INPUT(float, depth * depth * 9);
-  float *bias = INPUT(float, depth);
-  void *out = OUTPUT(float, depth * n * n);
+  size_t filters = EXTENT(at_most(n, 32)), channels = EXTENT(at_most(n, 32));
+  size_t height = EXTENT(n), width = EXTENT(n);
+  WORK(filters * channels * height * width * 9);
+  void *in = INPUT(float, channels * (height + 2) * (width + 2));
+  void *weights = INPUT(float, filters * channels * 9);
+  float *bias = INPUT(float, filters);
+  void *out = OUTPUT(float, filters * height * width);
   // Centres the sums on zero, so that the ReLU goes both ways.
-  for (size_t f = 0; f < depth; f++)
-    bias[f] -= depth * 9 * 0.75f * 0.75f;
-  MEASURE(depth, depth, n, n, in, weights, bias, out);
+  for (size_t f = 0; f < filters; f++)
+    bias[f] -= channels * 9 * 0.75f * 0.75f;
+  MEASURE(filters, channels, height, width, in, weights, bias, out);
 }
 #endif

@@ -16,10 +16,11 @@ void kernel(int m, int n, int dims, const float *x, const float *y,
 
 #ifdef BENCH_DRIVER
 BENCHMARK(linear_algebra, 1000) {
-  size_t dims = at_most(n, 128);
-  float *x = INPUT(float, n * dims);
-  float *y = INPUT(float, n * dims);
-  float *distance = OUTPUT(float, n * n);
-  MEASURE(n, n, dims, x, y, distance);
+  size_t rows = EXTENT(n), cols = EXTENT(n), dims = EXTENT(at_most(n, 128));
+  WORK(rows * cols * dims);
+  float *x = INPUT(float, rows * dims);
+  float *y = INPUT(float, cols * dims);
+  float *distance = OUTPUT(float, rows * cols);
+  MEASURE(rows, cols, dims, x, y, distance);
 }
 #endif

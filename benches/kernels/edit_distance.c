@@ -18,14 +18,16 @@ void kernel(int m, int n, const uint8_t *s, const uint8_t *t,
 
 #ifdef BENCH_DRIVER
 BENCHMARK(dynamic_programming, 5000) {
-  uint8_t *s = INPUT(uint8_t, n);
-  uint8_t *t = INPUT(uint8_t, n);
-  void *d = OUTPUT(int, (n + 1) * (n + 1));
+  size_t rows = EXTENT(n), cols = EXTENT(n);
+  WORK(rows * cols);
+  uint8_t *s = INPUT(uint8_t, rows);
+  uint8_t *t = INPUT(uint8_t, cols);
+  void *d = OUTPUT(int, (rows + 1) * (cols + 1));
   // Four letters, as in DNA, so that matches are common.
-  for (size_t i = 0; i < n; i++) {
+  for (size_t i = 0; i < rows; i++)
     s[i] %= 4;
-    t[i] %= 4;
-  }
-  MEASURE(n, n, s, t, d);
+  for (size_t j = 0; j < cols; j++)
+    t[j] %= 4;
+  MEASURE(rows, cols, s, t, d);
 }
 #endif

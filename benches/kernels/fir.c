@@ -13,7 +13,8 @@ void kernel(size_t length, size_t taps, const float *signal,
 
 #ifdef BENCH_DRIVER
 BENCHMARK(images, 1400) {
-  size_t length = n * n, taps = at_most(n, 64);
+  size_t length = EXTENT(n * n), taps = EXTENT(at_most(n, 64));
+  WORK(length * taps);
   float *signal = INPUT(float, length + taps - 1);
   float *coefficients = INPUT(float, taps);
   float *out = OUTPUT(float, length);

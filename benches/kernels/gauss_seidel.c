@@ -9,8 +9,10 @@ void kernel(int sweeps, int n, double u[n][n], double source[n][n]) {
 
 #ifdef BENCH_DRIVER
 BENCHMARK(stencils, 1200) {
-  void *u = OUTPUT(double, n * n);
-  void *source = INPUT(double, n * n);
-  MEASURE(at_most(n, 20), n, u, source);
+  size_t sweeps = EXTENT(at_most(n, 20)), side = EXTENT(n);
+  WORK(sweeps * side * side);
+  void *u = OUTPUT(double, side * side);
+  void *source = INPUT(double, side * side);
+  MEASURE(sweeps, side, u, source);
 }
 #endif

@@ -12,8 +12,10 @@ void kernel(int rows, int cols, const double *x, double *g) {
 
 #ifdef BENCH_DRIVER
 BENCHMARK(linear_algebra, 600) {
-  double *x = INPUT(double, n * n);
-  double *g = OUTPUT(double, n * n);
-  MEASURE(n, n, x, g);
+  size_t rows = EXTENT(n), cols = EXTENT(n);
+  WORK(rows * cols * cols);
+  double *x = INPUT(double, rows * cols);
+  double *g = OUTPUT(double, cols * cols);
+  MEASURE(rows, cols, x, g);
 }
 #endif

@@ -16,8 +16,10 @@ void kernel(int steps, int rows, int cols, double rate, double *u,
 
 #ifdef BENCH_DRIVER
 BENCHMARK(stencils, 2000) {
-  double *u = OUTPUT(double, n * n);
-  double *next = OUTPUT(double, n * n);
-  MEASURE(at_most(n, 24), n, n, 0.2, u, next);
+  size_t steps = EXTENT(at_most(n, 24)), rows = EXTENT(n), cols = EXTENT(n);
+  WORK(steps * rows * cols);
+  double *u = OUTPUT(double, rows * cols);
+  double *next = OUTPUT(double, rows * cols);
+  MEASURE(steps, rows, cols, 0.2, u, next);
 }
 #endif

@@ -11,6 +11,7 @@ void kernel(int n, double a[n][n]) {
 
 #ifdef BENCH_DRIVER
 BENCHMARK(linear_algebra, 1000) {
+  WORK(n * n * n);
   double *original = INPUT(double, n * n);
   void *a = OUTPUT(double, n * n);
   // A dominant diagonal keeps the pivots away from zero.

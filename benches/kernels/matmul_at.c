@@ -12,9 +12,11 @@ void kernel(int m, int n, int p, REAL a[p][m], REAL b[p][n], REAL c[m][n]) {
 
 #ifdef BENCH_DRIVER
 BENCHMARK(linear_algebra, 500) {
-  void *a = INPUT(REAL, n * n);
-  void *b = INPUT(REAL, n * n);
-  void *c = OUTPUT(REAL, n * n);
-  MEASURE(n, n, n, a, b, c);
+  size_t rows = EXTENT(n), cols = EXTENT(n), terms = EXTENT(n);
+  WORK(rows * cols * terms);
+  void *a = INPUT(REAL, terms * rows);
+  void *b = INPUT(REAL, terms * cols);
+  void *c = OUTPUT(REAL, rows * cols);
+  MEASURE(rows, cols, terms, a, b, c);
 }
 #endif

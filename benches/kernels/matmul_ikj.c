@@ -20,9 +20,11 @@ void kernel(size_t m, size_t n, size_t p, const REAL *restrict a,
 
 #ifdef BENCH_DRIVER
 BENCHMARK(linear_algebra, 700) {
-  REAL *a = INPUT(REAL, n * n);
-  REAL *b = INPUT(REAL, n * n);
-  REAL *c = OUTPUT(REAL, n * n);
-  MEASURE(n, n, n, a, b, c);
+  size_t rows = EXTENT(n), cols = EXTENT(n), terms = EXTENT(n);
+  WORK(rows * cols * terms);
+  REAL *a = INPUT(REAL, rows * terms);
+  REAL *b = INPUT(REAL, terms * cols);
+  REAL *c = OUTPUT(REAL, rows * cols);
+  MEASURE(rows, cols, terms, a, b, c);
 }
 #endif

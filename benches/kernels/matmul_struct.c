@@ -21,10 +21,11 @@ void kernel(const struct matrix *a, const struct matrix *b, struct matrix *c) {
 
 #ifdef BENCH_DRIVER
 BENCHMARK(linear_algebra, 500) {
-  REAL *a = INPUT(REAL, n * n);
-  REAL *b = INPUT(REAL, n * n);
-  REAL *c = OUTPUT(REAL, n * n);
-  struct matrix left = {n, n, a}, right = {n, n, b}, product = {n, n, c};
+  size_t rows = EXTENT(n), cols = EXTENT(n), terms = EXTENT(n);
+  WORK(rows * cols * terms);
+  struct matrix left = {rows, terms, INPUT(REAL, rows * terms)};
+  struct matrix right = {terms, cols, INPUT(REAL, terms * cols)};
+  struct matrix product = {rows, cols, OUTPUT(REAL, rows * cols)};
   MEASURE(&left, &right, &product);
 }
 #endif

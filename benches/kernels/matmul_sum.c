@@ -15,9 +15,11 @@ void kernel(int m, int n, int p, const REAL *a, const REAL *b, REAL *c) {
 
 #ifdef BENCH_DRIVER
 BENCHMARK(linear_algebra, 600) {
-  REAL *a = INPUT(REAL, n * n);
-  REAL *b = INPUT(REAL, n * n);
-  REAL *c = OUTPUT(REAL, n * n);
-  MEASURE(n, n, n, a, b, c);
+  size_t rows = EXTENT(n), cols = EXTENT(n), terms = EXTENT(n);
+  WORK(rows * cols * terms);
+  REAL *a = INPUT(REAL, rows * terms);
+  REAL *b = INPUT(REAL, terms * cols);
+  REAL *c = OUTPUT(REAL, rows * cols);
+  MEASURE(rows, cols, terms, a, b, c);
 }
 #endif

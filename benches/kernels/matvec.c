@@ -10,9 +10,11 @@ void kernel(int rows, int cols, const float *a, const float *x, float *y) {
 
 #ifdef BENCH_DRIVER
 BENCHMARK(linear_algebra, 6000) {
-  float *a = INPUT(float, n * n);
-  float *x = INPUT(float, n);
-  float *y = OUTPUT(float, n);
-  MEASURE(n, n, a, x, y);
+  size_t rows = EXTENT(n), cols = EXTENT(n);
+  WORK(rows * cols);
+  float *a = INPUT(float, rows * cols);
+  float *x = INPUT(float, cols);
+  float *y = OUTPUT(float, rows);
+  MEASURE(rows, cols, a, x, y);
 }
 #endif

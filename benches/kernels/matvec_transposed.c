@@ -12,9 +12,11 @@ void kernel(size_t rows, size_t cols, const double *a, const double *x,
 
 #ifdef BENCH_DRIVER
 BENCHMARK(linear_algebra, 3500) {
-  double *a = INPUT(double, n * n);
-  double *x = INPUT(double, n);
-  double *y = OUTPUT(double, n);
-  MEASURE(n, n, a, x, y);
+  size_t rows = EXTENT(n), cols = EXTENT(n);
+  WORK(rows * cols);
+  double *a = INPUT(double, rows * cols);
+  double *x = INPUT(double, rows);
+  double *y = OUTPUT(double, cols);
+  MEASURE(rows, cols, a, x, y);
 }
 #endif

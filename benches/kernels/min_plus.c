@@ -16,6 +16,7 @@ void kernel(int n, const float *a, const float *b, float *c) {
 
 #ifdef BENCH_DRIVER
 BENCHMARK(dynamic_programming, 600) {
+  WORK(n * n * n);
   float *a = INPUT(float, n * n);
   float *b = INPUT(float, n * n);
   float *c = OUTPUT(float, n * n);

@@ -15,8 +15,10 @@ void kernel(int height, int width, float alpha, const float *in, float *out) {
 
 #ifdef BENCH_DRIVER
 BENCHMARK(images, 4000) {
-  float *in = INPUT(float, n * n);
-  float *out = OUTPUT(float, n * n);
-  MEASURE(n, n, 0.3f, in, out);
+  size_t height = EXTENT(n), width = EXTENT(n);
+  WORK(height * width);
+  float *in = INPUT(float, height * width);
+  float *out = OUTPUT(float, height * width);
+  MEASURE(height, width, 0.3f, in, out);
 }
 #endif

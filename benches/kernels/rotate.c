@@ -10,8 +10,10 @@ void kernel(int height, int width, const uint8_t *restrict in,
 
 #ifdef BENCH_DRIVER
 BENCHMARK(images, 5000) {
-  uint8_t *in = INPUT(uint8_t, n * n);
-  uint8_t *out = OUTPUT(uint8_t, n * n);
-  MEASURE(n, n, in, out);
+  size_t height = EXTENT(n), width = EXTENT(n);
+  WORK(height * width);
+  uint8_t *in = INPUT(uint8_t, height * width);
+  uint8_t *out = OUTPUT(uint8_t, height * width);
+  MEASURE(height, width, in, out);
 }
 #endif

@@ -10,8 +10,10 @@ void kernel(int rows, int cols, int table[rows][cols], int *sums) {
 
 #ifdef BENCH_DRIVER
 BENCHMARK(fine, 4000) {
-  void *table = INPUT(int, n * n);
-  int *sums = OUTPUT(int, n);
-  MEASURE(n, n, table, sums);
+  size_t rows = EXTENT(n), cols = EXTENT(n);
+  WORK(rows * cols);
+  void *table = INPUT(int, rows * cols);
+  int *sums = OUTPUT(int, rows);
+  MEASURE(rows, cols, table, sums);
 }
 #endif

@@ -9,8 +9,10 @@ void kernel(size_t length, float alpha, const float *restrict x,
 
 #ifdef BENCH_DRIVER
 BENCHMARK(fine, 3000) {
-  float *x = INPUT(float, n * n);
-  float *y = OUTPUT(float, n * n);
-  MEASURE(n * n, 0.7f, x, y);
+  size_t length = EXTENT(n * n);
+  WORK(length);
+  float *x = INPUT(float, length);
+  float *y = OUTPUT(float, length);
+  MEASURE(length, 0.7f, x, y);
 }
 #endif

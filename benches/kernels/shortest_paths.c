@@ -11,6 +11,7 @@ void kernel(int n, int *dist) {
 
 #ifdef BENCH_DRIVER
 BENCHMARK(dynamic_programming, 600) {
+  WORK(n * n * n);
   int *dist = OUTPUT(int, n * n);
   MEASURE(n, dist);
 }

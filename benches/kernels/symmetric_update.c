@@ -9,8 +9,10 @@ void kernel(int n, int rank, float a[restrict n][rank],
 
 #ifdef BENCH_DRIVER
 BENCHMARK(linear_algebra, 700) {
-  void *a = INPUT(float, n * n);
-  void *c = OUTPUT(float, n * n);
-  MEASURE(n, n, a, c);
+  size_t side = EXTENT(n), rank = EXTENT(n);
+  WORK(side * side * rank);
+  void *a = INPUT(float, side * rank);
+  void *c = OUTPUT(float, side * side);
+  MEASURE(side, rank, a, c);
 }
 #endif

@@ -9,8 +9,10 @@ void kernel(size_t rows, size_t cols, const float *in, float *out) {
 
 #ifdef BENCH_DRIVER
 BENCHMARK(images, 4000) {
-  float *in = INPUT(float, n * n);
-  float *out = OUTPUT(float, n * n);
-  MEASURE(n, n, in, out);
+  size_t rows = EXTENT(n), cols = EXTENT(n);
+  WORK(rows * cols);
+  float *in = INPUT(float, rows * cols);
+  float *out = OUTPUT(float, rows * cols);
+  MEASURE(rows, cols, in, out);
 }
 #endif

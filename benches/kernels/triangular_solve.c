@@ -11,12 +11,14 @@ void kernel(int n, int sides, const double *l, const double *b, double *x) {
 
 #ifdef BENCH_DRIVER
 BENCHMARK(linear_algebra, 600) {
-  double *l = INPUT(double, n * n);
-  double *b = INPUT(double, n * n);
-  double *x = OUTPUT(double, n * n);
+  size_t rows = EXTENT(n), sides = EXTENT(n);
+  WORK(rows * rows * sides);
+  double *l = INPUT(double, rows * rows);
+  double *b = INPUT(double, rows * sides);
+  double *x = OUTPUT(double, rows * sides);
   // A dominant diagonal keeps the solution bounded.
-  for (size_t i = 0; i < n; i++)
-    l[i * n + i] += 2 * n;
-  MEASURE(n, n, l, b, x);
+  for (size_t i = 0; i < rows; i++)
+    l[i * rows + i] += 2 * rows;
+  MEASURE(rows, sides, l, b, x);
 }
 #endif
