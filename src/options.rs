@@ -17,6 +17,10 @@ pub struct Injection {
     pub isl_error: bool,
 }
 
+/// Values for some parameters of a region, by name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Point(pub Vec<(String, u64)>);
+
 /// Parses the value of an option; a bare name has none.
 trait Setting: Sized {
     fn parse(value: Option<&str>) -> Result<Self, &'static str>;
@@ -64,6 +68,8 @@ options! {
     "debug-printing" debug_printing: bool = false,
     "cpus" cpus: Vec<String> = Vec::new(),
     "tile-sizes" tile_sizes: Vec<u64> = Vec::new(),
+    "plan" plan: Option<u64> = None,
+    "estimate-at" estimate_at: Vec<Point> = Vec::new(),
     "l1-cache" l1_cache: Option<u64> = None,
     "l2-cache" l2_cache: Option<u64> = None,
     "vector-bits" vector_bits: Option<u64> = None,
@@ -193,6 +199,16 @@ impl Setting for Injection {
             }
             _ => Err("panic:STAGE or isl:STAGE"),
         }
+    }
+}
+
+impl Setting for Point {
+    fn parse(value: Option<&str>) -> Result<Self, &'static str> {
+        let pair = |text: &str| {
+            let (name, number) = text.split_once(':').ok_or("NAME:VALUE, with '+' between parameters")?;
+            Ok((name.to_owned(), u64::parse(Some(number))?))
+        };
+        value.unwrap_or("").split('+').map(pair).collect::<Result<_, _>>().map(Point)
     }
 }
 

@@ -15,7 +15,7 @@ use crate::detect::cfg::Cfg;
 use crate::detect::shape::Shape;
 use crate::detect::{Rejection, Search};
 use crate::emit::{self, Plan};
-use crate::extract::{Scalars, extract};
+use crate::extract::{Links, Scalars, extract};
 use crate::jscop::Import;
 use crate::llvm::{Host, Value};
 use crate::loops::Program;
@@ -31,11 +31,13 @@ use crate::timing::timed;
 use crate::{exchange, isl, legality, simplify, verify};
 use selection::{Chosen, Selection, select};
 use stage::stage;
+use std::rc::Rc;
 use variants::{Variants, plan_variants};
 
 /// A region's new code, ready to be written.
 struct Planned {
-    plan: Plan,
+    /// In the order in which their gates are tried.
+    plans: Vec<Plan>,
     /// What was done, for the remark.
     summary: String,
 }
@@ -66,41 +68,90 @@ pub fn scalars_for(options: &Options) -> Scalars {
 /// From the IR of a region to its new loops. The IR stays as it is.
 fn plan_region(search: &Search, shape: &Shape, target: Target, options: &Options) -> Result<Planned, Rejection> {
     let (original, links) = stage(options, "extract", || extract(search, shape, scalars_for(options)))?;
-    let (scop, schedule, summary) = match &options.import_jscop {
-        Some(directory) => {
-            let Import { path, scop, tree } =
-                stage(options, "import", || exchange::import(search, shape, &original, directory))?;
-            (scop, Schedule { tree, ..Schedule::original(&original) }, format!("as {} says", path.display()))
-        }
-        None => {
-            let (scop, schedule) = transform(&original, target, options)?;
-            let summary = schedule.summary();
-            (scop, schedule, summary)
-        }
+    let region = Region { search, shape, original: &original, links: Rc::new(links), target, options };
+    if let Some(directory) = &options.import_jscop {
+        let Import { path, scop, tree } =
+            stage(options, "import", || exchange::import(search, shape, &original, directory))?;
+        let schedule = Schedule { tree, ..Schedule::original(&original) };
+        return Ok(region.with_order(scop, &schedule, format!("as {} says", path.display()))?);
+    }
+    let checked_and_lowered = |(scop, schedule): (Scop, Schedule)| {
+        check_values(&original, &scop, &schedule, options)?;
+        region.with_order(scop, &schedule, schedule.summary())
     };
-    let program = lowered(&original, Setting { scop: &scop, target, options }, &schedule.tree)?;
-    let guard = stage(options, "guard", || Guard::build(&scop, &original.context, &schedule.gate));
-    let causes = Cause::of_checks(&original, &scop);
-    let diagnosis = diagnosis::of_region(search, shape, &causes, options);
-    let summary =
-        if options.tries_every_loop() { summary } else { summary + &remarks::conditions(&guard.gate, &causes) };
-    Ok(Planned { plan: Plan { scop, links, guard, program, diagnosis }, summary })
+    let mut orders = orders(&original, target, options)?.into_iter();
+    let mut planned = checked_and_lowered(orders.next().expect("a region is declined or has a plan"))?;
+    for order in orders {
+        // The first plan can do without the second.
+        match contain(|| checked_and_lowered(order)) {
+            Ok(second) => planned.append(second),
+            Err(bug @ Decline::Bug(_)) => return Err(bug.into()),
+            Err(_) => break,
+        }
+    }
+    Ok(planned)
 }
 
-/// The model to generate code from, and its order. All but that order has been checked against `original`.
+impl Planned {
+    /// The other runs where this one's check fails.
+    fn append(&mut self, other: Planned) {
+        for diagnosis in self.plans.iter_mut().filter_map(|plan| plan.diagnosis.as_mut()) {
+            diagnosis.has_the_last_word = false;
+        }
+        self.plans.extend(other.plans);
+        self.summary += &format!("; or else {}", other.summary);
+    }
+}
+
+/// What all plans for a region share.
+struct Region<'a> {
+    search: &'a Search<'a>,
+    shape: &'a Shape,
+    original: &'a Scop,
+    links: Rc<Links>,
+    target: Target,
+    options: &'a Options,
+}
+
+impl Region<'_> {
+    fn with_order(&self, scop: Scop, schedule: &Schedule, mut summary: String) -> Result<Planned, Decline> {
+        let Region { search, shape, original, target, options, .. } = *self;
+        let program = lowered(original, Setting { scop: &scop, target, options }, &schedule.tree)?;
+        let guard = stage(options, "guard", || Guard::build(&scop, &original.context, &schedule.gate));
+        let causes = Cause::of_checks(original, &scop);
+        let diagnosis = diagnosis::of_region(search, shape, &causes, options);
+        if !options.tries_every_loop() {
+            summary += &remarks::conditions(&guard.gate, &causes);
+        }
+        Ok(Planned { plans: vec![Plan { scop, links: Rc::clone(&self.links), guard, program, diagnosis }], summary })
+    }
+}
+
+/// The model of the first plan, and its order. All but that order has been checked against `original`.
 pub fn transform(original: &Scop, target: Target, options: &Options) -> Result<(Scop, Schedule), Decline> {
-    if !options.optimize {
-        return Ok((original.clone(), Schedule::original(original)));
-    }
-    let mut scop = screened_and_simplified(original, options)?;
-    log::debug!("plans:\n{}", isl::unmetered(|| plan::describe(&scop, target, options)));
-    let schedule = stage(options, "schedule", || plan::schedule(&mut scop, target, options))?;
-    if !schedule.gate.lets_through_any(&scop.valid_context()) {
-        return Err(Obstacle::CheckNeverPasses.into());
-    }
-    let check = || legality::check_all_but_order(original, &scop, &schedule.tree, false);
-    stage(options, "legality", check).map_err(Decline::Bug)?;
+    let (scop, schedule) = orders(original, target, options)?.remove(0);
+    check_values(original, &scop, &schedule, options)?;
     Ok((scop, schedule))
+}
+
+/// One model to generate code from, or two, each with its order.
+fn orders(original: &Scop, target: Target, options: &Options) -> Result<Vec<(Scop, Schedule)>, Decline> {
+    if !options.optimize {
+        return Ok(vec![(original.clone(), Schedule::original(original))]);
+    }
+    let scop = screened_and_simplified(original, options)?;
+    log::debug!("plans:\n{}", isl::unmetered(|| plan::describe(&scop, target, options)));
+    let mut orders = stage(options, "schedule", || plan::schedules(scop, target, options))?;
+    orders.retain(|(scop, schedule)| schedule.gate.lets_through_any(&scop.valid_context()));
+    if orders.is_empty() { Err(Obstacle::CheckNeverPasses.into()) } else { Ok(orders) }
+}
+
+fn check_values(original: &Scop, scop: &Scop, schedule: &Schedule, options: &Options) -> Result<(), Decline> {
+    if !options.optimize {
+        return Ok(());
+    }
+    let check = || legality::check_all_but_order(original, scop, &schedule.tree, false);
+    stage(options, "legality", check).map_err(Decline::Bug)
 }
 
 /// The plans that there are for a region, what each would cost, and the choice.

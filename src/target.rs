@@ -1,12 +1,14 @@
 //! What new code may use, and what the cost model knows of the machine.
 
 pub mod function;
+pub mod operations;
 pub mod processors;
 pub mod runtime;
 
 use crate::limits;
 use crate::llvm::{FloatUse, Function, Host, Machine};
 use crate::options::Options;
+use operations::OperationCosts;
 use processors::Level;
 
 /// Lanes that are up to this many elements apart are loaded as whole vectors, and shuffled.
@@ -19,6 +21,8 @@ pub struct Target {
     /// 0 if there are no vector registers, or new code may not use them.
     pub vector_bytes: u64,
     pub registers: u64,
+    pub general_registers: u64,
+    pub operations: OperationCosts,
     /// Loads and stores can leave lanes out.
     pub masks: bool,
     /// A store with no lane on costs enough to be worth a branch around it.
@@ -39,6 +43,8 @@ impl Target {
         Target {
             vector_bytes,
             registers: if vector_bytes == 64 { 32 } else { 16 },
+            general_registers: 16,
+            operations: OperationCosts::usual(),
             masks: vector_bytes >= 32,
             slow_masked_stores: vector_bytes < 64,
             l1_bytes: 32 << 10,
@@ -50,7 +56,8 @@ impl Target {
     }
 
     pub fn of(host: Host, options: &Options) -> Target {
-        Target::with(host.machine(), host, options)
+        let machine = host.machine();
+        Target { operations: OperationCosts::of(host, machine.vector_bits), ..Target::with(machine, host, options) }
     }
 
     /// The other processors for which the option `cpus` asks for new code, best first.
@@ -76,6 +83,8 @@ impl Target {
         Target {
             vector_bytes: if may_use_vectors(function, machine, options) { bits / 8 } else { 0 },
             registers: machine.vector_registers.max(8).into(),
+            general_registers: machine.general_registers.max(8).into(),
+            operations: OperationCosts::usual(),
             masks: machine.has_masks,
             slow_masked_stores: is_x86 && bits < 512,
             l1_bytes: options.l1_cache.unwrap_or(32 << 10),

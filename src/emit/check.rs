@@ -6,7 +6,7 @@ use crate::llvm::{Block, Builder, Predicate, Value};
 use crate::loops::Expr;
 use crate::lower::causes::Cause;
 use crate::lower::guard::{Guard, Interval, Step};
-use crate::model::{ArrayId, Invariant, InvariantId, ParamId, ParamValue, Poly};
+use crate::model::{ArrayId, ArrayKind, Invariant, InvariantId, ParamId, ParamValue, Poly};
 use crate::plan::Gate;
 use crate::target::runtime;
 use std::collections::HashMap;
@@ -33,25 +33,14 @@ impl Emitter<'_> {
     /// Returns the first block after the test of the sizes.
     pub(super) fn check(&mut self, guard: &Guard, fallback: Block) -> Block {
         let gate = &guard.gate;
-        let is_early =
-            gate.extents.iter().flat_map(|(extent, _)| extent.params()).all(|id| self.try_param(id).is_some());
-        if is_early {
-            self.gate(gate, fallback);
-        }
+        let is_early = gate.extents.is_empty() || self.early_gate(guard, fallback);
         self.invariants.fill(None);
         self.params.fill(None);
         let start = self.block("polly.start");
         self.storage.frame.block = start;
         self.b.jump(start);
         self.b.move_to(start);
-        let mut checker = Checker {
-            ok: self.b.truth(true),
-            boxes: HashMap::new(),
-            tables: Vec::new(),
-            cells: Vec::new(),
-            verified: vec![false; self.params.len()],
-            e: self,
-        };
+        let mut checker = Checker::new(self);
         checker.e.blame_next(checker.ok, Cause::OutOfRange);
         checker.materialize();
         for (index, step) in guard.steps.iter().enumerate() {
@@ -59,7 +48,7 @@ impl Emitter<'_> {
             checker.step(step);
             if !is_early && step.preload().is_some_and(|index| index + 1 == checker.e.scop.preloads.len()) {
                 checker.e.blame_next(checker.ok, Cause::TooSmall);
-                checker.e.gate(gate, fallback);
+                checker.gate(gate, &gate.extents, fallback);
             }
         }
         checker.e.blame_next(checker.ok, Cause::Overlap);
@@ -69,20 +58,67 @@ impl Emitter<'_> {
         start
     }
 
-    fn gate(&mut self, gate: &Gate<Expr>, fallback: Block) {
-        let mut work = self.b.int(1);
-        for (extent, least) in &gate.extents {
-            let extent = self.value(extent);
-            self.continue_if(self.b.at_most(self.b.int(*least), extent), "polly.size_check", fallback);
-            work = self.b.min(self.b.mul(work, extent), self.b.int(gate.work));
-        }
-        if !gate.extents.is_empty() {
-            self.continue_if(self.b.at_most(self.b.int(gate.work), work), "polly.size_check", fallback);
+    /// Tests the sizes before the call of the new code, so that small runs pay for little else. Sizes in
+    /// memory need the start of the check, which then runs twice. Returns whether the whole gate is tested.
+    fn early_gate(&mut self, guard: &Guard, fallback: Block) -> bool {
+        let has_tables = self.scop.arrays.iter().any(|array| matches!(array.kind, ArrayKind::Rows { .. }));
+        let is_quick = |step: &&Step| match step {
+            Step::Preload(..) | Step::Avoid(_) | Step::InRange { .. } => true,
+            Step::Touches(..) | Step::Spares(..) => !has_tables,
+            _ => false,
+        };
+        let mut steps = guard.steps.iter().take_while(is_quick);
+        let mut untested = guard.gate.extents.clone();
+        let mut checker = Checker::new(self);
+        loop {
+            let is_known =
+                |(extent, _): &mut (Expr, i64)| extent.params().into_iter().all(|id| checker.e.try_param(id).is_some());
+            let known: Vec<(Expr, i64)> = untested.extract_if(.., is_known).collect();
+            if untested.is_empty() {
+                checker.gate(&guard.gate, &known, fallback);
+                return true;
+            }
+            checker.least_extents(&known, fallback);
+            let Some(step) = steps.next() else { return false };
+            checker.materialize();
+            checker.step(step);
         }
     }
 }
 
 impl<'e, 'a> Checker<'e, 'a> {
+    fn new(e: &'e mut Emitter<'a>) -> Self {
+        let (ok, verified) = (e.b.truth(true), vec![false; e.params.len()]);
+        Checker { verified, ..Checker::within(e, ok, HashMap::new()) }
+    }
+
+    /// A size means nothing once the check has failed, and is then not blamed.
+    fn require_size(&mut self, least: i64, size: Value, fallback: Block) {
+        let b = &self.e.b;
+        let is_enough = b.or(b.not(self.ok), b.at_most(b.int(least), size));
+        self.e.continue_if(is_enough, "polly.size_check", fallback);
+    }
+
+    fn least_extents(&mut self, extents: &[(Expr, i64)], fallback: Block) {
+        for (extent, least) in extents {
+            self.require_size(*least, self.e.value(extent), fallback);
+        }
+    }
+
+    /// Tests the extents that are yet `untested`, and then the product of all.
+    fn gate(&mut self, gate: &Gate<Expr>, untested: &[(Expr, i64)], fallback: Block) {
+        self.least_extents(untested, fallback);
+        if gate.is_met_by_its_extents() {
+            return;
+        }
+        let b = &self.e.b;
+        // Capped, so that nothing overflows.
+        let capped = |value: Value| b.min(value, b.int(gate.work));
+        let extents = gate.extents.iter().map(|(extent, _)| capped(self.e.value(extent)));
+        let work = extents.reduce(|work, extent| b.mul(capped(work), extent)).expect("a gate has extents");
+        self.require_size(gate.work, work, fallback);
+    }
+
     /// For a branch or a loop within a step.
     pub(super) fn within(e: &'e mut Emitter<'a>, ok: Value, boxes: HashMap<ArrayId, Extent>) -> Self {
         Checker { e, ok, boxes, tables: Vec::new(), cells: Vec::new(), verified: Vec::new() }

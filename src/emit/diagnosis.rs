@@ -15,6 +15,8 @@ pub struct Diagnosis {
     /// For each step of the guard.
     pub causes: Vec<Cause>,
     pub nests: Vec<NestName>,
+    /// If the check fails, the original loops run. Otherwise another plan is tried, which speaks for both.
+    pub has_the_last_word: bool,
 }
 
 pub struct NestName {
@@ -58,13 +60,15 @@ impl Emitter<'_> {
         let (b, end) = (&self.b, self.b.block());
         let counted = diagnosis.nests.iter().filter(|_| self.options.report);
         let records: Vec<Value> = counted.map(|nest| counters_of(b.function, nest)).collect();
-        b.move_to(fallback);
-        let cause = b.load(self.index_type(), slot, 0, None);
-        for &counters in &records {
-            count(b, counters, cause);
-        }
-        if self.options.trap_fallback {
-            announce(b, &diagnosis.nests[0], cause);
+        if diagnosis.has_the_last_word {
+            b.move_to(fallback);
+            let cause = b.load(self.index_type(), slot, 0, None);
+            for &counters in &records {
+                count(b, counters, cause);
+            }
+            if self.options.trap_fallback {
+                announce(b, &diagnosis.nests[0], cause);
+            }
         }
         b.move_to(end);
         for &counters in &records {

@@ -42,11 +42,12 @@ use crate::options::Options;
 use crate::target::Target;
 use join::{NewCode, Team};
 use std::collections::HashMap;
+use std::rc::Rc;
 
 /// All that has been decided about one region.
 pub struct Plan {
     pub scop: Scop,
-    pub links: Links,
+    pub links: Rc<Links>,
     pub guard: Guard,
     pub program: Program,
     pub diagnosis: Option<Diagnosis>,

@@ -5,6 +5,8 @@
 //! level ≥ 3? → version for 3 ─┤
 //! otherwise  → plain version ─┘
 //! ```
+//!
+//! A level may have two versions, for different shapes. The second is tried if a check of the first fails.
 
 use super::join::{self, NewCode};
 use super::outline::{instructions_of, is_scalar};
@@ -71,11 +73,14 @@ fn join_all(
     let split = b.new_block("polly.find_level");
     split.move_before(versions[0].code.split);
     b.move_to(split);
-    let (level, question) = cpuid::level(b);
+    let has_levels = versions.iter().any(|version| version.level.is_some());
+    let (level, question) = has_levels.then(|| cpuid::level(b)).unzip();
     let whole = choose(b, level, versions, split);
     join::sew_in(b, border, &whole, options)?;
-    promises::withdraw_for_calls(b.function);
-    question.move_out();
+    if let Some(question) = question {
+        promises::withdraw_for_calls(b.function);
+        question.move_out();
+    }
     for version in versions {
         match version.level {
             Some(level) => specialize(b, &version.code, level),
@@ -86,11 +91,12 @@ fn join_all(
 }
 
 /// Branches on `level` to the first version that can run, and gives them all one fallback and one exit.
-fn choose(b: &Builder, level: Value, versions: &[Version], split: Block) -> NewCode {
+fn choose(b: &Builder, level: Option<Value>, versions: &[Version], split: Block) -> NewCode {
     let [fallback, exiting] = ["polly.fallback", "polly.exiting"].map(|name| b.new_block(name));
     let mut otherwise = fallback;
-    for version in versions {
-        let Some(needed) = version.level else {
+    let by_level = || versions.chunk_by(|first, second| first.level == second.level);
+    for version in by_level().map(|alike| &alike[0]) {
+        let (Some(needed), Some(level)) = (version.level, level) else {
             otherwise = version.code.split;
             break;
         };
@@ -99,11 +105,13 @@ fn choose(b: &Builder, level: Value, versions: &[Version], split: Block) -> NewC
         b.move_to(lower);
     }
     b.jump(otherwise);
-    for Version { code, .. } in versions {
-        b.move_to(code.fallback);
-        b.jump(fallback);
-        b.move_to(code.exiting);
-        b.jump(exiting);
+    for alike in by_level() {
+        for (index, Version { code, .. }) in alike.iter().enumerate() {
+            b.move_to(code.fallback);
+            b.jump(alike.get(index + 1).map_or(fallback, |next| next.code.split));
+            b.move_to(code.exiting);
+            b.jump(exiting);
+        }
     }
     b.move_to(exiting);
     let escaping = meet(b, versions, |code| &code.escaping);

@@ -43,7 +43,7 @@ pub use edit::{delete_blocks, delete_dead_instructions};
 pub use functions::outline;
 pub use host::{BlockFacts, Cache, Host};
 pub use operations::FloatPredicate;
-pub use platform::{FloatUse, Machine, other_processors, x86_features, x86_processors};
+pub use platform::{FloatUse, Machine, OperationCost, other_processors, x86_features, x86_processors};
 pub use source::{RemarkKind, SourcePlace, demangle};
 pub use text::Text;
 pub use trace::TraceEvent;

@@ -1,5 +1,6 @@
 // What LLVM knows of the machine, the operating system and its library.
 
+#include "llvm-c/Core.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/InstIterator.h"
@@ -23,8 +24,11 @@ namespace {
 
 // Laid out like their namesakes in platform.rs.
 struct Machine {
-  unsigned VectorBits, VectorRegisters;
+  unsigned VectorBits, VectorRegisters, GeneralRegisters;
   bool HasMasks, VectorFloatsDiffer, IsGpu;
+};
+struct OperationCost {
+  uint8_t Scalar, Vector, Latency;
 };
 enum class FloatUse : unsigned { None, Relaxed, Exact };
 
@@ -34,6 +38,24 @@ bool isFloat(const Value *V) { return V->getType()->isFPOrFPVectorTy(); }
 Triple tripleOf(const Function *F) {
   Triple Named(F->getParent()->getTargetTriple());
   return Named.str().empty() ? Triple(sys::getDefaultTargetTriple()) : Named;
+}
+
+// `Name` is that of a binary instruction, or of an intrinsic with one operand for floats or two for integers.
+uint8_t costOf(const TargetTransformInfo &Target, StringRef Name, Type *T, TargetTransformInfo::TargetCostKind Kind) {
+  InstructionCost Cost = InstructionCost::getInvalid();
+  std::string Full = ("llvm." + Name).str();
+  if (Intrinsic::ID Id = LLVMLookupIntrinsicID(Full.data(), Full.size())) {
+    SmallVector<Type *> Operands(T->isFPOrFPVectorTy() ? 1 : 2, T);
+    Cost = Target.getIntrinsicInstrCost(IntrinsicCostAttributes(Id, T, Operands), Kind);
+  }
+  for (unsigned Opcode = Instruction::BinaryOpsBegin; Opcode < Instruction::BinaryOpsEnd; ++Opcode)
+    if (Name == Instruction::getOpcodeName(Opcode))
+      Cost = Target.getArithmeticInstrCost(Opcode, T, Kind);
+  // Only comparisons read a cost alike in all versions of LLVM. An invalid one is the greatest.
+  uint8_t Number = 1;
+  while (Number < UINT8_MAX && Cost > Number)
+    ++Number;
+  return Number;
 }
 
 } // namespace
@@ -68,6 +90,7 @@ void prs_machine(Function *F, FunctionAnalysisManager *AM, Machine *Facts) {
   auto &Target = AM->getResult<TargetIRAnalysis>(*F);
   Facts->VectorBits = Target.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector).getFixedValue();
   Facts->VectorRegisters = Target.getNumberOfRegisters(Target.getRegisterClassForType(true));
+  Facts->GeneralRegisters = Target.getNumberOfRegisters(Target.getRegisterClassForType(false));
   Type *Words = FixedVectorType::get(Type::getInt32Ty(F->getContext()), std::max(Facts->VectorBits / 32, 2u));
 #if LLVM_VERSION_MAJOR >= 21
   Facts->HasMasks = Target.isLegalMaskedLoad(Words, Align(4), 0) && Target.isLegalMaskedStore(Words, Align(4), 0);
@@ -76,6 +99,18 @@ void prs_machine(Function *F, FunctionAnalysisManager *AM, Machine *Facts) {
 #endif
   Facts->VectorFloatsDiffer = Target.isFPVectorizationPotentiallyUnsafe();
   Facts->IsGpu = Target.hasBranchDivergence();
+}
+
+void prs_operation_cost(Function *F, FunctionAnalysisManager *AM, Text Name, bool IsFloat, unsigned Bits, unsigned Lanes,
+                        OperationCost *Cost) {
+  auto &Target = AM->getResult<TargetIRAnalysis>(*F);
+  LLVMContext &Context = F->getContext();
+  Type *Element = !IsFloat    ? Type::getIntNTy(Context, Bits)
+                  : Bits > 32 ? Type::getDoubleTy(Context)
+                              : Type::getFloatTy(Context);
+  Cost->Scalar = costOf(Target, Name, Element, TargetTransformInfo::TCK_RecipThroughput);
+  Cost->Vector = costOf(Target, Name, FixedVectorType::get(Element, Lanes), TargetTransformInfo::TCK_RecipThroughput);
+  Cost->Latency = costOf(Target, Name, Element, TargetTransformInfo::TCK_Latency);
 }
 
 bool prs_library_has(Function *F, FunctionAnalysisManager *AM, Text Name) {

@@ -10,6 +10,7 @@ bridge! {
     fn prs_is_kernel_code(Function) -> bool;
     fn prs_load_assembler(Function) -> bool;
     fn prs_machine(Function, Analyses, &mut Machine);
+    fn prs_operation_cost(Function, Analyses, Text, bool, u32, u32, &mut OperationCost);
     fn prs_library_has(Function, Analyses, Text) -> bool;
     fn prs_is_foreign_name(Function, Text) -> bool;
     fn prs_declare(Function, Text, Type, *const Type, u32, bool) -> Value;
@@ -35,11 +36,21 @@ pub struct Machine {
     /// The width that LLVM prefers.
     pub vector_bits: u32,
     pub vector_registers: u32,
+    pub general_registers: u32,
     /// It has masked loads and stores of 32-bit lanes.
     pub has_masks: bool,
     /// Vector arithmetic may give other bits than scalar arithmetic, as on ARMv7.
     pub vector_floats_differ: bool,
     pub is_gpu: bool,
+}
+
+/// In cycles: how long an operation keeps its unit busy, for a scalar and for a vector, and how long its result takes.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct OperationCost {
+    pub scalar: u8,
+    pub vector: u8,
+    pub latency: u8,
 }
 
 /// The strictest floating-point arithmetic in a function.
@@ -57,6 +68,13 @@ impl Host {
         let mut machine = Machine::default();
         unsafe { prs_machine(self.function, self.analyses, &mut machine) };
         machine
+    }
+
+    /// `name` is that of a binary instruction, `smin` or `sqrt`. Narrow floats are priced as the `float`s that they become.
+    pub fn operation_cost(self, name: &str, is_float: bool, bits: u32, lanes: u32) -> OperationCost {
+        let mut cost = OperationCost::default();
+        unsafe { prs_operation_cost(self.function, self.analyses, name.into(), is_float, bits, lanes, &mut cost) };
+        cost
     }
 
     /// Whether TargetLibraryInfo lets this function call the C library's function of that name.

@@ -1,5 +1,6 @@
 //! Integer and boolean expressions over parameters and variables, in a linear normal form.
 
+use crate::decline::fitting;
 use crate::isl::AstOp;
 use crate::model::{ParamId, Scop};
 use std::collections::BTreeMap;
@@ -79,16 +80,18 @@ impl Expr {
     }
 
     pub fn plus(&self, constant: i64) -> Expr {
-        Expr { terms: self.terms.clone(), constant: self.constant + constant }
+        Expr { terms: self.terms.clone(), constant: fitting(self.constant.checked_add(constant)) }
     }
 
     /// `self + factor * other`
     pub fn add(mut self, factor: i64, other: &Expr) -> Expr {
-        for (term, coefficient) in &other.terms {
-            *self.terms.entry(term.clone()).or_insert(0) += factor * coefficient;
+        let add_to =
+            |sum: &mut i64, more: i64| *sum = fitting(factor.checked_mul(more).and_then(|own| sum.checked_add(own)));
+        for (term, &coefficient) in &other.terms {
+            add_to(self.terms.entry(term.clone()).or_insert(0), coefficient);
         }
         self.terms.retain(|_, coefficient| *coefficient != 0);
-        self.constant += factor * other.constant;
+        add_to(&mut self.constant, other.constant);
         self
     }
 
@@ -240,7 +243,7 @@ impl Expr {
             };
             text += &summand;
         }
-        let is_scaled = self.terms.values().any(|factor| factor.abs() != 1);
+        let is_scaled = self.terms.values().any(|factor| factor.unsigned_abs() != 1);
         if nested && (is_sum || is_scaled) { format!("({text})") } else { text }
     }
 }

@@ -15,7 +15,7 @@ pub fn of_region(search: &Search, shape: &Shape, causes: &[Cause], options: &Opt
         return None;
     }
     let nests = shape.nests(search.cfg).map(|nest| name_of(search, nest)).collect();
-    Some(Diagnosis { causes: causes.to_vec(), nests })
+    Some(Diagnosis { causes: causes.to_vec(), nests, has_the_last_word: true })
 }
 
 fn name_of(search: &Search, nest: LoopId) -> NestName {

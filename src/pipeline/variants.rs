@@ -27,8 +27,8 @@ pub fn plan_variants(search: &Search, shape: &Shape, options: &Options) -> Resul
             // Each has a budget of its own, so that naming more processors takes nothing from any.
             isl::budget(options.isl_budget());
             match contain(|| plan_region(search, shape, target, options)) {
-                Ok(Planned { plan, summary }) => {
-                    variants.push(Variant { level: Some(level), target, plan });
+                Ok(Planned { plans, summary }) => {
+                    variants.extend(plans.into_iter().map(|plan| Variant { level: Some(level), target, plan }));
                     summaries.push(format!("for {}: {summary}", level.name()));
                 }
                 Err(bug @ Rejection { decline: Decline::Bug(_), .. }) => return Err(bug),
@@ -37,8 +37,8 @@ pub fn plan_variants(search: &Search, shape: &Shape, options: &Options) -> Resul
         }
     }
     match plain {
-        Ok(Planned { plan, summary }) => {
-            variants.push(Variant { level: None, target, plan });
+        Ok(Planned { plans, summary }) => {
+            variants.extend(plans.into_iter().map(|plan| Variant { level: None, target, plan }));
             summaries.insert(0, summary);
         }
         Err(rejection) if variants.is_empty() => return Err(rejection),

@@ -3,8 +3,8 @@
 //! A [`Cost`] is worked out once for a tree, with isl. After that, [`Cost::cycles`] is plain
 //! arithmetic, so it can be asked at many sizes. It adds up, for each nest:
 //!
-//! - the time of the core, which [`body`] gives for each loop body from its operations and its chain
-//!   of dependences, and [`packed`] for a product; [`trips`] says how often each runs;
+//! - the time of the core, which [`body`] gives for each loop body from its operations, its chain
+//!   of dependences and its [`registers`], and [`packed`] for a product; [`trips`] says how often each runs;
 //! - the time of the caches ([`traffic`]), most of which overlaps with that;
 //!
 //! and for new code the run-time check, the allocation and the start of threads.
@@ -13,19 +13,23 @@
 //! benefit, because new code must never be the slower.
 
 mod body;
+mod cycles;
 mod leaf;
 pub mod machine;
 mod packed;
+mod registers;
 mod sizes;
 mod traffic;
 mod trips;
 
+pub use cycles::Cycles;
 pub use sizes::Sizes;
 
 use super::graph::Graph;
 use crate::model::{ArrayId, ArrayKind, Scop, StmtId, Tree};
 use crate::target::Target;
 use leaf::{Leaf, Run};
+use machine::Item;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Compiler {
@@ -39,13 +43,13 @@ pub struct Cost {
     leaves: Vec<Leaf>,
     target: Target,
     /// The cycles that come before the loops whatever the sizes. Tables of rows add to them.
-    entry_cycles: f64,
+    entry_cycles: Cycles,
     compiler: Compiler,
 }
 
 /// The rival's cycles at some parameters, and the instances of each statement.
 pub struct Baseline {
-    pub cycles: f64,
+    pub cycles: Cycles,
     instances: Vec<(StmtId, f64)>,
 }
 
@@ -53,7 +57,11 @@ impl Baseline {
     /// For one instance of the statement that has the most.
     pub fn cycles_per_instance(&self) -> Option<f64> {
         let most = self.instances.iter().map(|&(_, count)| count).fold(0.0, f64::max);
-        (most > 0.0).then(|| self.cycles / most)
+        (most > 0.0).then(|| self.cycles.total() / most)
+    }
+
+    pub fn runs_anything(&self) -> bool {
+        !self.instances.is_empty()
     }
 }
 
@@ -61,7 +69,7 @@ impl Cost {
     /// `model` is the graph of the whole model.
     pub fn of_rival(scop: &Scop, model: &Graph, target: Target) -> Cost {
         let leaves = leaf::leaves(scop, model, &Tree::original(scop), target, Compiler::Llvm);
-        Cost { leaves, target, entry_cycles: 0.0, compiler: Compiler::Llvm }
+        Cost { leaves, target, entry_cycles: Item::Call * 1.0, compiler: Compiler::Llvm }
     }
 
     /// The buffers of `scop` are folded as they will be.
@@ -69,9 +77,9 @@ impl Cost {
         let takes_room =
             |array: ArrayId| matches!(&scop.arrays[array].kind, ArrayKind::Buffer { folded } if folded.contains(&None));
         let needs_storage = tree.has_product() || scop.accesses().any(|(_, access)| takes_room(access.array));
-        let mut entry_cycles = machine::ENTRY_CYCLES + machine::CHECK_STEP_CYCLES * scop.checks.len() as f64;
+        let mut entry_cycles = Item::Call * 1.0 + Item::Entry * 1.0 + Item::CheckStep * scop.checks.len() as f64;
         if needs_storage && target.heap {
-            entry_cycles += machine::ALLOCATION_CYCLES;
+            entry_cycles += Item::Allocation * 1.0;
         }
         let leaves = leaf::leaves(scop, model, tree, target, Compiler::Ours);
         Cost { leaves, target, entry_cycles, compiler: Compiler::Ours }
@@ -85,7 +93,7 @@ impl Cost {
 
     /// Counts of iterations are estimates, which differ from one order to another. So they are scaled
     /// to give each statement as many instances as it has in the baseline.
-    pub fn cycles(&self, params: &[f64], baseline: &Baseline) -> f64 {
+    pub fn cycles(&self, params: &[f64], baseline: &Baseline) -> Cycles {
         let mut runs = self.runs(params);
         for &(stmt, wanted) in &baseline.instances {
             let counted: f64 = runs.iter().filter(|run| run.leaf.stmt == stmt).map(Run::instances).sum();
@@ -100,10 +108,10 @@ impl Cost {
         self.leaves.iter().filter_map(|leaf| leaf.run(params)).collect()
     }
 
-    fn total(&self, runs: &[Run]) -> f64 {
+    fn total(&self, runs: &[Run]) -> Cycles {
         let mut cycles = self.entry_cycles;
         if self.compiler == Compiler::Ours {
-            cycles += machine::TABLE_ROW_CYCLES * traffic::table_rows(runs);
+            cycles += Item::TableRow * traffic::table_rows(runs);
         }
         let whole_bytes = traffic::footprint(runs, 0);
         for nest in leaf::nodes_at(runs, 0) {
@@ -113,30 +121,30 @@ impl Cost {
             if let Some(teams) = nest.iter().filter_map(Run::teams).reduce(f64::max) {
                 caches = on_threads(true, caches, teams);
             }
-            cycles += core.max(caches) + machine::UNHIDDEN_SHARE * core.min(caches);
+            cycles += core.max(caches) + core.min(caches) * machine::UNHIDDEN_SHARE;
         }
         cycles
     }
 
     /// For the leaves of one node that lies inside `depth` loops.
-    fn core_cycles(&self, node: &[Run], depth: usize) -> f64 {
+    fn core_cycles(&self, node: &[Run], depth: usize) -> Cycles {
         let first = &node[0];
         let Some(own) = first.leaf.loop_at(depth) else {
             return match &first.leaf.product {
                 Some(product) => on_threads(product.threads, packed::cycles(first, product), first.starts(depth)),
-                None => body::cycles(node, self.compiler),
+                None => body::cycles(node, self.compiler, self.target),
             };
         };
         let alone = match node.iter().all(|run| run.leaf.product.is_none() && run.leaf.loops.len() == depth + 1) {
-            true => body::cycles(node, self.compiler),
+            true => body::cycles(node, self.compiler, self.target),
             false => leaf::nodes_at(node, depth + 1).map(|inner| self.core_cycles(inner, depth + 1)).sum(),
         };
         let starts = node.iter().map(|run| run.starts(depth)).fold(0.0, f64::max);
-        on_threads(own.threads, alone + machine::LOOP_START_CYCLES * starts, starts)
+        on_threads(own.threads, alone + Item::LoopStart * starts, starts)
     }
 }
 
 /// A team starts only where it has enough to do.
-fn on_threads(has_threads: bool, alone: f64, starts: f64) -> f64 {
-    if has_threads { alone.min(alone / machine::THREADS + machine::TEAM_START_CYCLES * starts) } else { alone }
+fn on_threads(has_threads: bool, alone: Cycles, starts: f64) -> Cycles {
+    if has_threads { alone.min(alone * (1.0 / machine::THREADS) + Item::TeamStart * starts) } else { alone }
 }

@@ -1,5 +1,6 @@
 //! What a plan does, in a user's terms, and from which sizes each thing pays.
 
+use super::cost::Sizes;
 use super::tuning::Threshold;
 use crate::model::StmtId;
 use std::fmt;
@@ -78,6 +79,16 @@ impl Gain {
     /// For a change that asks the same of all the `dims`.
     pub fn even(stmt: StmtId, change: Change, dims: &[usize], least: i64, work: i64) -> Gain {
         Gain { stmt, change, least: dims.iter().map(|&dim| (dim, least)).collect(), work }
+    }
+
+    /// The product of its extents.
+    pub(super) fn work_at(&self, sizes: &Sizes, params: &[f64]) -> f64 {
+        self.least.iter().map(|&(dim, _)| sizes.extent(self.stmt, dim, params)).product()
+    }
+
+    pub(super) fn lets_through(&self, sizes: &Sizes, params: &[f64]) -> bool {
+        self.least.iter().all(|&(dim, least)| sizes.extent(self.stmt, dim, params) >= least as f64)
+            && self.work_at(sizes, params) >= self.work as f64
     }
 }
 

@@ -1,7 +1,8 @@
 //! The sizes from which the new code runs.
 
-use super::contest::Contest;
+use super::contest::{Contest, Gated};
 use super::gain::{Change, Gain};
+use super::tighten::tighten;
 use super::{strides, tuning};
 use crate::decline::Objection;
 use crate::isl::{Aff, Dim, PwAff, Set};
@@ -19,6 +20,11 @@ impl<T> Gate<T> {
     /// It lets every size through.
     pub fn open() -> Gate<T> {
         Gate { extents: Vec::new(), work: 0 }
+    }
+
+    /// Whether the least extents have enough work between them.
+    pub fn is_met_by_its_extents(&self) -> bool {
+        self.extents.iter().fold(1_i64, |work, (_, least)| work.saturating_mul(*least)) >= self.work
     }
 }
 
@@ -50,40 +56,48 @@ fn is_on_heaviest_work(scop: &Scop, gain: &Gain) -> bool {
     own.depth() >= 2 && scop.stmts.iter().all(|other| other.common_depth(own) == 0 || other.depth() <= own.depth())
 }
 
-/// The gate of the first leading gain that any sizes pass. The costs of the `contest` raise what the gain asks for.
-pub fn gate(scop: &Scop, gains: &[Gain], contest: Option<&Contest>) -> Result<Gate<PwAff>, Objection> {
-    let mut gates = leading_gains(scop, gains).into_iter().map(|gain| gate_of(scop, gain.clone(), contest));
-    gates.find(can_pass).ok_or(Objection::TooShort)
+/// The first leading gain that any sizes pass, and its gate. The costs of the `contest` raise what the gain asks for.
+pub fn gate(scop: &Scop, gains: &[Gain], contest: Option<Contest>) -> Result<(Gain, Gate<PwAff>), Objection> {
+    for gain in leading_gains(scop, gains) {
+        let mut gain = with_margins(scop, gain.clone());
+        if let Some(contest) = contest {
+            gain = tighten(Gated { contest, gain: &gain });
+        }
+        if let Some(gate) = passable_gate(scop, &gain) {
+            return Ok((gain, gate));
+        }
+    }
+    Err(Objection::TooShort)
 }
 
-fn gate_of(scop: &Scop, mut gain: Gain, contest: Option<&Contest>) -> Gate<PwAff> {
-    let domain = &scop.stmts[gain.stmt].domain;
-    let slanted = strides::slanted_bounds(domain);
-    let bands: Vec<usize> = gain.least.iter().map(|&(dim, _)| dim).filter(|&dim| is_band(&slanted, dim)).collect();
+/// Tables of rows and triangles need more work than a proposer asks for.
+fn with_margins(scop: &Scop, mut gain: Gain) -> Gain {
     if gain.least.len() > 1 && scop.arrays.iter().any(|array| matches!(array.kind, ArrayKind::Rows { .. })) {
         gain.work = gain.work.max(tuning::ROW_TABLE_WORK);
     }
-    if !slanted.is_empty() {
-        gain.work *= tuning::TRIANGLE_WORK_FACTOR;
+    if !strides::slanted_bounds(&scop.stmts[gain.stmt].domain).is_empty() {
+        gain.work = gain.work.saturating_mul(tuning::TRIANGLE_WORK_FACTOR);
     }
+    gain
+}
+
+/// `None` if no sizes would pass it.
+pub fn passable_gate(scop: &Scop, gain: &Gain) -> Option<Gate<PwAff>> {
+    let domain = &scop.stmts[gain.stmt].domain;
+    let slanted = strides::slanted_bounds(domain);
     let (mut extents, mut margins) = (Vec::new(), Vec::new());
-    match (&gain.change, contest) {
-        // What counts is whether the grid fits in a cache, which the gain says, and that there is a second step.
-        (&Change::TimeTiles { time, .. }, _) => {
-            let more_steps = domain.dim_max(time).sub(&domain.dim_min(time));
-            margins.push((more_steps.min(&more_steps.scale(0).add_constant(1)).coalesce(), 1));
-        }
-        (_, Some(contest)) => gain = contest.tighten(&gain),
-        (_, None) => {}
+    if let Change::TimeTiles { time, .. } = gain.change {
+        let more_steps = domain.dim_max(time).sub(&domain.dim_min(time));
+        margins.push((more_steps.min(&more_steps.scale(0).add_constant(1)).coalesce(), 1));
     }
     for &(dim, least) in &gain.least {
         let extent = domain.dim_max(dim).sub(&domain.dim_min(dim)).add_constant(1).coalesce();
-        if bands.contains(&dim) {
+        if is_band(&slanted, dim) {
             margins.push((band_margin(domain, dim, &extent), 1));
         }
         extents.push((extent, least));
     }
-    Gate { extents: [extents, margins].concat(), work: gain.work }
+    Some(Gate { extents: [extents, margins].concat(), work: gain.work.min(tuning::MOST_GATE_WORK) }).filter(can_pass)
 }
 
 /// Whether both bounds of a coordinate move with others.

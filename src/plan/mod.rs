@@ -7,8 +7,8 @@
 //! 2. `propose` finds steps, by a recursion over the dependence [`Graph`]. Each search, with more or
 //!    fewer proposers, gives a `candidate`.
 //! 3. `cost` prices each, and the source as LLVM would compile it. The `planner` takes the cheapest.
-//! 4. `contest` finds the sizes from which that pays. They are the [`Gate`], the first part of the
-//!    run-time check.
+//! 4. `tighten` finds the sizes from which that pays. They are the [`Gate`], the first part of the
+//!    run-time check. A second plan may take shapes that the first one's gate turns away.
 //!
 //! Every threshold is in `tuning`, and every cost in `cost::machine`.
 
@@ -30,8 +30,10 @@ mod screen;
 mod snapshots;
 mod storage;
 mod strides;
+mod succession;
 #[cfg(test)]
 mod tests;
+mod tighten;
 pub mod tuning;
 
 pub use draft::{Draft, Plan};
@@ -70,15 +72,14 @@ impl Schedule {
     }
 }
 
-/// Chooses a plan and applies it. The model changes in the flags of its sums and the folding of its buffers.
-pub fn schedule(scop: &mut Scop, target: Target, options: &Options) -> Result<Schedule, Decline> {
-    prepare(scop, target, options);
-    let planner = Planner::new(scop, target, options);
+/// Chooses one plan or two, in the order in which their gates are tried, and applies each. Its model
+/// differs in the flags of its sums and the folding of its buffers.
+pub fn schedules(mut scop: Scop, target: Target, options: &Options) -> Result<Vec<(Scop, Schedule)>, Decline> {
+    prepare(&mut scop, target, options);
+    let planner = Planner::new(&scop, target, options);
     let candidates = planner.candidates();
-    let (chosen, gate) = planner.choose(&candidates)?;
-    let (planned, schedule) = planner.finish(&candidates[chosen], gate);
-    *scop = planned;
-    Ok(schedule)
+    let choices = planner.choose(&candidates)?;
+    Ok(choices.into_iter().map(|choice| planner.finish(&candidates[choice.index], choice.gate)).collect())
 }
 
 /// The candidate plans, their costs beside the rival's, and the choice.

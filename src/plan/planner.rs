@@ -1,12 +1,13 @@
-//! Makes the candidates, prices them, and takes the cheapest.
+//! Makes the candidates, prices them, and takes the cheapest; and a second one for other shapes, if that pays.
 
 use super::candidate::Candidate;
-use super::contest::{Contest, Estimate};
+use super::contest::{Contest, Estimate, Gated};
 use super::cost::{Cost, Sizes};
-use super::gain::Change;
+use super::gain::{Change, Gain};
 use super::gate::{self, Gate};
 use super::graph::Graph;
 use super::propose::Strategy;
+use super::succession::share_shapes;
 use super::{Schedule, storage, tuning};
 use crate::decline::Objection;
 use crate::isl::PwAff;
@@ -19,7 +20,7 @@ use std::cell::OnceCell;
 pub struct Planner<'a> {
     pub scop: &'a Scop,
     target: Target,
-    options: &'a Options,
+    pub options: &'a Options,
     model: Graph,
     /// Most regions have no candidate with a gain, and never need these.
     sizes: OnceCell<Sizes>,
@@ -37,6 +38,14 @@ pub struct Price {
     pub typical: Estimate,
 }
 
+/// A candidate that gets code, and when that runs.
+pub struct Choice {
+    pub index: usize,
+    pub gate: Gate<PwAff>,
+    /// What the gate tests, unless it is open.
+    pub gain: Option<Gain>,
+}
+
 impl Priced<'_> {
     /// Its part of the rival's time at typical sizes, or 0 if nothing is known against it.
     fn ratio(&self) -> Result<f64, Objection> {
@@ -52,13 +61,18 @@ impl<'a> Planner<'a> {
         Planner { scop, target, options, model: Graph::of(scop), sizes: OnceCell::new(), rival: OnceCell::new() }
     }
 
-    fn sizes(&self) -> &Sizes {
+    pub fn sizes(&self) -> &Sizes {
         self.sizes.get_or_init(|| Sizes::of(self.scop))
     }
 
     fn contest<'c>(&'c self, plan: &'c Cost, candidate: &'c Candidate) -> Contest<'c> {
         let rival = self.rival.get_or_init(|| Cost::of_rival(self.scop, &self.model, self.target));
         Contest { scop: self.scop, sizes: self.sizes(), rival, plan, gains: &candidate.gains }
+    }
+
+    /// `None` for a candidate that has no price.
+    pub fn contest_of<'c>(&'c self, priced: &'c Priced) -> Option<Contest<'c>> {
+        priced.price.as_ref().ok()?.as_ref().map(|price| self.contest(&price.cost, &priced.candidate))
     }
 
     pub fn candidates(&self) -> Vec<Priced<'a>> {
@@ -76,12 +90,22 @@ impl<'a> Planner<'a> {
     /// The plan of the full search; and unless that clearly wins, those that do without some of its steps.
     fn proposed(&self) -> Vec<Priced<'a>> {
         let full = self.priced(Strategy::Full);
-        if full.ratio().is_ok_and(|ratio| ratio <= tuning::CLEAR_RATIO) {
+        let changes = full.candidate.changes();
+        let wants_all = self.options.plan.is_some() || !self.options.estimate_at.is_empty();
+        // Packing needs all its loops to be long, however well it does then.
+        let packs = changes.iter().any(|change| matches!(change, Change::Product { .. }));
+        let is_clear = full.ratio().is_ok_and(|ratio| ratio <= tuning::CLEAR_RATIO);
+        if is_clear && !wants_all && !(packs && self.may_have_two_plans() && self.contest_of(&full).is_some()) {
             return vec![full];
         }
-        let changes = full.candidate.changes();
         let others = Strategy::ALTERNATIVES.into_iter().filter(|strategy| strategy.differs(&changes));
         [full].into_iter().chain(others.map(|strategy| self.priced(strategy))).collect()
+    }
+
+    /// A second plan doubles the new code.
+    fn may_have_two_plans(&self) -> bool {
+        let nodes: usize = self.scop.stmts.iter().map(|stmt| stmt.body.len()).sum();
+        nodes <= tuning::LARGEST_TWICE_PLANNED_NODES && self.sizes().count() > 1
     }
 
     /// If the search leaves buffers too large, it runs again with their users tied together.
@@ -128,16 +152,28 @@ impl<'a> Planner<'a> {
         Ok(Some(Price { typical: self.contest(&cost, candidate).at_typical_sizes(), cost }))
     }
 
-    /// The index of the cheapest candidate that pays at any sizes, and its gate. If there is none,
-    /// the objection is that to the first.
-    pub fn choose(&self, candidates: &[Priced]) -> Result<(usize, Gate<PwAff>), Objection> {
+    /// The candidates that get code, in the order in which their gates are tried.
+    pub fn choose(&self, candidates: &[Priced]) -> Result<Vec<Choice>, Objection> {
+        if let Some(number) = self.options.plan {
+            let index = number as usize - 1;
+            candidates.get(index).ok_or(Objection::InGoodOrder)?.ratio()?;
+            return Ok(vec![Choice { index, gate: Gate::open(), gain: None }]);
+        }
+        let first = self.cheapest(candidates)?;
+        let mut others = (0..candidates.len()).filter(|&index| index != first.index && self.may_have_two_plans());
+        let both = others.find_map(|index| self.with_successor(candidates, &first, index));
+        Ok(both.unwrap_or(vec![first]))
+    }
+
+    /// The cheapest candidate that pays at any sizes. If there is none, the objection is that to the first.
+    fn cheapest(&self, candidates: &[Priced]) -> Result<Choice, Objection> {
         let ratio = |index: usize| candidates[index].ratio().unwrap_or(f64::INFINITY);
         let mut cheapest_first: Vec<usize> = (0..candidates.len()).collect();
         cheapest_first.sort_by(|&first, &second| ratio(first).total_cmp(&ratio(second)));
         let mut objection = Objection::InGoodOrder;
         for index in cheapest_first {
-            match self.gate(&candidates[index]) {
-                Ok(gate) => return Ok((index, gate)),
+            match self.gated(candidates, index) {
+                Ok(choice) => return Ok(choice),
                 Err(own) if index == 0 => objection = own,
                 Err(_) => {}
             }
@@ -145,22 +181,34 @@ impl<'a> Planner<'a> {
         Err(objection)
     }
 
-    fn gate(&self, priced: &Priced) -> Result<Gate<PwAff>, Objection> {
+    fn gated(&self, candidates: &[Priced], index: usize) -> Result<Choice, Objection> {
+        let priced = &candidates[index];
         let ratio = priced.ratio()?;
         // `omp simd` is often written for other compilers, so lanes that come with a promise must pay.
         let is_demanded = priced.candidate.strategy == Strategy::AsAsked
             && self.scop.pragmas.iter().any(|pragma| pragma.asks_for_lanes && !pragma.is_promise);
         if is_demanded {
-            return Ok(Gate::open());
+            return Ok(Choice { index, gate: Gate::open(), gain: None });
         }
         if ratio > tuning::WINNING_RATIO {
             return Err(Objection::NoFaster { percent: (100.0 * ratio).ceil() as u32 });
         }
         if self.options.force {
-            return Ok(Gate::open());
+            return Ok(Choice { index, gate: Gate::open(), gain: None });
         }
-        let contest = priced.price.iter().flatten().next().map(|price| self.contest(&price.cost, &priced.candidate));
-        gate::gate(self.scop, &priced.candidate.gains, contest.as_ref())
+        let (gain, gate) = gate::gate(self.scop, &priced.candidate.gains, self.contest_of(priced))?;
+        Ok(Choice { index, gate, gain: Some(gain) })
+    }
+
+    /// The first choice and another candidate, if that is worth its code for the shapes that the first
+    /// leaves, or had better leave.
+    fn with_successor(&self, candidates: &[Priced], first: &Choice, other: usize) -> Option<Vec<Choice>> {
+        let alone = Gated { contest: self.contest_of(&candidates[first.index])?, gain: first.gain.as_ref()? };
+        let second = self.gated(candidates, other).ok()?;
+        let successor = Gated { contest: self.contest_of(&candidates[other])?, gain: second.gain.as_ref()? };
+        let gain = share_shapes(alone, successor)?;
+        let gate = gate::passable_gate(self.scop, &gain)?;
+        Some(vec![Choice { index: first.index, gate, gain: Some(gain) }, second])
     }
 
     /// Adds the steps that do not change the order, and returns the model with its buffers folded.

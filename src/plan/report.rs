@@ -2,32 +2,61 @@
 
 use super::contest::Estimate;
 use super::gate::Gate;
-use super::planner::{Planner, Priced};
+use super::planner::{Choice, Planner, Priced};
 use crate::decline::Decline;
 use crate::isl::PwAff;
 use crate::model::Scop;
+use crate::options::Point;
 use crate::transform::function_text;
 
 pub fn describe(planner: &Planner) -> String {
     let (scop, candidates) = (planner.scop, planner.candidates());
-    let choice = planner.choose(&candidates);
+    let outcome = planner.choose(&candidates);
+    let choices = outcome.as_deref().unwrap_or_default();
     let mut lines = Vec::new();
     if let Some(price) = candidates.iter().find_map(|priced| priced.price.iter().flatten().next()) {
-        lines.push(format!("Original: {:.2e} cycles{}", price.typical.rival, sizes_text(scop, &price.typical)));
+        lines.push(format!("Original: {:.2e} cycles{}", price.typical.rival.total(), sizes_text(scop, &price.typical)));
     }
     for (index, priced) in candidates.iter().enumerate() {
         lines.push(format!("Plan {}, {}{}", index + 1, priced.candidate.strategy, price_text(priced)));
-        let plan = match &choice {
-            Ok((chosen, gate)) if *chosen == index => planner.finish(priced, gate.clone()).1.plan,
-            _ => priced.candidate.draft.plan().clone(),
+        let plan = match choices.iter().find(|choice| choice.index == index) {
+            Some(choice) => planner.finish(priced, choice.gate.clone()).1.plan,
+            None => priced.candidate.draft.plan().clone(),
         };
         lines.extend(plan.lines(scop).iter().map(|line| format!("    {line}")));
     }
-    lines.push(match choice {
-        Ok((chosen, gate)) => format!("Choice: plan {}{}", chosen + 1, gate_text(&gate)),
-        Err(objection) => format!("Choice: {}", Decline::from(objection)),
-    });
+    if let Err(objection) = &outcome {
+        lines.push(format!("Choice: {}", Decline::from(objection.clone())));
+    }
+    for (place, choice) in choices.iter().enumerate() {
+        let start = if place == 0 { "Choice" } else { "Or else" };
+        lines.push(format!("{start}: plan {}{}", choice.index + 1, gate_text(&choice.gate)));
+    }
+    for point in &planner.options.estimate_at {
+        lines.extend(costs_at(planner, &candidates, choices, point));
+    }
     lines.iter().map(|line| format!("    {line}\n")).collect()
+}
+
+/// What runs at a point, and all that each version would spend there. Other parameters are as is typical.
+fn costs_at(planner: &Planner, candidates: &[Priced], choices: &[Choice], point: &Point) -> Vec<String> {
+    let Some(first) = candidates.iter().find_map(|priced| planner.contest_of(priced)) else { return Vec::new() };
+    let (mut params, names) = (first.at_typical_sizes().params, planner.scop.context.space().param_names());
+    for (name, value) in &point.0 {
+        if let Some(param) = names.iter().position(|own| own == name) {
+            params[param] = *value as f64;
+        }
+    }
+    let runs = |choice: &&Choice| choice.gain.as_ref().is_none_or(|gain| gain.lets_through(planner.sizes(), &params));
+    let version = choices.iter().find(runs).map_or("the original".to_owned(), |own| format!("plan {}", own.index + 1));
+    let estimate = first.estimate(params.clone());
+    let mut lines = vec![format!("It runs {version}{}", sizes_text(planner.scop, &estimate))];
+    lines.push(format!("    original: {}", estimate.rival));
+    for (index, priced) in candidates.iter().enumerate() {
+        let cycles = planner.contest_of(priced).map(|contest| contest.estimate(params.clone()).plan);
+        lines.extend(cycles.map(|cycles| format!("    plan {}: {cycles}", index + 1)));
+    }
+    lines
 }
 
 fn sizes_text(scop: &Scop, estimate: &Estimate) -> String {
@@ -42,7 +71,7 @@ fn price_text(priced: &Priced) -> String {
         Ok(None) => String::new(),
         Ok(Some(price)) => {
             let share = price.typical.ratio().map(|ratio| format!(", {ratio:.2} of the original"));
-            format!(": {:.2e} cycles{}", price.typical.plan, share.unwrap_or_default())
+            format!(": {:.2e} cycles{}", price.typical.plan.total(), share.unwrap_or_default())
         }
         Err(objection) => format!(": {objection}"),
     }

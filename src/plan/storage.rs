@@ -107,7 +107,7 @@ fn constant_bytes(scop: &Scop, buffer: ArrayId, dims: &[usize]) -> Option<u64> {
     for &dim in dims {
         let subscript = Aff::var(&cells.space(), dim);
         let extent = cells.max_val(&subscript)?.checked_sub(cells.min_val(&subscript)?)?;
-        bytes = bytes.checked_mul(extent.unsigned_abs() + 1)?;
+        bytes = bytes.checked_mul(extent.unsigned_abs().saturating_add(1))?;
     }
     Some(bytes)
 }

@@ -23,7 +23,7 @@ fn slope(function: &PwAff, dim: usize) -> Option<i64> {
         return Some(0);
     }
     let pieces = function.pieces().into_iter().map(|piece| Some(piece.linear()?.dims[dim]));
-    let steepest = pieces.collect::<Option<Vec<i64>>>()?.into_iter().max_by_key(|slope| slope.abs());
+    let steepest = pieces.collect::<Option<Vec<i64>>>()?.into_iter().max_by_key(|slope| slope.unsigned_abs());
     steepest.filter(|&slope| slope != 0)
 }
 

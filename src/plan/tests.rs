@@ -1,6 +1,6 @@
 //! The plans that are chosen for models in the text form.
 
-use super::{Schedule, schedule};
+use super::{Schedule, schedules};
 use crate::decline::{Decline, Objection};
 use crate::legality;
 use crate::limits;
@@ -15,8 +15,8 @@ fn planned_for(text: &str, options: &str, target: Target) -> Result<(Scop, Sched
     let (original, mut all_options) = (Scop::parse(text).unwrap(), Options::default());
     all_options.apply(options).unwrap();
     let has_scalars = original.arrays.iter().any(|array| array.rank() == 0);
-    let mut scop = if has_scalars { simplify(original.clone()) } else { original.clone() };
-    let schedule = schedule(&mut scop, target, &all_options)?;
+    let scop = if has_scalars { simplify(original.clone()) } else { original.clone() };
+    let (scop, schedule) = schedules(scop, target, &all_options)?.remove(0);
     assert_eq!(legality::check(&original, &scop, &schedule.tree, false), Ok(()));
     Ok((scop, schedule))
 }

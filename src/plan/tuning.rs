@@ -140,6 +140,23 @@ pub const WINNING_RATIO: f64 = 0.9;
 /// The gate shuts out the sizes above this, which leaves room for the error of the estimates. For a plan
 /// that gains little anyway, it is instead half way from its typical ratio to 1.
 pub const SAFE_RATIO: f64 = 0.8;
+/// The search for the gate: up to how many sizes it pins in all combinations; which steps it probes as the
+/// others grow, beside the last; and how many remedies it takes for each combination.
+pub const MOST_COMBINED_SIZES: usize = 4;
+pub const PROBED_STEPS: [usize; 4] = [0, 1, 3, 6];
+pub const MOST_REMEDIES: usize = 12;
+/// To double the least product of the extents shuts out this part of what doubling one least extent does.
+pub const WORK_REMEDY_WEIGHT: f64 = 0.5;
+/// No gate asks for a greater product.
+pub const MOST_GATE_WORK: i64 = 1 << 30;
+
+/// A second plan, for the shapes that the first leaves, is only looked for in a region of up to so many nodes.
+pub const LARGEST_TWICE_PLANNED_NODES: usize = 48;
+/// To leave it more shapes, a least extent of the first may double so many times.
+pub const MOST_SUCCESSOR_DOUBLINGS: u32 = 3;
+/// It must bring the time down to this ratio, in the mean of so many shapes.
+pub const SUCCESSOR_RATIO: f64 = 0.9;
+pub const SAMPLED_SHAPES: usize = 100;
 
 // The least sizes from which a change pays, in iterations, as read off `benches/run.py --sizes`. The
 // costs may raise them, but never lower them.

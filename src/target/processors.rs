@@ -65,7 +65,13 @@ impl Level {
         };
         let preferred = function.string_attribute("prefer-vector-width").and_then(|bits| bits.parse().ok());
         let vector_bits = preferred.unwrap_or(widest).min(widest);
-        Machine { vector_bits, vector_registers, has_masks: self >= Level::V3, ..Machine::default() }
+        Machine {
+            vector_bits,
+            vector_registers,
+            general_registers: 16,
+            has_masks: self >= Level::V3,
+            ..Machine::default()
+        }
     }
 
     /// Goes by the vector units alone, since LLVM's lists leave out what other features imply.

@@ -1,11 +1,13 @@
 //! The time of the core for a loop body: that of its busiest unit, or else of its chain of dependences.
 
 use super::leaf::{Carried, Run};
+use super::machine::{self, Item};
+use super::registers::{self, Kept};
 use super::traffic::{Touch, Walk};
-use super::{Compiler, machine};
+use super::{Compiler, Cycles};
 use crate::isl::Dim;
-use crate::llvm::TypeKind;
-use crate::model::{Node, Op, Opcode, Operation, Stmt};
+use crate::llvm::{OperationCost, TypeKind};
+use crate::model::{Flag, Node, NodeId, Op, Opcode, Operation, Stmt};
 use crate::target::Target;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -25,14 +27,15 @@ enum Task {
 
 struct Work {
     task: Task,
-    bytes: f64,
+    cost: OperationCost,
     /// By loop: whether its value changes along it.
     moves: Vec<bool>,
 }
 
 pub struct Body {
     work: Vec<Work>,
-    carried: Carried,
+    pub kept: Vec<Kept>,
+    pub carried: Carried,
     /// From a read of an array that it writes to that write.
     chain_cycles: f64,
     lane_bytes: u64,
@@ -64,16 +67,19 @@ impl Load {
         self.divider += other.divider * times;
     }
 
-    fn cycles(&self) -> f64 {
+    fn cycles(&self) -> Cycles {
         let units = [
-            self.issued / machine::ISSUED_OPERATIONS,
-            self.vector / machine::VECTOR_OPERATIONS,
-            self.loads / machine::LOADS,
-            self.stores / machine::STORES,
+            (Item::Issue, self.issued),
+            (Item::Vector, self.vector),
+            (Item::Load, self.loads),
+            (Item::Store, self.stores),
+            (Item::Divide, self.divider),
         ];
-        units.into_iter().fold(self.divider, f64::max)
+        units.into_iter().map(|(unit, count)| unit * count).fold(Cycles::NONE, Cycles::max)
     }
 }
+
+const SIMPLE: OperationCost = OperationCost { scalar: 1, vector: 1, latency: 1 };
 
 fn is_float(node: &Node) -> bool {
     matches!(node.ty.kind, TypeKind::Float(_))
@@ -91,15 +97,17 @@ fn task_of(stmt: &Stmt, node: &Node, operation: Operation) -> Task {
     }
 }
 
-fn latency(task: Task) -> f64 {
-    match task {
-        Task::Load(_) | Task::Store(_) => 0.0,
-        Task::Widen | Task::Integer => machine::INTEGER_LATENCY_CYCLES,
-        Task::IntegerChoice => machine::CHOICE_LATENCY_CYCLES,
-        Task::IntegerProduct => machine::MULTIPLY_LATENCY_CYCLES,
-        Task::Float => machine::FLOAT_LATENCY_CYCLES,
-        Task::Divide | Task::Call => machine::DIVIDE_LATENCY_CYCLES,
-    }
+fn cost_of(stmt: &Stmt, node: &Node, target: Target) -> OperationCost {
+    let Some(operation) = node.operation() else { return SIMPLE };
+    let like = |opcode| target.operations.get(opcode, node.ty.bytes);
+    let cost = match task_of(stmt, node, operation) {
+        Task::Call => Some(OperationCost { latency: machine::CALL_LATENCY_CYCLES, ..SIMPLE }),
+        Task::Divide => like(operation.opcode).or(like(Opcode::FDiv)),
+        // A comparison and a choice become one instruction.
+        Task::Float if operation.opcode != Opcode::Select => like(operation.opcode).or(like(Opcode::FAdd)),
+        _ => like(operation.opcode),
+    };
+    cost.unwrap_or(SIMPLE)
 }
 
 /// For each node, and each loop, whether the node's value changes along it.
@@ -130,13 +138,13 @@ fn is_written(stmt: &Stmt, read: &Node) -> bool {
 }
 
 /// The longest path from a read of an array that the statement writes, or else from any read.
-fn chain_cycles(stmt: &Stmt) -> f64 {
+fn chain_cycles(stmt: &Stmt, target: Target) -> f64 {
     let feeds_itself = stmt.body.iter().any(|node| node.is_read() && is_written(stmt, node));
     let mut ready: Vec<Option<f64>> = Vec::new();
     for node in &stmt.body {
         let is_start = node.is_read() && (!feeds_itself || is_written(stmt, node));
         let inputs = node.inputs.iter().filter_map(|input| *ready.get(input.0)?).reduce(f64::max);
-        let own = node.operation().map_or(0.0, |operation| latency(task_of(stmt, node, operation)));
+        let own = node.operation().map_or(0.0, |_| cost_of(stmt, node, target).latency.into());
         ready.push(if is_start { Some(0.0) } else { inputs.map(|inputs| inputs + own) });
     }
     ready.into_iter().flatten().fold(0.0, f64::max)
@@ -159,6 +167,44 @@ fn unrolled_terms(stmt: &Stmt, touches: &[Touch]) -> usize {
     reads.max().unwrap_or(0).min(additions + 1)
 }
 
+/// What comes into the innermost loop from before it, or from the iteration before in a register.
+fn kept_values(stmt: &Stmt, touches: &[Touch], movements: &[Vec<bool>]) -> Vec<Kept> {
+    let moves_innermost = |id: NodeId| movements[id.0].last() == Some(&true);
+    let mut kept = Vec::new();
+    for (id, node) in stmt.nodes() {
+        let stays = match touches.iter().find(|touch| touch.node == id) {
+            Some(touch) => movements[id.0].len().checked_sub(1).is_some_and(|last| touch.walk(last) == Walk::Stays),
+            None => !moves_innermost(id) || (node.is_read() && is_written(stmt, node)),
+        };
+        let is_immediate = matches!(node.op, Op::Invariant(_)) && !is_float(node);
+        if stays && !is_immediate && stmt.nodes().any(|(user, own)| moves_innermost(user) && own.inputs.contains(&id)) {
+            kept.push(Kept { is_float: is_float(node), moves: movements[id.0].clone() });
+        }
+    }
+    kept
+}
+
+/// Whether LLVM takes the statement for a reduction along the innermost loop. It knows more kinds than
+/// the model does: differences, and choices of the least or the greatest.
+pub fn is_reduction_for_llvm(stmt: &Stmt, touches: &[Touch], innermost: usize) -> bool {
+    let is_free = |operation: Operation| match operation.opcode {
+        Opcode::FAdd | Opcode::FSub | Opcode::FMul | Opcode::FMulAdd => operation.flags.has(Flag::Reassociate),
+        Opcode::Sub | Opcode::Select | Opcode::Trunc | Opcode::SExt | Opcode::ZExt => true,
+        _ => operation.reducer.is_some() || (operation.flags.has(Flag::NoNans) && !operation.slow),
+    };
+    let mut is_on_chain: Vec<bool> = Vec::new();
+    for (id, node) in stmt.nodes() {
+        let is_result = node.access().is_some() && is_written(stmt, node);
+        let is_fed = node.inputs.iter().any(|input| is_on_chain.get(input.0) == Some(&true));
+        let moves = touches.iter().any(|touch| touch.node == id && touch.walk(innermost) != Walk::Stays);
+        if (is_result && moves) || (is_fed && node.operation().is_some_and(|operation| !is_free(operation))) {
+            return false;
+        }
+        is_on_chain.push(is_result || is_fed);
+    }
+    stmt.writes().len() == 1
+}
+
 impl Body {
     pub fn of(
         stmt: &Stmt,
@@ -168,8 +214,9 @@ impl Body {
         lane_bytes: u64,
         target: Target,
     ) -> Body {
-        let mut work = Vec::new();
-        for ((id, node), mut moves) in stmt.nodes().zip(movements(stmt, directions)) {
+        let (mut work, movements) = (Vec::new(), movements(stmt, directions));
+        let kept = kept_values(stmt, touches, &movements);
+        for ((id, node), mut moves) in stmt.nodes().zip(movements) {
             let task = match (touches.iter().position(|touch| touch.node == id), node.operation()) {
                 (Some(touch), _) => {
                     moves = (0..directions.len()).map(|depth| touches[touch].walk(depth) != Walk::Stays).collect();
@@ -179,7 +226,7 @@ impl Body {
                 (None, None) if matches!(node.op, Op::Formula(_) | Op::Phi(_) | Op::Branch(_)) => Task::Integer,
                 (None, None) => continue,
             };
-            work.push(Work { task, bytes: node.ty.bytes as f64, moves });
+            work.push(Work { task, cost: cost_of(stmt, node, target), moves });
         }
         let term_bytes = narrowest_term(stmt, touches);
         let terms = Some(unrolled_terms(stmt, touches)).filter(|&terms| terms >= machine::LEAST_UNROLLED_TERMS);
@@ -187,8 +234,9 @@ impl Body {
         let is_near = |touch: &Touch| directions.len().checked_sub(1).is_none_or(|innermost| touch.is_near(innermost));
         Body {
             work,
+            kept,
             carried,
-            chain_cycles: chain_cycles(stmt),
+            chain_cycles: chain_cycles(stmt, target),
             lane_bytes,
             term_bytes,
             unrolled_lanes: terms.map_or(1, |terms| (terms as u64).min(most_lanes).max(1)) as f64,
@@ -219,35 +267,40 @@ impl Body {
     }
 }
 
-fn scalar_load(task: Task) -> Load {
-    let one = Load { issued: 1.0, ..Load::default() };
-    match task {
+fn scalar_load(work: &Work) -> Load {
+    let (one, cost) = (Load { issued: 1.0, ..Load::default() }, f64::from(work.cost.scalar));
+    match work.task {
         Task::Load(_) => Load { loads: 1.0, ..one },
         Task::Store(_) => Load { stores: 1.0, ..one },
         Task::Widen => Load::default(),
-        Task::Integer | Task::IntegerProduct => one,
+        Task::Integer | Task::IntegerProduct => Load { issued: cost, ..one },
         Task::IntegerChoice => Load { issued: 2.0, ..one },
-        Task::Float => Load { vector: 1.0, ..one },
-        Task::Divide => Load { divider: machine::DIVIDE_CYCLES, ..one },
+        Task::Float => Load { vector: cost, ..one },
+        Task::Divide => Load { divider: cost, ..one },
         Task::Call => Load { issued: machine::CALL_OPERATIONS, ..one },
     }
 }
 
+fn arithmetic(count: f64) -> Load {
+    Load { issued: count, vector: count, ..Load::default() }
+}
+
 /// For a whole vector. Cells that are not neighbours are moved one by one, and shuffled.
 fn vector_load(work: &Work, lanes: f64, walk: Walk) -> Load {
-    let arithmetic = |count: f64| Load { issued: count, vector: count, ..Load::default() };
+    let cost = f64::from(work.cost.vector);
+    let lane_by_lane = (lanes, lanes * machine::LANE_MOVE_OPERATIONS);
     let (pieces, shuffles) = match (work.task, walk) {
         (Task::Load(_) | Task::Store(_), Walk::Along(1.0) | Walk::Stays) => (1.0, 0.0),
         (Task::Load(_), Walk::Along(step)) => (step, step - 1.0),
-        (Task::Load(_) | Task::Store(_) | Task::Call, _) => (lanes, lanes * machine::LANE_MOVE_OPERATIONS),
-        (Task::Divide, _) => {
-            return Load { divider: machine::DIVIDE_BYTE_CYCLES * work.bytes * lanes, ..arithmetic(1.0) };
+        (Task::Load(_) | Task::Store(_) | Task::Call, _) => lane_by_lane,
+        (Task::Divide, _) if work.cost.vector == u8::MAX => lane_by_lane,
+        (Task::Divide, _) => return Load { divider: cost, ..arithmetic(1.0) },
+        (Task::Widen | Task::Integer | Task::IntegerChoice | Task::IntegerProduct | Task::Float, _) => {
+            return arithmetic(cost);
         }
-        (Task::IntegerProduct, _) => return arithmetic(machine::INTEGER_PRODUCT_OPERATIONS),
-        (Task::Widen | Task::Integer | Task::IntegerChoice | Task::Float, _) => return arithmetic(1.0),
     };
     let mut load = arithmetic(shuffles);
-    load.add(scalar_load(work.task), pieces);
+    load.add(scalar_load(work), pieces);
     load
 }
 
@@ -293,8 +346,8 @@ fn load_of(run: &Run, compiler: Compiler) -> Load {
         }
         let load = match (lane_depth.filter(|&depth| work.moves[depth]), work.task) {
             (_, Task::Widen) if is_narrow_sum => continue,
-            (_, Task::IntegerProduct) if is_narrow_sum => scalar_load(Task::Float),
-            (None, task) => scalar_load(task),
+            (_, Task::IntegerProduct) if is_narrow_sum => arithmetic(1.0),
+            (None, _) => scalar_load(work),
             (Some(depth), Task::Load(touch))
                 if !leaf.touches[touch].is_near(depth)
                     && leaf.touches[touch].can_be_transposed(leaf.loops.len() - 1) =>
@@ -314,7 +367,7 @@ fn load_of(run: &Run, compiler: Compiler) -> Load {
         total.add(load, times * run.scale);
     }
     if is_unrolled {
-        total.vector += machine::ACROSS_LANES_CYCLES * machine::VECTOR_OPERATIONS * run.instances();
+        total.vector += Item::AcrossLanes.cycles() / Item::Vector.cycles() * run.instances();
     }
     total
 }
@@ -335,19 +388,50 @@ fn waiting_cycles(run: &Run, operations: f64, compiler: Compiler) -> f64 {
     body.chain_cycles * starts * run.trips[depth - 1] / overlap
 }
 
+/// A row of results in memory, to which the next run of the innermost loop adds, must be stored first.
+/// A masked store must even reach the cache.
+fn waiting_for_memory(run: &Run, compiler: Compiler) -> Cycles {
+    let [.., outer, innermost] = run.leaf.loops[..] else { return Cycles::NONE };
+    let depth = run.trips.len() - 1;
+    let is_added_to = |work: &Work| {
+        let Task::Store(touch) = work.task else { return false };
+        work.moves[depth] && run.leaf.touches[touch].walk(depth - 1) == Walk::Stays
+    };
+    if !run.leaf.body.work.iter().any(is_added_to) {
+        return Cycles::NONE;
+    }
+    let is_masked = compiler == Compiler::Ours && innermost.lanes > 1.0;
+    let reload = if is_masked { Item::MaskedReload } else { Item::Reload };
+    let copies = run.together(depth - 1).min(outer.copies);
+    (reload * 1.0 + Item::Latency * (copies * run.leaf.body.chain_cycles)) * run.starts(depth)
+}
+
+/// For one start of the innermost loop around a leaf, beyond that of a plain loop.
+fn start_cycles(run: &Run, compiler: Compiler) -> Cycles {
+    let Some((innermost, outer)) = run.leaf.loops.split_last() else { return Cycles::NONE };
+    let copies: f64 = outer.iter().enumerate().map(|(depth, own)| (run.together(depth) / own.lanes).max(1.0)).product();
+    let mut cycles = Item::CopyStart * (copies - 1.0);
+    if innermost.lanes > 1.0 {
+        cycles += if compiler == Compiler::Llvm { Item::RivalVectorStart } else { Item::VectorStart } * 1.0;
+        cycles += Item::AcrossLanes * f64::from(run.leaf.body.carried == Carried::Reduction);
+    }
+    let fringes = &run.leaf.fringes;
+    let in_fringes = fringes.iterations.min(copies * run.trips[outer.len()]);
+    cycles + Item::FringeStart * fringes.starts + Item::FringeOperation * (in_fringes * run.leaf.body.work.len() as f64)
+}
+
 /// For all runs of the leaves of an innermost loop, or for one leaf that lies beside loops.
-pub fn cycles(leaves: &[Run], compiler: Compiler) -> f64 {
-    let (mut load, mut iterations, mut start_cycles) = (Load::default(), 0.0_f64, 0.0_f64);
+pub fn cycles(leaves: &[Run], compiler: Compiler, target: Target) -> Cycles {
+    let (mut load, mut iterations, mut starts) = (Load::default(), 0.0_f64, Cycles::NONE);
     for run in leaves {
         load.add(load_of(run, compiler), 1.0);
         let depth = run.trips.len();
         iterations = iterations.max(run.starts(depth));
-        if run.leaf.loops.last().is_some_and(|innermost| innermost.lanes > 1.0) {
-            let across = if run.leaf.body.carried == Carried::Reduction { machine::ACROSS_LANES_CYCLES } else { 0.0 };
-            start_cycles = start_cycles.max((machine::VECTOR_START_CYCLES + across) * run.starts(depth - 1));
-        }
+        starts = starts.max(start_cycles(run, compiler) * run.starts(depth.saturating_sub(1)));
     }
-    load.issued += machine::ITERATION_OPERATIONS * iterations;
-    let waits = leaves.iter().map(|run| waiting_cycles(run, load.issued, compiler));
-    waits.fold(load.cycles(), f64::max) + start_cycles
+    let spills = registers::spills(leaves.iter().map(|run| run.leaf), target);
+    load.add(Load { issued: machine::ITERATION_OPERATIONS + spills, loads: spills, ..Load::default() }, iterations);
+    let waits = leaves.iter().map(|run| Item::Latency * waiting_cycles(run, load.issued, compiler));
+    let waits = waits.chain(leaves.iter().map(|run| waiting_for_memory(run, compiler)));
+    waits.fold(load.cycles(), Cycles::max) + starts
 }

@@ -1,7 +1,7 @@
 //! All that the costs need to know of each leaf of a tree, as plain numbers.
 
 use super::Compiler;
-use super::body::Body;
+use super::body::{Body, is_reduction_for_llvm};
 use super::traffic::Touch;
 use super::trips::Trips;
 use crate::isl::{Aff, Dim};
@@ -37,7 +37,16 @@ pub struct Leaf {
     pub product: Option<Product>,
     pub body: Body,
     pub touches: Vec<Touch>,
+    pub fringes: Fringes,
     trips: Trips,
+}
+
+/// The ends of the innermost loop, where the iterations of a jammed loop around it differ in their bounds.
+#[derive(Default)]
+pub struct Fringes {
+    /// In one run of the innermost loop, for all jammed copies together.
+    pub starts: f64,
+    pub iterations: f64,
 }
 
 /// A leaf at some values of the parameters.
@@ -170,6 +179,13 @@ impl Walk<'_> {
                 _ => Carried::Nothing,
             };
             self.leaf(part, None, carried);
+            let feeds_others = graph.edges.iter().any(|edge| edge.from == index && edge.to != index);
+            if self.compiler == Compiler::Llvm && carried == Carried::Chain && !feeds_others {
+                let leaf = &mut self.leaves[first + index];
+                if is_reduction_for_llvm(&self.scop.stmts[part.stmt], &leaf.touches, graph.depth()) {
+                    leaf.body.carried = Carried::Reduction;
+                }
+            }
         }
         if self.compiler == Compiler::Llvm {
             vectorize_as_llvm_would(&mut self.leaves[first..], self.target);
@@ -187,16 +203,33 @@ impl Walk<'_> {
         let touches =
             stmt.accesses().filter_map(|(node, _)| Touch::of(self.scop, stmt, node, &directions, self.compiler));
         let touches: Vec<Touch> = touches.collect();
+        let trips = Trips::of(&part.placement().range());
         self.leaves.push(Leaf {
             stmt: part.stmt,
+            fringes: fringes(&part, &loops, &trips),
             loops,
             hosts: (0..part.rows.len()).map(|depth| host(&part, depth)).collect(),
             product: product.cloned(),
             body: Body::of(stmt, &touches, &directions, carried, strides::lane_bytes(stmt), self.target),
             touches,
-            trips: Trips::of(&part.placement().range()),
+            trips,
         });
     }
+}
+
+fn fringes(part: &Part, loops: &[Loop], trips: &Trips) -> Fringes {
+    let mut fringes = Fringes::default();
+    let Some((_, outer)) = loops.split_last() else { return fringes };
+    for (depth, own) in outer.iter().enumerate().filter(|(_, own)| own.lanes * own.copies > 1.0) {
+        let mut slants = trips.slants(depth, outer.len()).to_vec();
+        // A gap in the domain, as for `j != i`, ends one loop and starts another.
+        slants.extend([1.0, 1.0].repeat(part.domain.disjunct_count().saturating_sub(1)));
+        for slant in slants.into_iter().filter(|&slant| slant > 0.0) {
+            fringes.starts += own.copies;
+            fringes.iterations += own.copies * slant * (own.lanes * own.copies - 1.0) / 2.0;
+        }
+    }
+    fringes
 }
 
 /// Gives lanes to the innermost loop of these leaves if it carries nothing but reductions.

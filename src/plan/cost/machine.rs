@@ -1,66 +1,103 @@
-//! The core that the costs are for: a round picture of x86-64 servers since about 2017. The figures are
-//! not fitted to one machine. They need only rank plans, whose costs mostly differ severalfold.
+//! The core that the costs are for, an x86-64 server. What each kind of operation takes of it comes
+//! from LLVM, through [`Target::operations`](crate::target::Target).
 
-/// In each cycle.
-pub const ISSUED_OPERATIONS: f64 = 4.0;
-pub const VECTOR_OPERATIONS: f64 = 2.0;
-pub const LOADS: f64 = 2.0;
-pub const STORES: f64 = 1.0;
+/// Declares the things that take time, each with its cycles.
+macro_rules! items {
+    ($($(#[$doc:meta])* $name:ident = $cycles:literal,)*) => {
+        /// `benches/fit.py` fits their cycles.
+        #[derive(Clone, Copy, Debug)]
+        pub enum Item { $($(#[$doc])* $name,)* }
+
+        impl Item {
+            pub const ALL: &[Item] = &[$(Item::$name),*];
+
+            pub fn cycles(self) -> f64 {
+                match self { $(Item::$name => $cycles,)* }
+            }
+        }
+    };
+}
+
+items! {
+    /// An operation of any kind, and one for each unit of the core, where that is what a loop waits for.
+    Issue = 0.25,
+    Vector = 0.5,
+    Load = 0.5,
+    Store = 1.0,
+    /// A cycle of the divider, and one of a chain of dependences, as LLVM counts them.
+    Divide = 0.7,
+    Latency = 1.0,
+    /// From a store to a load of the same cells, and that if the store has a mask.
+    Reload = 5.0,
+    MaskedReload = 25.0,
+
+    /// Each time that a loop starts: its bounds and addresses.
+    LoopStart = 2.0,
+    /// More for a vector loop of LLVM's, which chooses among its versions, and for one of ours, with its masks.
+    RivalVectorStart = 3.0,
+    VectorStart = 3.0,
+    /// More for each copy of a loop inside a jammed one.
+    CopyStart = 0.5,
+    /// The sum across the lanes of a vector.
+    AcrossLanes = 3.0,
+    /// Where jammed iterations differ in their inner bounds, each runs the ends of that loop on its own:
+    /// for each such end, and for each operation there.
+    FringeStart = 4.0,
+    FringeOperation = 0.5,
+
+    /// What a miss in each of the three caches adds to the time for a line: in a stream, and on its own.
+    StreamFromSecond = 1.0,
+    StreamFromThird = 2.5,
+    StreamFromMemory = 6.0,
+    LoneFromSecond = 2.5,
+    LoneFromThird = 6.0,
+    LoneFromMemory = 12.0,
+
+    /// For each run of a product, for each vector operation of its tiles, and for each visit of a tile.
+    ProductStart = 60.0,
+    TileOperation = 0.5,
+    TileVisit = 50.0,
+    /// For each row of a tile that sticks out.
+    EdgeRow = 16.0,
+    /// To pack one scalar of the left operand, and for each move that packs the right one.
+    PackLeft = 1.2,
+    PackRight = 1.2,
+
+    /// The call of a function, with the tests before its loops.
+    Call = 10.0,
+    /// The call of the new code and the test of the sizes; one step of the check; one row of a table in it.
+    Entry = 20.0,
+    CheckStep = 2.0,
+    TableRow = 6.0,
+    /// `malloc` and `free`.
+    Allocation = 150.0,
+    /// To wake threads and to join them.
+    TeamStart = 4000.0,
+}
+
 /// How far the core looks ahead for work that does not wait for a chain.
 pub const WINDOW_OPERATIONS: f64 = 128.0;
-
-/// From an input to the result.
-pub const INTEGER_LATENCY_CYCLES: f64 = 1.0;
-/// The lesser or greater of two integers takes a comparison and a move.
-pub const CHOICE_LATENCY_CYCLES: f64 = 2.0;
-pub const MULTIPLY_LATENCY_CYCLES: f64 = 3.0;
-pub const FLOAT_LATENCY_CYCLES: f64 = 4.0;
-pub const DIVIDE_LATENCY_CYCLES: f64 = 14.0;
-/// The divider is busy this long with a scalar, or with each byte of a vector.
-pub const DIVIDE_CYCLES: f64 = 4.0;
-pub const DIVIDE_BYTE_CYCLES: f64 = 0.2;
 /// An operation with no vector form, which is mostly a call.
 pub const CALL_OPERATIONS: f64 = 40.0;
+pub const CALL_LATENCY_CYCLES: u8 = 14;
 /// To move a scalar into or out of a lane, which only one of the vector units can do.
 pub const LANE_MOVE_OPERATIONS: f64 = 2.0;
-/// A product of two vectors of integers.
-pub const INTEGER_PRODUCT_OPERATIONS: f64 = 2.0;
 /// Of a loop within a statement, which ends on data.
 pub const HIDDEN_LOOP_ITERATIONS: f64 = 16.0;
 /// To count and to branch, in each iteration.
 pub const ITERATION_OPERATIONS: f64 = 2.0;
-
-/// Each time that a loop starts: its bounds and addresses.
-pub const LOOP_START_CYCLES: f64 = 2.0;
-/// More for a vector loop: the choice among its versions, and the sum across its lanes.
-pub const VECTOR_START_CYCLES: f64 = 3.0;
-pub const ACROSS_LANES_CYCLES: f64 = 3.0;
 /// The fewest neighbouring terms of an unrolled sum that LLVM puts into a vector.
 pub const LEAST_UNROLLED_TERMS: usize = 4;
+/// Of each kind, for the stack, the counter, the bound and the values within an iteration.
+pub const WORKING_REGISTERS: f64 = 4.0;
 
 pub const LINE_BYTES: f64 = 64.0;
 /// One core's share of the third cache, in second caches.
 pub const THIRD_CACHE_FACTOR: u64 = 12;
-/// What a miss in each of the three caches adds to the time for a line: in a stream, and on its own.
-pub const STREAMED_LINE_CYCLES: [f64; 3] = [1.0, 2.5, 6.0];
-pub const LONE_LINE_CYCLES: [f64; 3] = [2.5, 6.0, 12.0];
 /// Lone lines fill the sets of a cache unevenly, so each takes the room of this many.
 pub const LONE_LINE_ROOM: f64 = 2.0;
 /// Of the lesser of the core's time and the caches', the part that the other does not hide.
 pub const UNHIDDEN_SHARE: f64 = 0.25;
 
-/// For each tile of a product beside its loads and stores, and for each row of a tile that sticks out.
-pub const TILE_CYCLES: f64 = 24.0;
-pub const EDGE_ROW_CYCLES: f64 = 16.0;
-/// To pack one scalar, or one vector whose lanes are neighbours.
-pub const PACK_CYCLES: f64 = 1.2;
-
-/// The call of the new code and the test of the sizes; one step of the check; one row of a table in it.
-pub const ENTRY_CYCLES: f64 = 20.0;
-pub const CHECK_STEP_CYCLES: f64 = 2.0;
-pub const TABLE_ROW_CYCLES: f64 = 6.0;
-/// `malloc` and `free`.
-pub const ALLOCATION_CYCLES: f64 = 150.0;
-/// The fewest that there will be, where `parallel` is asked for; and the time to wake and to join them.
+/// The fewest that there will be, where `parallel` is asked for.
 pub const THREADS: f64 = 2.0;
-pub const TEAM_START_CYCLES: f64 = 4000.0;

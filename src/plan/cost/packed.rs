@@ -1,11 +1,12 @@
 //! The time of the core for a packed product: its packing, its tiles, and the copies of those at the edges.
 
+use super::Cycles;
 use super::leaf::Run;
-use super::machine;
+use super::machine::Item;
 use super::traffic::Walk;
 use crate::model::Product;
 
-pub fn cycles(run: &Run, product: &Product) -> f64 {
+pub fn cycles(run: &Run, product: &Product) -> Cycles {
     let (row, column) = (run.leaf.depth(), run.leaf.depth() + 1);
     let (rows, columns, terms) = (run.trips[row], run.trips[column], run.trips[column + 1..].iter().product::<f64>());
     let [height, vectors, lanes] = [product.tile_rows, product.tile_vectors, product.lanes].map(f64::from);
@@ -13,17 +14,16 @@ pub fn cycles(run: &Run, product: &Product) -> f64 {
     let (down, across) = ((rows / height).ceil(), (columns / (vectors * lanes)).ceil());
     let whole_tiles = (rows / height).floor() * (columns / (vectors * lanes)).floor();
 
-    let arithmetic = height * vectors * run.leaf.body.mixed_operations(row, column) / machine::VECTOR_OPERATIONS;
-    let for_a_term = arithmetic.max((height * left + vectors * right) / machine::LOADS);
-    let for_a_visit = machine::TILE_CYCLES + height * vectors * (1.0 / machine::LOADS + 1.0 / machine::STORES);
+    let arithmetic = Item::TileOperation * (height * vectors * run.leaf.body.mixed_operations(row, column));
+    let for_a_term = arithmetic.max(Item::Load * (height * left + vectors * right));
     let visits = (terms / f64::from(product.block_sums)).ceil();
-    let tiles = down * across * (terms * for_a_term + visits * for_a_visit);
-    let edges = (down * across - whole_tiles) * visits * height.min(rows) * machine::EDGE_ROW_CYCLES;
+    let tiles = (for_a_term * terms + Item::TileVisit * visits) * (down * across);
+    let edges = Item::EdgeRow * ((down * across - whole_tiles) * visits * height.min(rows));
 
     let right_moves = across * vectors * moves_per_vector(run, product);
     let row_blocks = (rows / f64::from(product.block_rows)).ceil();
-    let packing = terms * machine::PACK_CYCLES * (down * height * left + row_blocks * right_moves * right);
-    run.starts(row) * (tiles + edges + packing)
+    let packing = Item::PackLeft * (down * height * left) + Item::PackRight * (row_blocks * right_moves * right);
+    (Item::ProductStart * 1.0 + tiles + edges + packing * terms) * run.starts(row)
 }
 
 /// To pack one vector of a right value: a load, a transposed load, or a load for each lane.

@@ -1,7 +1,7 @@
 //! The sizes of a nest: the extents of its loops that can be chosen freely, and the values of the
 //! parameters that give them. Other parameters are large if they only limit loops, and else zero.
 
-use super::trips::{self, Range, dot};
+use super::trips::{self, Range};
 use crate::isl::{Dim, Linear, Set};
 use crate::model::{Scop, StmtId};
 use std::cmp::Reverse;
@@ -11,9 +11,9 @@ const NO_LIMIT: f64 = (1 << 22) as f64;
 
 /// The extent of a coordinate between two of its bounds: `(factors * params + constant) / divisor`.
 struct Extent {
-    factors: Vec<i64>,
-    constant: i64,
-    divisor: i64,
+    factors: Vec<f64>,
+    constant: f64,
+    divisor: f64,
 }
 
 struct Size {
@@ -38,13 +38,14 @@ pub struct Sizes {
 
 impl Extent {
     fn between(lower: &Linear, upper: &Linear) -> Extent {
-        let (up, down) = (lower.dims[0], -upper.dims[0]);
-        let factors = lower.params.iter().zip(&upper.params).map(|(low, high)| low * down + high * up).collect();
-        Extent { factors, constant: lower.constant * down + upper.constant * up + up * down, divisor: up * down }
+        let (up, down) = (lower.dims[0] as f64, -(upper.dims[0] as f64));
+        let combined = |low: i64, high: i64| low as f64 * down + high as f64 * up;
+        let factors = lower.params.iter().zip(&upper.params).map(|(&low, &high)| combined(low, high)).collect();
+        Extent { factors, constant: combined(lower.constant, upper.constant) + up * down, divisor: up * down }
     }
 
     fn growing_params(&self) -> impl Iterator<Item = usize> {
-        (0..self.factors.len()).filter(|&param| self.factors[param] > 0)
+        (0..self.factors.len()).filter(|&param| self.factors[param] > 0.0)
     }
 }
 
@@ -72,10 +73,11 @@ impl Sizes {
             extents.extend(range.upper.iter().map(|upper| Extent::between(lower, upper)));
         }
         for extent in &extents {
-            self.shortens.iter_mut().zip(&extent.factors).for_each(|(shortens, &factor)| *shortens |= factor < 0);
+            self.shortens.iter_mut().zip(&extent.factors).for_each(|(shortens, &factor)| *shortens |= factor < 0.0);
         }
         extents.retain(|extent| extent.growing_params().next().is_some());
-        let simplest = extents.into_iter().min_by_key(|extent| extent.factors.iter().filter(|&&own| own != 0).count());
+        let simplest =
+            extents.into_iter().min_by_key(|extent| extent.factors.iter().filter(|&&own| own != 0.0).count());
         Coordinate { range, size: simplest.and_then(|extent| self.size_for(extent)) }
     }
 
@@ -105,8 +107,9 @@ impl Sizes {
         // An extent may hold the parameter of a later size, so once is not enough.
         for _ in 0..2 {
             for (Size { extent, param }, value) in self.sizes.iter().zip(values) {
-                let missing = value * extent.divisor as f64 - dot(&extent.factors, &params) - extent.constant as f64;
-                params[*param] += (missing / extent.factors[*param] as f64).ceil();
+                let now: f64 = extent.factors.iter().zip(&params).map(|(factor, param)| factor * param).sum();
+                let missing = value * extent.divisor - now - extent.constant;
+                params[*param] += (missing / extent.factors[*param]).ceil();
             }
         }
         params

@@ -4,7 +4,8 @@
 //! in a cache, what its iterations share stays there, so each run fetches its footprint once.
 
 use super::leaf::{Run, nodes_at};
-use super::{Compiler, machine};
+use super::machine::{self, Item};
+use super::{Compiler, Cycles};
 use crate::isl::PwAff;
 use crate::model::{ArrayId, ArrayKind, Node, NodeId, Scop, Stmt};
 use crate::plan::strides;
@@ -13,7 +14,7 @@ use crate::target::{Target, WIDEST_SPACING};
 /// An access to storage that is not a register.
 pub struct Touch {
     pub node: NodeId,
-    array: ArrayId,
+    pub array: ArrayId,
     is_table: bool,
     /// Its last subscript is data, or has cases that nobody peels apart.
     is_irregular: bool,
@@ -163,21 +164,32 @@ pub fn table_rows(runs: &[Run]) -> f64 {
     by_array(runs, 0, |_, touch, ranges| if touch.is_table { touch.span(0, ranges) } else { 0.0 })
 }
 
+/// One of the three, with what a miss in it costs.
+struct Cache {
+    bytes: f64,
+    streamed: Item,
+    lone: Item,
+}
+
 /// For one nest of a region whose footprint is `whole_bytes`. What fits in a cache is there from the start.
-pub fn cycles(nest: &[Run], whole_bytes: f64, target: Target) -> f64 {
-    let sizes = [target.l1_bytes, target.l2_bytes, target.l2_bytes * machine::THIRD_CACHE_FACTOR];
-    let caches = sizes.map(|bytes| bytes as f64).into_iter().enumerate();
-    caches.filter(|&(_, bytes)| whole_bytes > bytes).map(|(cache, bytes)| misses(nest, 0, cache, bytes)).sum()
+pub fn cycles(nest: &[Run], whole_bytes: f64, target: Target) -> Cycles {
+    let caches = [
+        (target.l1_bytes, Item::StreamFromSecond, Item::LoneFromSecond),
+        (target.l2_bytes, Item::StreamFromThird, Item::LoneFromThird),
+        (target.l2_bytes * machine::THIRD_CACHE_FACTOR, Item::StreamFromMemory, Item::LoneFromMemory),
+    ];
+    let caches = caches.map(|(bytes, streamed, lone)| Cache { bytes: bytes as f64, streamed, lone });
+    caches.iter().filter(|cache| whole_bytes > cache.bytes).map(|cache| misses(nest, 0, cache)).sum()
 }
 
 /// The cycles for which one node waits for what is not in a cache. A product blocks itself to fit.
-fn misses(node: &[Run], depth: usize, cache: usize, cache_bytes: f64) -> f64 {
-    if node[0].leaf.loop_at(depth).is_some() && footprint(node, depth + 1) > cache_bytes {
-        return nodes_at(node, depth + 1).map(|inner| misses(inner, depth + 1, cache, cache_bytes)).sum();
+fn misses(node: &[Run], depth: usize, cache: &Cache) -> Cycles {
+    if node[0].leaf.loop_at(depth).is_some() && footprint(node, depth + 1) > cache.bytes {
+        return nodes_at(node, depth + 1).map(|inner| misses(inner, depth + 1, cache)).sum();
     }
-    by_array(node, depth, |run, touch, ranges| {
-        let is_lone = touch.is_lone() && run.leaf.product.is_none();
-        let cycles = if is_lone { machine::LONE_LINE_CYCLES } else { machine::STREAMED_LINE_CYCLES };
-        run.starts(depth) * touch.lines(ranges) * cycles[cache]
-    })
+    let lines = |run: &Run, touch: &Touch, ranges: &[f64]| run.starts(depth) * touch.lines(ranges);
+    let lone = by_array(node, depth, |run, touch, ranges| {
+        if touch.is_lone() && run.leaf.product.is_none() { lines(run, touch, ranges) } else { 0.0 }
+    });
+    cache.lone * lone + cache.streamed * (by_array(node, depth, lines) - lone)
 }

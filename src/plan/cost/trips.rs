@@ -48,7 +48,7 @@ impl Range {
     }
 }
 
-pub fn dot(factors: &[i64], values: &[f64]) -> f64 {
+fn dot(factors: &[i64], values: &[f64]) -> f64 {
     factors.iter().zip(values).map(|(&factor, value)| factor as f64 * value).sum()
 }
 
@@ -75,6 +75,13 @@ impl Trips {
         let moving = (0..ranges.len()).filter(|&dim| ranges[dim + 1..].iter().any(|inner| inner.moves_with(dim)));
         moving.take(MOST_SAMPLED_LOOPS).for_each(|dim| is_sampled[dim] = true);
         Trips { ranges, is_sampled }
+    }
+
+    /// By how much the first and the last value of an inner loop move with one iteration of an outer one.
+    pub fn slants(&self, outer: usize, inner: usize) -> [f64; 2] {
+        let slant = |bound: &Linear| (bound.dims[outer] as f64 / bound.dims[inner] as f64).abs();
+        let Range { lower, upper } = &self.ranges[inner];
+        [lower, upper].map(|bounds| bounds.iter().map(slant).fold(0.0, f64::max))
     }
 
     /// For each loop, the iterations of all its runs together.
