@@ -55,12 +55,13 @@ def parse_arguments() -> argparse.Namespace:
     add_mode("--blas", action="store_true", help="matrix products against OpenBLAS")
     add_mode("--threads", action="store_true", help="two threads against one")
     add_mode("--languages", action="store_true", help="kernels in C++, Rust and Fortran")
+    add_mode("--cpus", action="store_true", help="a portable build with cpus= against a native one")
     add_mode("--load", type=Path, metavar="FILE", help="report saved results and run nothing")
     arguments = parser.parse_args()
     if arguments.rounds is not None and arguments.rounds < 1:
         parser.error("--rounds must be 1 or more")
-    if arguments.compilers and (arguments.threads or arguments.languages):
-        parser.error("--threads and --languages choose their own compilers")
+    if arguments.compilers and (arguments.threads or arguments.languages or arguments.cpus):
+        parser.error("--threads, --languages and --cpus choose their own compilers")
     return arguments
 
 
@@ -75,6 +76,8 @@ def plan(arguments: argparse.Namespace) -> tuple[str, list[experiments.Case]]:
         return "threads", list(experiments.two_threads(kernels))
     if arguments.languages:
         return "languages", list(experiments.other_languages(kernels))
+    if arguments.cpus:
+        return "cpus", list(experiments.many_processors(kernels))
     return "default", list(experiments.default_sizes(kernels, arguments.compilers or [*COMPILERS]))
 
 

@@ -34,6 +34,8 @@ class Recipe:
     flags: tuple[str, ...] = ()
     libraries: tuple[str, ...] = ()
     plugin_options: str = ""
+    # At -O2 for any x86-64, as distributions build.
+    is_portable: bool = False
 
 
 @dataclass(frozen=True)
@@ -90,12 +92,15 @@ class Builder:
             command += ["-mllvm", option]
         if recipe.compiler == POLLY_RS:
             command.append(f"-fpass-plugin={self._plugin}")
+        if recipe.is_portable:
+            command += ["-O2", "-march=x86-64"]
         if recipe.source.suffix == ".f90":
             command += ["-module-dir", str(folder)]
         return command
 
     def _rustc_command(self, recipe: Recipe) -> list[str]:
-        command = ["rustc", "-O", f"-Ctarget-cpu={self._march}", "--edition=2024"]
+        level, cpu = (2, "x86-64") if recipe.is_portable else (3, self._march)
+        command = ["rustc", f"-Copt-level={level}", f"-Ctarget-cpu={cpu}", "--edition=2024"]
         command += ["--crate-type=staticlib", "--crate-name=kernel"]
         if recipe.compiler == POLLY_RS:
             command.append(f"-Zllvm-plugins={self._plugin}")

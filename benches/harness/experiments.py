@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from .build import DRIVER, Recipe
 from .catalog import Kernel
 from .machine import openblas_environment
-from .results import C_VERSION, OPENBLAS, PLAIN, POLLY_RS, TWO_THREADS
+from .results import C_VERSION, OPENBLAS, PLAIN, POLLY_RS, PORTABLE, TWO_THREADS
 
 BLAS_SIZE = 1000
 # Work grows with up to the fourth power of the size.
@@ -94,3 +94,16 @@ def other_languages(kernels: list[Kernel]) -> Iterator[Case]:
             contenders[C_VERSION] = Contender(_recipe(kernel, POLLY_RS, unfused))
             name = f"{source.parent.name}/{source.stem}"
             yield Case(name, kernel.group, kernel.default_size, contenders)
+
+
+def many_processors(kernels: list[Kernel]) -> Iterator[Case]:
+    """A portable build with `cpus` against a native one, which must not fuse either."""
+    for kernel in kernels:
+        for source in (kernel.source, *kernel.translations()):
+            native = replace(_recipe(kernel, POLLY_RS, "-ffp-contract=off"), source=source)
+            plain = replace(_recipe(kernel, PLAIN), source=source, is_portable=True)
+            options = plugin_options("cpus=x86-64-v3,x86-64-v4")
+            portable = replace(plain, compiler=POLLY_RS, plugin_options=options)
+            recipes = {PLAIN: plain, POLLY_RS: native, PORTABLE: portable}
+            contenders = {column: Contender(recipe) for column, recipe in recipes.items()}
+            yield Case(source.name, kernel.group, kernel.default_size, contenders)

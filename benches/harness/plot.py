@@ -9,6 +9,7 @@ from .results import (
     PLAIN,
     POLLY,
     POLLY_RS,
+    PORTABLE,
     TITLES,
     TUNED,
     TWO_THREADS,
@@ -25,6 +26,7 @@ COLOURS = {
     OPENBLAS: "#009e73",
     TWO_THREADS: "#009e73",
     C_VERSION: "#009e73",
+    PORTABLE: "#009e73",
 }
 
 

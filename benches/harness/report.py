@@ -10,6 +10,7 @@ from .results import (
     PLAIN,
     POLLY,
     POLLY_RS,
+    PORTABLE,
     TITLES,
     TUNED,
     TWO_THREADS,
@@ -196,6 +197,21 @@ def _languages(results: Results) -> str:
     return _table(header, body)
 
 
+def _cpus(results: Results) -> str:
+    header = ["Kernel", "n", "plain, ms", "native, ms", "cpus, ms", "Share of native", "Bits"]
+    body = [
+        [
+            row.name,
+            str(row.size),
+            *(_milliseconds(row.seconds(column)) for column in (PLAIN, POLLY_RS, PORTABLE)),
+            _percent(row.speedup(PORTABLE, (POLLY_RS,))),
+            _bits(row),
+        ]
+        for row in results.rows
+    ]
+    return _table(header, body)
+
+
 def _faults(results: Results) -> str:
     faults = []
     for row in results.rows:
@@ -218,6 +234,8 @@ def markdown(results: Results) -> str:
             tables = [_threads(results)]
         case "languages":
             tables = [_languages(results)]
+        case "cpus":
+            tables = [_cpus(results)]
         case _:
             tables = [_speedups(results), _compile_times(results), _means(results)]
     setup = "\n".join(f"- {name}: {value}" for name, value in results.setup.items())

@@ -15,6 +15,7 @@ COMPILERS = (PLAIN, POLLY, TUNED, POLLY_RS)
 OPENBLAS = "openblas"
 TWO_THREADS = "rs-2-threads"
 C_VERSION = "rs-on-c"
+PORTABLE = "rs-cpus"
 
 TITLES = {
     PLAIN: "plain",
@@ -24,6 +25,7 @@ TITLES = {
     OPENBLAS: "OpenBLAS",
     TWO_THREADS: "polly-rs, 2 threads",
     C_VERSION: "polly-rs on the C version",
+    PORTABLE: "polly-rs with cpus",
 }
 
 
@@ -63,7 +65,7 @@ class Row:
     def is_sound(self) -> bool:
         """Whether all is well, leaving aside Polly's own faults."""
         failed = self.failures.keys() - {POLLY, TUNED}
-        return not (failed or self.differs(POLLY_RS) or self.differs(TWO_THREADS))
+        return not (failed or any(map(self.differs, (POLLY_RS, TWO_THREADS, PORTABLE))))
 
 
 @dataclass
