@@ -1,5 +1,6 @@
 //! What new code may use, and what the cost model knows of the machine.
 
+pub mod dots;
 pub mod function;
 pub mod operations;
 pub mod processors;
@@ -8,6 +9,7 @@ pub mod runtime;
 use crate::limits;
 use crate::llvm::{FloatUse, Function, Host, Machine};
 use crate::options::Options;
+use dots::Dots;
 use operations::OperationCosts;
 use processors::Level;
 
@@ -23,6 +25,7 @@ pub struct Target {
     pub registers: u64,
     pub general_registers: u64,
     pub operations: OperationCosts,
+    pub dots: Dots,
     /// Loads and stores can leave lanes out.
     pub masks: bool,
     /// A store with no lane on costs enough to be worth a branch around it.
@@ -45,6 +48,7 @@ impl Target {
             registers: if vector_bytes == 64 { 32 } else { 16 },
             general_registers: 16,
             operations: OperationCosts::usual(),
+            dots: Dots::OF_EVERY_X86,
             masks: vector_bytes >= 32,
             slow_masked_stores: vector_bytes < 64,
             l1_bytes: 32 << 10,
@@ -57,7 +61,9 @@ impl Target {
 
     pub fn of(host: Host, options: &Options) -> Target {
         let machine = host.machine();
-        Target { operations: OperationCosts::of(host, machine.vector_bits), ..Target::with(machine, host, options) }
+        let target = Target::with(machine, host, options);
+        let dots = Dots::of(host.function, machine, target.vector_bytes);
+        Target { operations: OperationCosts::of(host, machine.vector_bits), dots, ..target }
     }
 
     /// The other processors for which the option `cpus` asks for new code, best first.
@@ -85,6 +91,7 @@ impl Target {
             registers: machine.vector_registers.max(8).into(),
             general_registers: machine.general_registers.max(8).into(),
             operations: OperationCosts::usual(),
+            dots: Dots::OF_EVERY_X86,
             masks: machine.has_masks,
             slow_masked_stores: is_x86 && bits < 512,
             l1_bytes: options.l1_cache.unwrap_or(32 << 10),

@@ -24,7 +24,7 @@ KERNEL void substitute(long n, double *upper, double *sides) {
     }
 }
 
-// CHECK-DAG: outer-lanes.c:[[#@LINE+2]]:{{.*}} ran an outer loop in vector lanes (16 at a time)
+// CHECK-DAG: outer-lanes.c:[[#@LINE+2]]:{{.*}} ran an outer loop in vector lanes (32 at a time)
 KERNEL void halvings(long rows, long columns, int *counts, int *numbers) {
   for (long row = 0; row < rows; row++)
     for (long column = 0; column < columns; column++) {

@@ -227,9 +227,8 @@ impl Symbols<'_> {
     /// `re == 0 && im == 0` or `logical != 0`, of what does not change. As a parameter of its own, the
     /// flag splits no domain.
     pub(super) fn is_a_setting(&mut self, flag: Value) -> bool {
-        self.takes_all_forms
-            && (tests_for_constants(flag, 1) || tests_a_logical(flag))
-            && self.invariant(flag).is_some()
+        let is_logical = tests_a_logical(flag) && self.host.function.was_compiled_by("flang");
+        self.takes_all_forms && (tests_for_constants(flag, 1) || is_logical) && self.invariant(flag).is_some()
     }
 
     /// A length that has been guessed to be the same for all rows, as a parameter.

@@ -198,9 +198,12 @@ impl<'a> Region<'a> {
             search.host.function.has_attribute("mustprogress")
                 || cfg.latch_branch(inner).loop_property("llvm.loop.mustprogress").is_some()
         };
-        // The test before the first iteration of a `while` loop belongs to that loop.
+        // The test before the first iteration of a `while` loop belongs to that loop. A bound that had
+        // to stay in memory is no such test, and is what the user should hear of.
+        let has_pinned_loads = self.symbols.pinned.as_ref().is_some_and(|loads| !loads.is_empty());
         let guarded: Vec<LoopId> = self.smallest_unit(block).iter().flat_map(|unit| unit.loops(cfg)).collect();
-        let starts_loop = search.takes_all_forms && guarded.len() == 1 && self.ends_on_data(guarded[0]);
+        let starts_loop =
+            search.takes_all_forms && !has_pinned_loads && guarded.len() == 1 && self.ends_on_data(guarded[0]);
         let allows = |inner| {
             options
                 .nonaffine_loops

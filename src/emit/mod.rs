@@ -7,6 +7,7 @@ mod check;
 mod control;
 mod cpuid;
 mod diagnosis;
+mod dots;
 mod join;
 mod lanes;
 mod library;

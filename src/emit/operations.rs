@@ -1,6 +1,6 @@
 //! The values that steps define.
 
-use super::Emitter;
+use super::{Emitter, dots};
 use crate::extract::operations::{Spelling, spelling};
 use crate::llvm::{self, Predicate, Type};
 use crate::loops::{Definition, Reg, Value};
@@ -41,6 +41,7 @@ impl Emitter<'_> {
             Value::EachLane(operation, inputs, mask) => self.each_lane(definition, *operation, inputs, *mask),
             Value::Zero => ty.zero(),
             Value::Undefined => b.poison(ty),
+            Value::Test(condition) if lanes == 1 => self.test(condition),
             Value::Test(condition) => self.test_lanes(condition, lanes),
             // Unlike `and`, a selection hides what is undefined in the lanes that are off.
             &Value::Both(mask, value) => b.select(self.spread(mask, lanes), self.spread(value, lanes), ty.zero()),
@@ -52,6 +53,9 @@ impl Emitter<'_> {
                 b.compare(Predicate::LLVMIntNE, b.cast(llvm::Opcode::LLVMBitCast, mask, bits), bits.zero())
             }
             &Value::Blend(mask, [on, off]) => b.select(self.reg(mask), self.spread(on, lanes), self.spread(off, lanes)),
+            &Value::Dot(kind, sum, words) => {
+                dots::add_terms(b, kind, lanes, self.spread(sum, lanes), words.map(|word| self.spread(word, lanes)))
+            }
         }
     }
 

@@ -81,7 +81,7 @@ pub fn spelling(opcode: Opcode) -> Spelling {
         Opcode::FNotGreater => FloatComparison(LLVMRealULE),
         Opcode::FNotAtMost => FloatComparison(LLVMRealUGT),
         Opcode::FNotLess => FloatComparison(LLVMRealUGE),
-        Opcode::LibrarySqrt | Opcode::Lanewise | Opcode::Other => Source,
+        Opcode::Abs | Opcode::LibrarySqrt | Opcode::Lanewise | Opcode::Other => Source,
     }
 }
 
@@ -120,6 +120,7 @@ fn opcode(instruction: Value, intrinsic: Option<&str>) -> Opcode {
     match Opcode::ALL.iter().find(|&&opcode| is_spelled(instruction, intrinsic, spelling(opcode))) {
         Some(&opcode) => opcode,
         None if is_library_root(instruction) => Opcode::LibrarySqrt,
+        None if intrinsic == Some("abs") => Opcode::Abs,
         None if instruction.is_lanewise_intrinsic() => Opcode::Lanewise,
         None => Opcode::Other,
     }

@@ -127,7 +127,12 @@ impl Schedule {
     }
 
     /// The loops that run this schedule, with the given iterator names by depth.
-    pub fn syntax_tree(&self, context: &Set, iterators: &[String]) -> AstNode {
+    /// With `whole_iterations`, all that one iteration of a loop runs stays in one piece of that loop.
+    pub fn syntax_tree(&self, context: &Set, iterators: &[String], whole_iterations: bool) -> AstNode {
+        unsafe extern "C" {
+            fn isl_options_set_ast_build_group_coscheduled(ctx: Raw, value: c_int) -> c_int;
+        }
+        unsafe { isl_options_set_ast_build_group_coscheduled(ctx(), whole_iterations.into()) };
         let names = call!("isl_id_list_alloc", true, (Ctx => Ctx, iterators.len() => usize) -> IdList);
         let names = iterators.iter().fold(names, |names, name| names.add(name));
         let build = Build::from_context(context).set_iterators(&names);

@@ -9,7 +9,7 @@ use super::{Context, Verdict, require};
 use crate::isl::{Aff, Dim, Set};
 use crate::loops::Expr;
 use crate::lower::ast::{Ast, Kernel, Loop, Points, Run};
-use crate::model::{Op, Part, Scop, Tree};
+use crate::model::{ArrayKind, Op, Part, Scop, Tree};
 
 /// A statement or a product where isl has put it.
 pub struct Call<'a> {
@@ -82,6 +82,34 @@ pub fn find<'a>(scop: &Scop, tree: &Tree, ast: &'a Ast, context: &Context) -> Re
         }
     }
     Ok(calls)
+}
+
+/// Iterations that run together each have their own copy of a buffer that is folded into their loop.
+/// So all calls that use it in one such iteration must lie in the same piece of that loop.
+pub fn check_private_room(scop: &Scop, tree: &Tree, calls: &[Call], context: &Context) -> Verdict {
+    let nodes = tree.preorder();
+    let iterations = |call: &Call, depth: usize| {
+        let rows = &nodes[call.run.node].parts()[0].rows[..=depth];
+        super::pairs::graph(&call.part.domain, rows).range()
+    };
+    for array in scop.array_ids() {
+        let ArrayKind::Buffer { folded } = &scop.arrays[array].kind else { continue };
+        let uses_it = |call: &&Call| scop.stmts[call.run.stmt].accesses().any(|(_, access)| access.array == array);
+        let has_copies =
+            |own: &&&Loop| (own.style.is_jammed() || own.style.threads) && folded.contains(&Some(own.depth));
+        for call in calls.iter().filter(uses_it) {
+            for &own in call.loops.iter().filter(has_copies) {
+                let is_outside = |other: &&Call| !other.loops.iter().any(|&around| std::ptr::eq(around, own));
+                for other in calls.iter().filter(uses_it).filter(is_outside) {
+                    let shared = iterations(call, own.depth).intersect(&iterations(other, own.depth));
+                    require(context.excludes(&shared), || {
+                        format!("the loops split an iteration that has its own copy of {}", scop.arrays[array].name)
+                    })?;
+                }
+            }
+        }
+    }
+    Ok(())
 }
 
 /// The coordinates that only number the tiles of a product that its author has blocked. Nothing in

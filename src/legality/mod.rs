@@ -38,6 +38,7 @@ pub fn check(original: &Scop, result: &Scop, tree: &Tree, imported_accesses: boo
 pub fn check_loops(result: &Scop, tree: &Tree, ast: &Ast) -> Verdict {
     let context = Context::of(result);
     let calls = loops::find(result, tree, ast, &context)?;
+    loops::check_private_room(result, tree, &calls, &context)?;
     let places: Vec<_> = calls.iter().enumerate().map(|(index, call)| call.place(result, index)).collect();
     order::check(result, &places, &context)
 }

@@ -30,7 +30,10 @@ pub fn check(scop: &Scop, place: &Place, context: &Context) -> Verdict {
         let is_packable = stmt.slice(packed.iter().copied()).into_iter().all(is_steady);
         require(is_packable, || fault(&format!("an operand that is packed for every {name} varies with it")))?;
     }
-    Ok(())
+    let offsets = product.dot.iter().flat_map(|dot| dot.operands).filter_map(|operand| operand.offset);
+    let own = [&[product.row, product.column][..], &product.sums].concat();
+    let is_fixed = |id: NodeId| id != product.read && !own.iter().any(|&coordinate| varies(&stmt.body[id], coordinate));
+    require(stmt.slice(offsets).into_iter().all(is_fixed), || fault("a zero point varies"))
 }
 
 fn functions(node: &Node) -> Vec<&PwAff> {

@@ -207,6 +207,14 @@ Value *prs_intrinsic(IRBuilder<> *Builder, Type *Result, unsigned ID, Value **Ar
   return Builder->CreateIntrinsic(Result, ID, {Arguments, Count});
 }
 
+Value *prs_reinterpreting_intrinsic(IRBuilder<> *Builder, unsigned ID, Value **Arguments) {
+  FunctionType *Signature = Intrinsic::getType(Builder->getContext(), ID);
+  SmallVector<Value *> Cast;
+  for (Type *Wanted : Signature->params())
+    Cast.push_back(Builder->CreateBitCast(*Arguments++, Wanted));
+  return Builder->CreateIntrinsic(Signature->getReturnType(), ID, Cast);
+}
+
 Value *prs_splat(IRBuilder<> *Builder, Value *V, unsigned Lanes) { return Builder->CreateVectorSplat(Lanes, V); }
 Value *prs_reverse(IRBuilder<> *Builder, Value *V) { return Builder->CreateVectorReverse(V); }
 

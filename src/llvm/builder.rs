@@ -11,6 +11,7 @@ bridge! {
     fn prs_copy_operation(Raw, Value, *const Value, u32, u32, bool) -> Value;
     fn prs_locate_at(Raw, Value);
     fn prs_intrinsic(Raw, Type, u32, *const Value, u32) -> Value;
+    fn prs_reinterpreting_intrinsic(Raw, u32, *const Value) -> Value;
     fn prs_splat(Raw, Value, u32) -> Value;
     fn prs_reverse(Raw, Value) -> Value;
     fn prs_masked_load(Raw, Type, Value, u32, Option<Value>) -> Value;
@@ -301,6 +302,13 @@ impl Builder {
         let id = unsafe { LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len()) };
         assert!(id != 0, "{name} is an intrinsic");
         unsafe { prs_intrinsic(self.raw(), result, id, arguments.as_ptr(), arguments.len() as u32) }
+    }
+
+    /// An intrinsic that is not overloaded, on the bits of the arguments. Its types differ between versions of LLVM.
+    pub fn reinterpreting_intrinsic(&self, name: &str, arguments: &[Value]) -> Value {
+        let id = unsafe { LLVMLookupIntrinsicID(name.as_ptr().cast(), name.len()) };
+        assert!(id != 0, "{name} is an intrinsic");
+        unsafe { prs_reinterpreting_intrinsic(self.raw(), id, arguments.as_ptr()) }
     }
 
     /// Calls an external function, declaring it if need be. Arguments past `fixed` are variadic.

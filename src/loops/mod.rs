@@ -15,6 +15,7 @@ pub use expr::{End, Expr, Term, Var};
 pub use walk::{any_step, size, substitute, visit, visit_mut};
 
 use crate::model::{ArrayId, InvariantId, Operation, ParamId, Poly, Scop, StmtId, Ty, ValueId, index};
+use crate::target::dots::DotKind;
 
 /// In bytes. Each buffer and each pack starts on one.
 pub const CACHE_LINE: u64 = 64;
@@ -239,6 +240,8 @@ pub enum Value {
     Any(Reg),
     /// The first value in the lanes of the mask, and the second in the others.
     Blend(Reg, [Reg; 2]),
+    /// A sum, with the terms of two words added to it.
+    Dot(DotKind, Reg, [Reg; 2]),
 }
 
 #[derive(Clone)]

@@ -7,6 +7,7 @@ use super::{
 use super::{Piece, Place, Program, Reg, Scope, Slot, SlotId, Step, Store, Team, Type, Unit, Value, Width};
 use crate::llvm::TypeKind;
 use crate::model::{ArrayId, Flag, InvariantId, Opcode, Operation, ParamId, Poly, Scop, StmtId, Ty, ValueId};
+use crate::target::dots::DotKind;
 
 struct Parser<'a> {
     tokens: Tokens<'a>,
@@ -297,10 +298,16 @@ impl Parser<'_> {
             "not" => |this| this.inputs().map(|[mask]| Value::Not(mask)),
             "any" => |this| this.inputs().map(|[mask]| Value::Any(mask)),
             "blend" => |this| this.inputs().map(|[mask, on, off]| Value::Blend(mask, [on, off])),
+            "dot" => Self::dot,
             _ => return self.tokens.fail("a value"),
         };
         self.tokens.skip();
         read(self)
+    }
+
+    fn dot(&mut self) -> Parsed<Value> {
+        let kind = self.tokens.take("a kind of dot", |name| DotKind::ALL.into_iter().find(|own| own.name() == name))?;
+        self.inputs().map(|[sum, first, second]| Value::Dot(kind, sum, [first, second]))
     }
 
     fn formula(&mut self) -> Parsed<Value> {

@@ -235,6 +235,7 @@ impl Printer<'_> {
             Value::Not(_) => format!("not ({inputs})"),
             Value::Any(_) => format!("any ({inputs})"),
             Value::Blend(..) => format!("blend ({inputs})"),
+            Value::Dot(kind, ..) => format!("dot {} ({inputs})", kind.name()),
         }
     }
 

@@ -108,6 +108,7 @@ impl Value {
             &Value::Same(input) | &Value::Fill(input) | &Value::Not(input) | &Value::Any(input) => vec![input],
             &Value::Both(first, second) | &Value::Either(first, second) => vec![first, second],
             &Value::Blend(mask, [on, off]) => vec![mask, on, off],
+            &Value::Dot(_, sum, [first, second]) => vec![sum, first, second],
             Value::Invariant(_) | Value::Zero | Value::Undefined | Value::Test(_) => Vec::new(),
         }
     }

@@ -24,6 +24,10 @@ impl Ty {
     pub const BOOL: Ty = Ty { kind: TypeKind::Int(1), bytes: 1, id: 0 };
     pub const INDEX: Ty = Ty { kind: TypeKind::Int(64), bytes: 8, id: 0 };
 
+    pub const fn int(bytes: u64) -> Ty {
+        Ty { kind: TypeKind::Int(8 * bytes as u32), bytes, id: 0 }
+    }
+
     /// Whether it is a kind of number that vectors hold.
     pub fn is_number(self) -> bool {
         matches!(self.kind, TypeKind::Float(_) | TypeKind::Int(1 | 8 | 16 | 32 | 64))

@@ -20,7 +20,7 @@ pub use poly::{Poly, gcd};
 pub use pragmas::Pragma;
 pub use scan::{Probe, Scan};
 pub use split::independent_groups;
-pub use tree::{Instances, Part, PartId, Product, Style, Tree};
+pub use tree::{Dot, Instances, Narrow, Part, PartId, Product, Style, Tree};
 
 use crate::isl::{Aff, Map, MultiAff, PwAff, Set, Space};
 

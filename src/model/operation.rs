@@ -36,6 +36,8 @@ named! {
         FEqual "oeq", FLessOrGreater "one", FLess "olt", FAtMost "ole", FGreater "ogt", FAtLeast "oge",
         FOrdered "ord", FUnordered "uno", FNotLessOrGreater "ueq", FNotEqual "une",
         FNotAtLeast "fult", FNotGreater "fule", FNotAtMost "fugt", FNotLess "fuge",
+        /// Of an integer. It repeats the source of its node.
+        Abs "abs",
         /// The C library's square root, which also sets `errno`.
         LibrarySqrt "library_sqrt",
         /// Any other instruction that has a vector form. It repeats the source of its node.
@@ -123,7 +125,7 @@ impl Opcode {
 
     /// Whether only the source instruction tells what it does.
     pub fn repeats_source(self) -> bool {
-        matches!(self, Opcode::LibrarySqrt | Opcode::Lanewise | Opcode::Other)
+        matches!(self, Opcode::Abs | Opcode::LibrarySqrt | Opcode::Lanewise | Opcode::Other)
     }
 }
 

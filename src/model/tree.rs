@@ -2,6 +2,7 @@
 
 use super::{AccessRef, NodeId, Scop, StmtId};
 use crate::isl::{Aff, Dim, Map, MultiAff, PwAff, Set};
+use crate::target::dots::DotKind;
 
 #[derive(Clone)]
 pub enum Tree {
@@ -71,6 +72,8 @@ pub struct Product {
     /// The values that are packed: they do not vary with the column, or with the row.
     pub left: Vec<NodeId>,
     pub right: Vec<NodeId>,
+    /// If it is given, a word of several terms takes the place of each of those values.
+    pub dot: Option<Dot>,
     /// The register tile is `tile_rows` by `tile_vectors` vectors of `lanes`.
     pub lanes: u32,
     pub tile_rows: u32,
@@ -80,6 +83,24 @@ pub struct Product {
     pub block_columns: u32,
     pub block_sums: u32,
     pub threads: bool,
+}
+
+/// An update that adds, in 32 bits, the product of two narrow integers or their distance.
+#[derive(Clone, Copy)]
+pub struct Dot {
+    pub kind: DotKind,
+    /// The left one and the right one.
+    pub operands: [Narrow; 2],
+}
+
+/// A value of 8 or 16 bits, extended to 32, plus or minus a zero point.
+#[derive(Clone, Copy)]
+pub struct Narrow {
+    pub value: NodeId,
+    pub is_signed: bool,
+    /// It is the same throughout the product.
+    pub offset: Option<NodeId>,
+    pub subtracts_offset: bool,
 }
 
 impl Part {

@@ -15,6 +15,7 @@
 mod candidate;
 mod contest;
 mod cost;
+mod dot;
 mod draft;
 mod gain;
 mod gate;

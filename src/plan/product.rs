@@ -1,14 +1,16 @@
 //! Recognises, from strides alone, a band in which each result combines a value of its row with
 //! a value of its column, and sizes its tiles.
 
+use super::dot::{self, Axes};
 use super::graph::Graph;
 use super::strides::{self, Stride};
 use super::{rows, tuning};
 use crate::isl::{Aff, Dim, MultiAff, PwAff, Set};
 use crate::limits;
 use crate::llvm::TypeKind;
-use crate::model::{Access, AccessRef, Instances, Node, NodeId, Op, Part, Product, Scop, Stmt};
+use crate::model::{Access, AccessRef, Dot, Instances, Node, NodeId, Op, Part, Product, Scop, Stmt};
 use crate::target::Target;
+use crate::target::dots::DotKind;
 
 /// The product that the only part of a graph is, in all its open coordinates, if it may run as one.
 pub fn find(scop: &Scop, graph: &Graph, target: Target) -> Option<Product> {
@@ -50,14 +52,19 @@ pub fn shape(scop: &Scop, stmt: &Stmt, free: &[usize], target: Target) -> Option
     }
     let (_, column) = placed.iter().filter_map(|&dim| Some((spacing(result, dim)?, dim))).min()?;
     placed.iter().rev().filter(|&&row| row != column).find_map(|&row| {
-        let operands = Operands::of(stmt, [read, write], row, column)?;
-        let tile = RegisterTile::of(stmt, &operands, target)?;
+        let mut operands = Operands::of(stmt, [read, write], row, column)?;
+        let dot = dot::find(stmt, [read, write], &Axes { row, column, sums: &sums }, target.dots);
+        if let Some(dot) = dot {
+            [operands.left, operands.right] = dot.operands.map(|operand| vec![operand.value]);
+        }
+        let tile = RegisterTile::of(stmt, &operands, dot, target)?;
         let blocks = if target.heap { Blocks::for_caches(&tile, target) } else { Blocks::for_stack(&tile)? };
         Some(Product {
             row,
             column,
             sums: sums.clone(),
-            downward: sums.iter().copied().filter(|&sum| rows::runs_down(stmt, sum)).collect(),
+            downward: sums.iter().copied().filter(|&sum| dot.is_none() && rows::runs_down(stmt, sum)).collect(),
+            dot,
             read,
             write,
             left: operands.left,
@@ -141,15 +148,27 @@ struct RegisterTile {
 
 impl RegisterTile {
     /// Registers hold the results, one row of right values, the left values and some to work in.
-    fn of(stmt: &Stmt, Operands { mixed, left, right }: &Operands, target: Target) -> Option<RegisterTile> {
+    fn of(
+        stmt: &Stmt,
+        Operands { mixed, left, right }: &Operands,
+        dot: Option<Dot>,
+        target: Target,
+    ) -> Option<RegisterTile> {
         let bytes = |id: &NodeId| stmt.body[*id].ty.bytes;
-        let lanes = target.vector_bytes / mixed.iter().chain(right).map(bytes).max()?;
-        let is_wide = target.registers >= tuning::MANY_REGISTERS && right.len() <= 2;
+        let widest = mixed.iter().chain(right).map(bytes).max()?;
+        let lanes = target.vector_bytes / widest;
+        let packed_bytes = |id: &NodeId| dot.map_or(bytes(id), |dot| dot.kind.word_bytes());
+        let right_registers: u64 = right.iter().map(|id| packed_bytes(id).div_ceil(widest)).sum();
+        let is_wide = target.registers >= tuning::MANY_REGISTERS && right_registers <= 2;
         let vectors = if is_wide { tuning::WIDE_TILE_VECTORS } else { tuning::NARROW_TILE_VECTORS };
-        let spare = tuning::SPARE_REGISTER_NODES.iter().filter(|&&nodes| mixed.len() > nodes).count();
-        let for_results = target.registers.checked_sub(vectors * right.len() as u64 + (left.len() + spare) as u64)?;
+        let spare = match dot.map(|dot| dot.kind) {
+            // These add in an instruction of their own.
+            Some(DotKind::Pairs | DotKind::Distances) => 2,
+            _ => tuning::SPARE_REGISTER_NODES.iter().filter(|&&nodes| mixed.len() > nodes).count(),
+        };
+        let for_results = target.registers.checked_sub(vectors * right_registers + (left.len() + spare) as u64)?;
         let rows = (for_results / vectors).min(tuning::MOST_TILE_ROWS) / 2 * 2;
-        let [left_bytes, right_bytes] = [left, right].map(|side| side.iter().map(bytes).sum::<u64>().max(1));
+        let [left_bytes, right_bytes] = [left, right].map(|side| side.iter().map(packed_bytes).sum::<u64>().max(1));
         (lanes >= 2 && rows >= 2).then_some(RegisterTile { rows, vectors, lanes, left_bytes, right_bytes })
     }
 
@@ -180,7 +199,9 @@ impl Blocks {
     fn for_stack(tile: &RegisterTile) -> Option<Blocks> {
         let padding = 2 * tuning::MOST_PACKED_VALUES as u64 * tuning::CACHE_LINE_BYTES;
         let room = limits::STACK_BYTES - tuning::STACK_BUFFER_BYTES - padding;
-        let terms_with = |rows: u64| room / (rows * tile.left_bytes + tile.columns() * tile.right_bytes);
+        // The room of one term is kept for the corrections of a dot.
+        let terms_with =
+            |rows: u64| (room / (rows * tile.left_bytes + tile.columns() * tile.right_bytes)).saturating_sub(1);
         let mut rows = tile.rows;
         while rows < tuning::STACK_ROWS_PER_TERM * terms_with(rows) {
             rows += tile.rows;

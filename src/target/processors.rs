@@ -107,7 +107,7 @@ pub fn check_names(names: &[String]) -> Result<(), String> {
 }
 
 /// What the function is built with.
-fn features_of(function: Function) -> HashSet<String> {
+pub(super) fn features_of(function: Function) -> HashSet<String> {
     let processor = function.string_attribute("target-cpu").unwrap_or_default();
     let mut features: HashSet<String> = x86_features(&processor).into_iter().collect();
     for entry in function.string_attribute("target-features").unwrap_or_default().split(',') {

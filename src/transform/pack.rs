@@ -24,6 +24,7 @@ mod tests {
             column: 1,
             sums: vec![2],
             downward: Vec::new(),
+            dot: None,
             read: NodeId(0),
             write: NodeId(4),
             left: vec![NodeId(1)],

@@ -1,6 +1,7 @@
 //! Runs a lowered program, at any stage, beside what the model did at the same sizes.
 
 use super::index::Indices;
+use super::integers;
 use super::memory::{ByHash, Location, Trace};
 use super::values::{Kind, Symbol, has_effect, mix};
 use super::{Fuel, Stop};
@@ -8,7 +9,7 @@ use crate::loops::{
     Access, Block, Cell, Columns, Definition, Exit, Expr, Group, Loop, Memory, Pattern, Place, Program, Reg,
 };
 use crate::loops::{Scope, SlotId, Step, Store, Team, Type, Value};
-use crate::model::{ArrayId, ArrayKind, Operation, Scop};
+use crate::model::{ArrayId, ArrayKind, Operation, Scop, Ty};
 
 /// How many threads a team is taken to have.
 const THREADS: i64 = 3;
@@ -32,6 +33,8 @@ struct Machine<'a> {
     indices: Indices<'a>,
     fuel: &'a mut Fuel,
     regs: Vec<Lanes>,
+    /// By register, the type of one lane.
+    types: Vec<Ty>,
     slots: Vec<Lanes>,
     /// What has been written to arrays and buffers, and to the work room by offset.
     cells: ByHash<Symbol>,
@@ -54,6 +57,7 @@ pub fn run(scop: &Scop, program: &Program, params: &[i64], expected: &Trace, fue
         indices: Indices::new(params),
         fuel,
         regs: vec![Lanes::new(); program.names.regs],
+        types: vec![Ty::BOOL; program.names.regs],
         slots: program.names.slots.iter().map(start).collect(),
         cells: ByHash::default(),
         work: ByHash::default(),
@@ -192,6 +196,7 @@ impl Machine<'_> {
             lanes.push(self.value_in_lane(definition, lane)?);
         }
         self.regs[definition.result.0] = lanes;
+        self.types[definition.result.0] = definition.ty.element;
         Ok(())
     }
 
@@ -241,13 +246,18 @@ impl Machine<'_> {
                 Symbol::flag(lanes.try_fold(false, |any, lane| Ok(any | self.is_on(Some(mask), lane)?))?)
             }
             &Value::Blend(mask, [on, off]) => self.read(if self.is_on(Some(mask), lane)? { on } else { off }, lane),
+            &Value::Dot(kind, sum, words) => {
+                let words = words.map(|word| self.read(word, lane));
+                integers::dot(kind, self.read(sum, lane), words).unwrap_or(Symbol::Undefined)
+            }
         })
     }
 
     fn compute(&self, definition: &Definition, operation: Operation, inputs: &[Reg], lane: usize) -> Ran<Symbol> {
-        let (element, inputs): (_, Lanes) =
-            (definition.ty.element, inputs.iter().map(|&own| self.read(own, lane)).collect());
-        let result = Symbol::result(operation, element, definition.source, &inputs);
+        let element = definition.ty.element;
+        let from = inputs.first().map_or(element, |input| self.types[input.0]);
+        let inputs: Lanes = inputs.iter().map(|&own| self.read(own, lane)).collect();
+        let result = Symbol::result(operation, [from, element], definition.source, &inputs);
         let is_defused = operation.opcode.is_integer_division() && inputs[1] == Symbol::formula(1, element, None);
         if has_effect(operation)
             && !is_defused
@@ -272,7 +282,7 @@ impl Machine<'_> {
         }
         match self.target(&access.place, ty, lane)? {
             Target::Work(offset) => Ok(*self.work.get(&mix(offset, 0)).unwrap_or(&Symbol::Undefined)),
-            Target::Cells(first, cells) => first.read(cells, |location| {
+            Target::Cells(first, cells) => first.read(self.scop, cells, |location| {
                 let key = location.key();
                 let is_memory = self.scop.arrays[location.array].is_memory();
                 if is_memory && !self.expected.cells.contains_key(&key) {

@@ -1,5 +1,6 @@
 //! The cells that a run has touched.
 
+use super::integers;
 use super::values::{Kind, Symbol, hash, mix};
 use crate::model::{ArrayId, Scop};
 use std::collections::{HashMap, HashSet};
@@ -71,12 +72,19 @@ impl Location {
     }
 
     /// Reads a value that takes up some neighbouring cells, one cell at a time.
-    pub fn read<E>(&self, cells: u64, mut read: impl FnMut(&Location) -> Result<Symbol, E>) -> Result<Symbol, E> {
+    pub fn read<E>(
+        &self,
+        scop: &Scop,
+        cells: u64,
+        mut read: impl FnMut(&Location) -> Result<Symbol, E>,
+    ) -> Result<Symbol, E> {
         if cells == 1 {
             return read(self);
         }
         let pieces = (0..cells).map(|cell| read(&self.further(cell))).collect::<Result<Vec<_>, E>>()?;
-        Ok(Symbol::derived(Kind::Pieces, 0, &pieces))
+        let bytes = scop.arrays[self.array].element.bytes;
+        let number = if cells * bytes <= 8 { integers::joined(&pieces, bytes) } else { None };
+        Ok(number.unwrap_or_else(|| Symbol::derived(Kind::Pieces, 0, &pieces)))
     }
 
     pub fn write<E>(

@@ -9,6 +9,7 @@
 //! This covers simplification, scheduling and every lowering pass at once, but only at the [`sizes`] tried.
 
 mod index;
+mod integers;
 mod lowered;
 mod memory;
 mod sizes;

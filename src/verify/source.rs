@@ -90,7 +90,7 @@ impl Machine<'_> {
         Ok(match &node.op {
             Op::Read(access) => {
                 let (location, cells) = self.locate(run, id, access, &inputs);
-                location.read(cells, |cell| Ok(self.trace.touch(cell).value))?
+                location.read(self.scop, cells, |cell| Ok(self.trace.touch(cell).value))?
             }
             Op::Write(access) => {
                 let (location, cells) = self.locate(run, id, access, &inputs);
@@ -112,7 +112,8 @@ impl Machine<'_> {
             }
             Op::Fill => Symbol::derived(Kind::Fill, node.ty.bytes, &inputs),
             &Op::Compute(operation) => {
-                let result = Symbol::result(operation, node.ty, node.source, &inputs);
+                let from = node.inputs.first().map_or(node.ty, |&input| self.scop.stmts[run.stmt].body[input].ty);
+                let result = Symbol::result(operation, [from, node.ty], node.source, &inputs);
                 self.trace.effects.extend(result.hash().filter(|_| has_effect(operation)));
                 result
             }

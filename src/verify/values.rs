@@ -1,6 +1,8 @@
 //! Symbolic values. Each is a hash of the expression that it stands for, so two are equal if they were
-//! computed in the same way, up to the order of the terms of a reduction.
+//! computed in the same way, up to the order of the terms of a reduction. Sums and products of
+//! [`integers`] are worked out on those hashes, so they are equal in any form.
 
+use super::integers;
 use crate::llvm::TypeKind;
 use crate::model::{Flag, InvariantId, Opcode, Operation, Ty, ValueId};
 
@@ -18,7 +20,6 @@ pub enum Symbol {
 pub enum Kind {
     Cell,
     Invariant,
-    Number,
     Pointer,
     Fill,
     Result,
@@ -64,7 +65,7 @@ impl Symbol {
         let number = (number as u64) << unused_bits;
         match pointer {
             Some(pointer) => Symbol::derived(Kind::Pointer, number, &[pointer]),
-            None => Symbol::Plain(hash(Kind::Number, [number])),
+            None => Symbol::Plain(number >> unused_bits),
         }
     }
 
@@ -87,7 +88,11 @@ impl Symbol {
         all.map_or(Symbol::Undefined, Symbol::Plain)
     }
 
-    pub fn result(operation: Operation, ty: Ty, source: Option<ValueId>, inputs: &[Symbol]) -> Symbol {
+    /// The types are those of the first input and of the result.
+    pub fn result(operation: Operation, [from, ty]: [Ty; 2], source: Option<ValueId>, inputs: &[Symbol]) -> Symbol {
+        if let Some(number) = integers::result(operation.opcode, [from, ty], inputs) {
+            return number;
+        }
         let opcode = if operation.opcode == Opcode::LibrarySqrt { Opcode::Sqrt } else { operation.opcode };
         let source = source.filter(|_| opcode.repeats_source()).map_or(0, |source| source.0 as u64);
         let detail = mix(mix(opcode as u64, ty.bytes), source);

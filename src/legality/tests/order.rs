@@ -208,6 +208,7 @@ fn product(result: &str, left: &str, right: &str, order: &str) -> Verdict {
         column: 1,
         sums: vec![2],
         downward: Vec::new(),
+        dot: None,
         read: NodeId(0),
         write: NodeId(4),
         left: vec![NodeId(1)],

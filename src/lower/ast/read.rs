@@ -4,7 +4,7 @@ use super::exprs::var_names;
 use super::{Ast, Loop, Run, schedule};
 use crate::isl::{AstExpr, AstNode, AstOp, ExprView, NodeView, PwAff};
 use crate::loops::{Expr, Term, Var};
-use crate::model::{Node, Op, Part, Scop, Style, Tree, small_context};
+use crate::model::{Access, ArrayKind, Node, Op, Part, Scop, Style, Tree, small_context};
 
 pub(super) struct Reader<'a> {
     pub scop: &'a Scop,
@@ -20,8 +20,21 @@ pub fn loops_of(scop: &Scop, tree: &Tree) -> Ast {
     let mut nodes = Vec::new();
     let schedule = schedule::numbered(scop, tree, &mut nodes);
     let Some(depth) = tree.parts().iter().map(|part| part.rows.len()).max() else { return Ast::Block(Vec::new()) };
-    let root = schedule.syntax_tree(&small_context(&scop.valid_context()), &var_names(depth + scop.depth()));
+    let (context, names) = (small_context(&scop.valid_context()), var_names(depth + scop.depth()));
+    let root = schedule.syntax_tree(&context, &names, has_private_room(scop, tree, 0));
     Reader { scop, nodes, around: Vec::new(), magnitudes: vec![0.0; depth + 2 * scop.depth()] }.read(&root)
+}
+
+/// Whether iterations that run together each have their own copy of a buffer. isl must then not move
+/// a part of an iteration out of its loop, where that copy is out of reach.
+fn has_private_room(scop: &Scop, tree: &Tree, depth: usize) -> bool {
+    let Tree::Loop(style, body) = tree else {
+        return tree.children().iter().any(|child| has_private_room(scop, child, depth));
+    };
+    let is_private = |access: &Access| matches!(&scop.arrays[access.array].kind, ArrayKind::Buffer { folded } if folded.contains(&Some(depth)));
+    let uses_one = |part: &&Part| scop.stmts[part.stmt].accesses().any(|(_, access)| is_private(access));
+    ((style.is_jammed() || style.threads) && body.parts().iter().any(uses_one))
+        || has_private_room(scop, body, depth + 1)
 }
 
 impl Reader<'_> {

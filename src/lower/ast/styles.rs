@@ -2,7 +2,7 @@
 //! out every style that is left.
 
 use super::{Ast, Loop, Run};
-use crate::model::{ArrayId, ArrayKind, Scop, StmtId};
+use crate::model::{ArrayKind, Scop};
 
 /// What the loops around a node do.
 #[derive(Clone, Copy, Default)]
@@ -13,32 +13,7 @@ struct Around {
 }
 
 pub fn settle(scop: &Scop, ast: &mut Ast) {
-    let leaves: Vec<(usize, StmtId)> = ast.runs().map(|run| (run.node, run.stmt)).collect();
-    unite_split_iterations(scop, ast, &leaves);
     settle_within(scop, ast, Around::default());
-}
-
-/// isl may move a leaf that runs in the first or last iteration alone out of its loop. If it hands a value
-/// over in the slot of that iteration, the iterations must run one at a time, and so share the slot.
-/// A loop that is cut on request lacks leaves too, but there each piece has whole iterations.
-fn unite_split_iterations(scop: &Scop, ast: &mut Ast, leaves: &[(usize, StmtId)]) {
-    if let Ast::For(own) = ast
-        && (own.style.is_jammed() || own.style.threads)
-        && !own.style.separate
-    {
-        let inside: Vec<ArrayId> = own.body.runs().flat_map(|run| slots_of(scop, run.stmt, own.depth)).collect();
-        let outside = leaves.iter().filter(|(node, _)| own.body.runs().all(|run| run.node != *node));
-        if outside.flat_map(|&(_, stmt)| slots_of(scop, stmt, own.depth)).any(|slot| inside.contains(&slot)) {
-            (own.style.lanes, own.style.copies, own.style.threads) = (None, None, false);
-        }
-    }
-    ast.children_mut().iter_mut().for_each(|child| unite_split_iterations(scop, child, leaves));
-}
-
-/// The buffers of a statement that are folded into the loop at `depth`.
-fn slots_of(scop: &Scop, stmt: StmtId, depth: usize) -> Vec<ArrayId> {
-    let is_slot = |array: &ArrayId| matches!(&scop.arrays[*array].kind, ArrayKind::Buffer { folded } if folded.contains(&Some(depth)));
-    scop.stmts[stmt].accesses().map(|(_, access)| access.array).filter(is_slot).collect()
 }
 
 fn settle_within(scop: &Scop, ast: &mut Ast, mut around: Around) {

@@ -141,6 +141,7 @@ fn a_product_has_edges_on_every_side() {
                 column: 1,
                 sums: vec![2],
                 downward: Vec::new(),
+                dot: None,
                 read: NodeId(0),
                 write: NodeId(4),
                 left: vec![NodeId(1)],
