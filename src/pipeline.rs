@@ -6,6 +6,7 @@ mod budget;
 mod diagnosis;
 mod explanation;
 mod objections;
+mod readings;
 mod selection;
 mod stage;
 mod variants;
@@ -65,8 +66,14 @@ pub fn scalars_for(options: &Options) -> Scalars {
     if options.optimize && options.import_jscop.is_none() { Scalars::ByVariable } else { Scalars::ByValue }
 }
 
-/// From the IR of a region to its new loops. The IR stays as it is.
-fn plan_region(search: &Search, shape: &Shape, target: Target, options: &Options) -> Result<Planned, Rejection> {
+/// From the IR of a region to its new loops, by up to so many plans. The IR stays as it is.
+fn plan_region(
+    search: &Search,
+    shape: &Shape,
+    target: Target,
+    options: &Options,
+    plans: usize,
+) -> Result<Planned, Rejection> {
     let (original, links) = stage(options, "extract", || extract(search, shape, scalars_for(options)))?;
     let region = Region { search, shape, original: &original, links: Rc::new(links), target, options };
     if let Some(directory) = &options.import_jscop {
@@ -79,27 +86,28 @@ fn plan_region(search: &Search, shape: &Shape, target: Target, options: &Options
         check_values(&original, &scop, &schedule, options)?;
         region.with_order(scop, &schedule, schedule.summary())
     };
-    let mut orders = orders(&original, target, options)?.into_iter();
+    let mut orders = orders(&original, target, options)?.into_iter().take(plans);
     let mut planned = checked_and_lowered(orders.next().expect("a region is declined or has a plan"))?;
     for order in orders {
-        // The first plan can do without the second.
-        match contain(|| checked_and_lowered(order)) {
-            Ok(second) => planned.append(second),
-            Err(bug @ Decline::Bug(_)) => return Err(bug.into()),
-            Err(_) => break,
-        }
+        planned.try_to_append(|| Ok(checked_and_lowered(order)?))?;
     }
     Ok(planned)
 }
 
 impl Planned {
-    /// The other runs where this one's check fails.
-    fn append(&mut self, other: Planned) {
+    /// Adds code that runs where this one's check fails. It can do without that, so only a bug is an error.
+    fn try_to_append(&mut self, plan: impl FnOnce() -> Result<Planned, Rejection>) -> Result<(), Rejection> {
+        let other = match contain(plan) {
+            Ok(other) => other,
+            Err(bug @ Rejection { decline: Decline::Bug(_), .. }) => return Err(bug),
+            Err(_) => return Ok(()),
+        };
         for diagnosis in self.plans.iter_mut().filter_map(|plan| plan.diagnosis.as_mut()) {
             diagnosis.has_the_last_word = false;
         }
         self.plans.extend(other.plans);
         self.summary += &format!("; or else {}", other.summary);
+        Ok(())
     }
 }
 

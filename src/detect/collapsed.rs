@@ -74,13 +74,9 @@ impl Symbols<'_> {
         if !self.second_reading.is_useful || self.second_reading.is_on {
             return None;
         }
-        self.switch_readings();
-        let known = self.symbolic(value);
-        self.switch_readings();
-
-        let mut known = known.filter(|known| !matches!(known.base, Some(Base::Row(..))))?;
+        let mut known = self.read_again(value).filter(|known| matches!(known.base, None | Some(Base::Invariant(_))))?;
         self.equate_reloads(&mut known);
-        if !self.quotients_in(&known.sum).is_empty() {
+        if !self.is_of_first_reading(&known.sum) {
             return None;
         }
         for need in std::mem::take(&mut known.needs) {
@@ -89,6 +85,23 @@ impl Symbols<'_> {
             }
         }
         Some(known)
+    }
+
+    pub(super) fn is_second_reading(&self) -> bool {
+        self.second_reading.is_on
+    }
+
+    pub(super) fn read_again(&mut self, value: Value) -> Option<Symbolic> {
+        self.switch_readings();
+        let known = self.symbolic(value);
+        self.switch_readings();
+        known
+    }
+
+    /// Whether it has none of the atoms that only the second reading has.
+    pub(super) fn is_of_first_reading(&self, sum: &Sum) -> bool {
+        let is_foreign = |atom: &Atom| matches!(*atom, Atom::Piece(piece) if matches!(self.pieces[piece], Piece::Quotient(..) | Piece::Entry(_)));
+        !self.atoms_in(sum).iter().any(is_foreign)
     }
 
     fn switch_readings(&mut self) {
@@ -117,7 +130,7 @@ impl Symbols<'_> {
         for quotient in &quotients {
             sums = sums.iter().map(|sum| quotient.corners(sum)).collect::<Option<Vec<_>>>()?.concat();
         }
-        sums.iter().all(|sum| is_multilinear(sum) && self.quotients_in(sum).is_empty()).then_some(sums)
+        sums.iter().all(|sum| is_multilinear(sum) && self.is_of_first_reading(sum)).then_some(sums)
     }
 
     /// OpenMP loads the extents for the divisors before it calls its runtime, and the body loads them

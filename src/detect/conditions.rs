@@ -152,6 +152,12 @@ impl Symbols<'_> {
     }
 
     fn equal(&mut self, a: Value, b: Value, needs: &mut Vec<Need>) -> Option<Condition> {
+        // LLVM writes `x == 0 && y == 0` so.
+        if a.is(Opcode::LLVMOr) && b.is_null() && self.takes_all_forms && self.symbolic(a).is_none() {
+            let parts = [0, 1].map(|operand| a.operand(operand));
+            let is_plain = parts.iter().all(|part| !part.is(Opcode::LLVMOr));
+            return is_plain.then(|| parts.into_iter().map(|part| self.equal(part, b, needs)).collect::<Option<_>>())?.map(Condition::All);
+        }
         let (mut left, mut right) = (self.symbolic(a)?, self.symbolic(b)?);
         if left.base != right.base {
             (left, right) = (self.flatten(&left)?, self.flatten(&right)?);

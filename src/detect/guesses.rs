@@ -36,8 +36,12 @@ pub(super) enum Guess {
     Steady(Value),
     /// This flag, which finds a NaN in a complex product, is false since these four factors are finite.
     FiniteProduct(Value, [Value; 4]),
-    /// This stride is the constant that makes neighbours adjacent.
+    /// This stride is this constant, which as a rule makes neighbours adjacent.
     UnitStride(Value, i128),
+    /// The quotient in this division or remainder is from 0 up to so much.
+    Wraps(Value, i128),
+    /// This address is in a row that a table of indices leads to. That is no guess, but is found like one.
+    Table(Value),
 }
 
 /// The value that a flag has if what it compares with zero is not zero.
@@ -258,7 +262,7 @@ impl Symbols<'_> {
                 (factors.into_iter().map(is_finite).collect::<Option<Vec<_>>>()?, false)
             }
             Guess::NoZero(_, holds) => (vec![(self.probe(flag, home)?, holds)], holds),
-            Guess::RowLength(_) | Guess::Steady(_) | Guess::UnitStride(..) => return None,
+            _ => return None,
         };
         for (probe, value) in probes {
             let scanned = self.scanned(flag, probe)?;
@@ -281,6 +285,7 @@ impl Guess {
         match self {
             Self::RowLength(value) | Self::Steady(value) | Self::NoZero(value, _) => value,
             Self::FiniteProduct(value, _) | Self::UnitStride(value, _) => value,
+            Self::Wraps(value, _) | Self::Table(value) => value,
         }
     }
 }

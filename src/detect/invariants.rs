@@ -6,6 +6,7 @@ use super::guesses::Guess;
 use super::instructions::{Role, role};
 use super::shape::Shape;
 use super::symbolic::{Base, Piece, Sum, Symbolic};
+use super::windows::Strided;
 use crate::limits;
 use crate::llvm::{Host, Opcode, Type, Value};
 use crate::model::{Invariant, InvariantId, ParamId, ParamValue, Probe, ValueId};
@@ -52,8 +53,11 @@ pub struct Symbols<'a> {
     pub(super) claimed: &'a [bool],
     /// Whether arrays behind Fortran's descriptors are assumed to have unit stride.
     pub(super) has_descriptors: bool,
-    pub(super) takes_all_forms: bool,
+    pub takes_all_forms: bool,
     pub(super) guesses: Vec<Guess>,
+    /// The operands of minima and maxima that were not affine.
+    pub(super) clamped: Vec<Sum>,
+    pub(super) strided: Option<Strided>,
     pub values: Vec<Value>,
     pub invariants: Vec<Invariant>,
     pub params: Vec<ParamValue>,
@@ -91,6 +95,8 @@ impl<'a> Symbols<'a> {
             has_descriptors: false,
             takes_all_forms: false,
             guesses: Vec::new(),
+            clamped: Vec::new(),
+            strided: None,
             values: Vec::new(),
             invariants: Vec::new(),
             params: Vec::new(),

@@ -70,7 +70,7 @@ impl Symbols<'_> {
     pub(super) fn merge(&mut self, incoming: &[(Value, BlockId)], block: BlockId) -> Option<Symbolic> {
         let edges = incoming.iter().map(|&(value, from)| Some((self.symbolic(value)?, from)));
         let mut edges: Vec<(Symbolic, BlockId)> = edges.collect::<Option<_>>()?;
-        if edges.iter().any(|(own, _)| matches!(own.base, Some(Base::Row(..)))) {
+        if edges.iter().any(|(own, _)| matches!(own.base, Some(Base::Row(..) | Base::Indexed(..)))) {
             for (&(value, _), (own, _)) in incoming.iter().zip(&mut edges) {
                 if value.is(Opcode::LLVMLoad) && self.home(value).is_some() {
                     *own = self.row(value, own.bits)?;

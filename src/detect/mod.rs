@@ -21,8 +21,10 @@ pub mod region;
 pub mod shape;
 mod steps;
 pub mod symbolic;
+mod tables;
 pub mod turns;
 mod views;
+pub mod windows;
 
 use crate::decline::{Decline, Obstacle, contain};
 use crate::limits;
@@ -32,6 +34,7 @@ use cfg::{BlockId, Cfg, LoopId};
 use region::Region;
 use shape::{Shape, shapes_from};
 use std::rc::Rc;
+use windows::Reading;
 
 #[derive(Clone)]
 pub struct Rejection {
@@ -61,6 +64,7 @@ pub struct Search<'a> {
     pub options: &'a Options,
     /// Unless set, only the forms of the first release are modelled, as its JSCoP files expect.
     pub takes_all_forms: bool,
+    reading: Reading,
     /// By block: whether it is in a region that has been taken.
     claimed: Vec<bool>,
     pub taken: Vec<Shape>,
@@ -73,7 +77,13 @@ pub type Attempt<'a> = dyn FnMut(&Search, &Shape) -> Result<(), Rejection> + 'a;
 impl<'a> Search<'a> {
     pub fn new(host: Host, cfg: &'a Cfg, options: &'a Options) -> Self {
         let claimed = vec![false; cfg.blocks.len()];
-        Search { host, cfg, options, takes_all_forms: true, claimed, taken: Vec::new(), rejected: Vec::new() }
+        let (taken, rejected) = (Vec::new(), Vec::new());
+        Search { host, cfg, options, takes_all_forms: true, reading: Reading::FIRST, claimed, taken, rejected }
+    }
+
+    /// To model one region again.
+    pub fn with_reading(&self, reading: Reading) -> Search<'a> {
+        Search { reading, claimed: self.claimed.clone(), taken: Vec::new(), rejected: Vec::new(), ..*self }
     }
 
     pub fn run(&mut self, attempt: &mut Attempt) {

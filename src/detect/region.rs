@@ -7,6 +7,7 @@ use super::instructions::{Role, role};
 use super::invariants::Symbols;
 use super::shape::{Shape, shapes_from};
 use super::symbolic::{Atom, Base, Symbolic, is_affine, is_multilinear};
+use super::windows::Strided;
 use super::{Rejection, Search};
 use crate::decline::{Decline, Obstacle};
 use crate::limits;
@@ -103,7 +104,7 @@ impl<'a> Region<'a> {
         check_edges(cfg, shape)?;
         let errors = error_blocks(search, shape)?;
         check_stack_marks(search, shape)?;
-        let (mut uncounted, mut guesses) = (BTreeSet::new(), Vec::new());
+        let (mut uncounted, mut guesses, mut strided) = (BTreeSet::new(), Vec::new(), None);
         loop {
             let mut symbols = Symbols::new(search.host, cfg, shape, &search.claimed);
             (symbols.errors, symbols.uncounted) = (errors.clone(), uncounted.clone());
@@ -111,6 +112,12 @@ impl<'a> Region<'a> {
                 options.fortran_arrays.unwrap_or_else(|| search.host.function.was_compiled_by("flang"));
             symbols.pinned = options.hoist_loads.then(|| pinned.to_vec());
             (symbols.takes_all_forms, symbols.guesses) = (search.takes_all_forms, guesses.clone());
+            symbols.strided = strided;
+            let about_windows = symbols.guesses_about_windows(search.reading);
+            strided = symbols.strided;
+            if extend(&mut guesses, about_windows) {
+                continue;
+            }
             let mut region = Region { symbols, opaque: Vec::new() };
             if extend(&mut guesses, region.guesses_about_branches()) {
                 continue;
@@ -122,11 +129,18 @@ impl<'a> Region<'a> {
                 uncounted.extend(found);
                 continue;
             }
+            if extend(&mut guesses, region.guesses_about_tables()) {
+                continue;
+            }
             region.check_accesses(search)?;
             if !extend(&mut guesses, region.symbols.guesses_about_strides()) {
                 return Ok(region);
             }
         }
+    }
+
+    pub fn strided(&self) -> Option<Strided> {
+        self.symbols.strided
     }
 
     pub fn unit_of(&self, block: BlockId) -> Option<&Shape> {

@@ -8,9 +8,10 @@ use super::conditions::Condition;
 use super::descriptors;
 use super::invariants::{Symbols, intern};
 use super::needs::{Cause, Need};
+use super::tables::Entry;
 use crate::limits;
 use crate::llvm::{Opcode, TypeKind, Value};
-use crate::model::{InvariantId, ParamId, ParamValue, Poly};
+use crate::model::{Indexing, InvariantId, ParamId, ParamValue, Poly};
 use std::collections::BTreeMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -33,6 +34,8 @@ pub enum Piece {
     Select(Condition, Sum, Sum),
     /// By a sum of parameters. It is not affine, and never leaves [`collapsed`](super::collapsed).
     Quotient(Sum, Sum),
+    /// Nor does this leave [`tables`](super::tables).
+    Entry(Entry),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -40,6 +43,8 @@ pub enum Base {
     Invariant(InvariantId),
     /// The pointer that is stored at so many bytes from a table.
     Row(InvariantId, Sum),
+    /// The same, where the table holds indices.
+    Indexed(Indexing, InvariantId, Sum),
     /// Of these, the one whose place is the sum modulo their number. They are alike but for their invariants.
     Turn(Vec<Base>, Sum),
 }
@@ -49,7 +54,7 @@ impl Base {
     pub fn sums(&self) -> Vec<&Sum> {
         match self {
             Base::Invariant(_) => Vec::new(),
-            Base::Row(_, at) => vec![at],
+            Base::Row(_, at) | Base::Indexed(_, _, at) => vec![at],
             Base::Turn(members, count) => [vec![count], members[0].sums()].concat(),
         }
     }
@@ -58,6 +63,7 @@ impl Base {
         match self {
             Base::Invariant(_) => self.clone(),
             Base::Row(table, at) => Base::Row(*table, change(at)),
+            Base::Indexed(indexing, table, at) => Base::Indexed(indexing.clone(), *table, change(at)),
             Base::Turn(members, count) => {
                 Base::Turn(members.iter().map(|member| member.map_sums(change)).collect(), change(count))
             }
@@ -68,7 +74,7 @@ impl Base {
     fn row(&self, at: &Sum) -> Option<Base> {
         match self {
             &Base::Invariant(table) => Some(Base::Row(table, at.clone())),
-            Base::Row(..) => None,
+            Base::Row(..) | Base::Indexed(..) => None,
             Base::Turn(tables, count) => {
                 Some(Base::Turn(tables.iter().map(|table| table.row(at)).collect::<Option<_>>()?, count.clone()))
             }
@@ -204,7 +210,7 @@ impl Symbols<'_> {
         let is_claimed = self.cfg.block_of(value).is_some_and(|block| self.claimed[block.0]);
         let opened = (self.depth <= limits::EXPRESSION_DEPTH && !is_claimed).then(|| self.open(value, bits)).flatten();
         let found = opened.or_else(|| self.guessed_length(value, bits)).or_else(|| self.opaque(value, bits));
-        let found = found.or_else(|| self.rejoined(value));
+        let found = found.or_else(|| self.guessed_row(value)).or_else(|| self.rejoined(value));
         self.depth -= 1;
         self.known_sums.insert(value, found.clone());
         found
@@ -240,7 +246,7 @@ impl Symbols<'_> {
             None => return Some(pointer.clone()),
             Some(Base::Invariant(base)) if self.origin(*base).is_null() => Sum::constant(0),
             Some(Base::Invariant(base)) => self.param_sum(ParamValue::Unsigned(*base)),
-            Some(Base::Row(..) | Base::Turn(..)) => return None,
+            Some(_) => return None,
         };
         let unsigned = pointer.sum.is_zero();
         Some(Symbolic { base: None, sum: pointer.sum.add(&base), signed: false, unsigned, ..pointer.clone() })
@@ -261,8 +267,11 @@ impl Symbols<'_> {
             Piece::Floor(sum, _) | Piece::Truncate(sum, _) => is_affine(sum),
             Piece::Min(a, b) | Piece::Max(a, b) => is_affine(a) && is_affine(b),
             Piece::Select(condition, a, b) => condition.is_affine() && is_affine(a) && is_affine(b),
-            Piece::Quotient(..) => false,
+            Piece::Quotient(..) | Piece::Entry(_) => false,
         };
+        if let (Piece::Min(a, b) | Piece::Max(a, b), false) = (&piece, is_valid || self.is_second_reading()) {
+            self.clamped.extend([a.clone(), b.clone()]);
+        }
         match piece {
             Piece::Floor(sum, divisor) | Piece::Truncate(sum, divisor) if sum.content() % divisor == 0 => {
                 Some(sum.scale_down(divisor))
@@ -287,7 +296,13 @@ impl Symbols<'_> {
         let opcode = value.opcode()?;
         let constant = || value.operand(1).as_int().map(i128::from);
         let (nsw, nuw) = (value.has_no_signed_wrap(), value.has_no_unsigned_wrap());
+        let special = match opcode {
+            LLVMSExt | LLVMZExt => self.entry(value.operand(0), opcode == LLVMSExt, bits),
+            LLVMLoad if value.ty().is_integer() => self.entry(value, true, bits),
+            _ => self.guessed_division(value, bits),
+        };
         match opcode {
+            _ if special.is_some() => special,
             LLVMPHI => {
                 self.home(value).and_then(|block| self.open_phi(value, block)).or_else(|| self.picked_address(value))
             }
@@ -337,7 +352,7 @@ impl Symbols<'_> {
             LLVMFreeze => self.open_freeze(value, bits),
             LLVMTrunc => {
                 let wide = self.symbolic(value.operand(0))?;
-                Symbolic { bits, ..wide.clone() }.combined(&wide, wide.sum.clone(), false, false)
+                Symbolic { bits, ..wide.clone() }.combined(&wide, wide.sum.clone(), nsw && self.takes_all_forms, false)
             }
             _ => self.open_piecewise(value, bits),
         }
@@ -496,7 +511,7 @@ impl Symbols<'_> {
             next += 1;
             let Atom::Piece(piece) = atom else { continue };
             let parts = match &self.pieces[piece] {
-                Piece::Floor(a, _) | Piece::Truncate(a, _) => vec![a],
+                Piece::Floor(a, _) | Piece::Truncate(a, _) | Piece::Entry(Entry { at: a, .. }) => vec![a],
                 Piece::Min(a, b) | Piece::Max(a, b) | Piece::Quotient(a, b) => vec![a, b],
                 Piece::Select(condition, a, b) => [condition.sums(), vec![a, b]].concat(),
             };

@@ -1,7 +1,7 @@
 //! Addresses of cells, and loads and stores of one cell or of one in each lane.
 
 use super::Emitter;
-use crate::llvm::{Predicate, Value};
+use crate::llvm::{self, Predicate, Value};
 use crate::loops::{Access, Cell, Columns, Expr, Memory, Pattern, Place, Store, Type, Var};
 use crate::model::{ArrayId, ArrayKind};
 
@@ -46,11 +46,21 @@ impl Emitter<'_> {
 
     pub(super) fn row_pointer(&mut self, array: ArrayId, row: Value) -> Value {
         let table = self.root(array);
-        self.load_row_pointer(self.row_entry(array, table, row))
+        self.load_rows(array, self.row_entry(array, table, row), 1, None)
     }
 
-    fn load_row_pointer(&self, entry: Value) -> Value {
-        self.annotate(self.b.load(self.b.function.pointer_type(), entry, 1, None), Area::RowTables)
+    /// The pointers to the rows of so many lanes. Their `entries` are one address for each, or the first of neighbours.
+    fn load_rows(&mut self, array: ArrayId, entries: Value, lanes: u32, mask: Option<Value>) -> Value {
+        let (function, scop) = (self.b.function, self.scop);
+        let in_lanes = |ty: llvm::Type| if lanes > 1 { ty.vector(lanes) } else { ty };
+        let Some(indexing) = scop.arrays[array].indexing() else {
+            return self.annotate(self.b.load(in_lanes(function.pointer_type()), entries, 1, mask), Area::RowTables);
+        };
+        let ty = in_lanes(function.int_type(8 * indexing.entry_bytes as u32));
+        let index = self.annotate(self.b.load(ty, entries, 1, mask), Area::RowTables);
+        let index = self.b.resize(index, in_lanes(self.index_type()), indexing.is_signed);
+        let base = self.invariant(indexing.base);
+        self.b.offset(base, self.b.mul(index, self.b.like(index, self.polynomial(&indexing.scale))))
     }
 
     /// Where a cell's subscripts start from, and those subscripts with the bytes that each step takes.
@@ -77,11 +87,15 @@ impl Emitter<'_> {
         }
         let (row, _) = dims.remove(0);
         if !row.uses(Var::Lane) && root.ty().is_pointer() {
-            return (self.load_row_pointer(self.row_entry(array, root, self.value(row))), dims);
+            return (self.load_rows(array, self.row_entry(array, root, self.value(row)), 1, None), dims);
         }
-        let entries = self.row_entry(array, root, self.value_in_lanes(row, lanes));
-        let rows = self.b.load(self.b.function.pointer_type().vector(lanes), entries, 1, mask);
-        (self.annotate(rows, Area::RowTables), dims)
+        let rows = &self.scop.arrays[array];
+        let is_dense = rows.indexing().is_some_and(|own| rows.strides[0].as_constant() == Some(own.entry_bytes.into()));
+        let numbers = match is_dense && row.slope(Var::Lane) == Some(1) {
+            true => self.value_in_lane(row, 0),
+            false => self.value_in_lanes(row, lanes),
+        };
+        (self.load_rows(array, self.row_entry(array, root, numbers), lanes, mask), dims)
     }
 
     /// One step for each dimension, and the constant last, so that neighbours share the rest.

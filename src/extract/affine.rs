@@ -109,7 +109,7 @@ impl Extractor<'_, '_> {
             Atom::Piece(piece) => match self.region.symbols.pieces[piece].clone() {
                 Piece::Floor(sum, divisor) => self.function(&sum, place).scale_down(divisor).floor(),
                 Piece::Truncate(sum, divisor) => self.function(&sum, place).tdiv_q(&PwAff::constant(&domain, divisor)),
-                Piece::Quotient(..) => unreachable!("detection hands on no such quotient"),
+                Piece::Quotient(..) | Piece::Entry(_) => unreachable!("detection hands on no such piece"),
                 Piece::Min(a, b) => self.function(&a, place).min(&self.function(&b, place)),
                 Piece::Max(a, b) => self.function(&a, place).max(&self.function(&b, place)),
                 Piece::Select(condition, a, b) => {

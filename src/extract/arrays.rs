@@ -61,7 +61,7 @@ fn fold_into_row(subscripts: &mut [PwAff], size: &PwAff) {
 fn table_of(base: &Base) -> Option<(Base, Sum)> {
     match base {
         Base::Invariant(_) => None,
-        Base::Row(table, at) => Some((Base::Invariant(*table), at.clone())),
+        Base::Row(table, at) | Base::Indexed(_, table, at) => Some((Base::Invariant(*table), at.clone())),
         Base::Turn(members, count) => {
             let (tables, mut entries): (Vec<_>, Vec<_>) = members.iter().map(table_of).collect::<Option<_>>()?;
             Some((Base::Turn(tables, count.clone()), entries.swap_remove(0)))
@@ -172,8 +172,9 @@ impl Extractor<'_, '_> {
         self.uses.push(Use { turn: turn.clone(), ..new(array, purpose, ty, offset, row) });
         if let Some((table, at)) = table_of(&base) {
             let table = self.array_at(&table).0;
-            self.uses
-                .push(Use { turn, ..new(table, Purpose::RowPointer, Some(function.pointer_type()), Some(at), None) });
+            let indexing = self.arrays[array].indexing();
+            let entry = indexing.map_or(function.pointer_type(), |own| function.int_type(8 * own.entry_bytes as u32));
+            self.uses.push(Use { turn, ..new(table, Purpose::RowPointer, Some(entry), Some(at), None) });
         }
     }
 
@@ -181,14 +182,17 @@ impl Extractor<'_, '_> {
     fn array_at(&mut self, base: &Base) -> (ArrayId, Option<Sum>) {
         match base {
             &Base::Invariant(base) => (self.array(ArrayKind::Memory { base }, base, None), None),
-            &Base::Row(table, ref at) => {
+            &(Base::Row(table, ref at) | Base::Indexed(_, table, ref at)) => {
                 // A fixed entry of tables that take turns has no stride of its own.
                 let stride = match at.plus(-at.coefficient(&[])).content() {
                     0 => (self.region.symbols.host.function.pointer_bits() / 8).into(),
                     stride => stride,
                 };
                 let within = at.coefficient(&[]).rem_euclid(stride);
-                let rows = self.array(ArrayKind::Rows { table, offset: within as i64 }, table, Some(stride));
+                let indexing = if let Base::Indexed(indexing, ..) = base { Some(indexing.clone()) } else { None };
+                let named_after = indexing.as_ref().map_or(table, |indexing| indexing.base);
+                let rows =
+                    self.array(ArrayKind::Rows { table, offset: within as i64, indexing }, named_after, Some(stride));
                 (rows, Some(at.plus(-within).scale_down(stride)))
             }
             Base::Turn(members, _) => {

@@ -53,6 +53,7 @@ impl Extractor<'_, '_> {
         let (body, _) = self.walk(shape.entry, shape.level, 0);
         let mut sites = Vec::new();
         self.settle(&body, shape.level, &orthant(0), &[], &mut sites);
+        self.assume_usual_padding();
         sites.iter().for_each(|site| self.rule_out_errors(site.block));
         sites
     }
@@ -102,14 +103,26 @@ impl Extractor<'_, '_> {
         let (body, mut exits) = self.walk(counted.0, Some(counted), rank);
         let repeats = exits.remove(&counted.0).unwrap_or_else(|| Set::empty(&space(rank)));
         let stops = orthant(rank).subtract(&repeats);
-        let all = tidy(orthant(rank).subtract(&stops.apply(&later_iterations(rank))));
-        let endless = orthant(rank - 1).subtract(&stops.with_rank(rank - 1)).coalesce();
+        let mut all = tidy(orthant(rank).subtract(&stops.apply(&later_iterations(rank))));
+        let mut endless = orthant(rank - 1).subtract(&stops.with_rank(rank - 1)).coalesce();
+        // `i != n` never ends for a negative `n`. As a rule a test before the region rules that out,
+        // and each loop that kept the case would double the pieces of all domains inside it.
+        if !endless.is_empty() && self.is_ruled_out(&endless.params()) {
+            all = tidy(all.subtract(&endless.with_rank(rank)));
+            endless = Set::empty(&endless.space());
+        }
         let is_only = exits.len() == 1;
         for taken in exits.values_mut() {
             *taken = if is_only { orthant(rank - 1) } else { tidy(taken.intersect(&all).with_rank(rank - 1)) };
         }
         self.iterations.insert(counted, Iterations { all, endless, body });
         exits
+    }
+
+    /// Whether the branches on the way to the region exclude these parameters.
+    fn is_ruled_out(&mut self, params: &Set) -> bool {
+        let facts = self.facts();
+        facts.iter().fold(params.clone(), |left, fact| left.intersect(fact)).is_empty()
     }
 
     /// Narrows the units of a body to the iterations of the loops `around` it.

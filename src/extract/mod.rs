@@ -9,6 +9,7 @@ mod domains;
 mod links;
 mod names;
 pub mod operations;
+mod padding;
 mod pragmas;
 mod quotients;
 mod rings;
@@ -149,6 +150,17 @@ impl<'a, 'b> Extractor<'a, 'b> {
         Ok((scop, Links { values: self.region.symbols.values, types: self.types, border }))
     }
 
+    /// What the branches on the way to the region say about the parameters that are in the model so far.
+    fn facts(&mut self) -> Vec<Set> {
+        let is_modelled = |(monomial, _): (Vec<Atom>, i128)| match monomial[..] {
+            [Atom::Param(id)] => self.modelled.contains_key(&id),
+            _ => monomial.is_empty(),
+        };
+        let mut facts = self.region.symbols.facts();
+        facts.retain(|fact| fact.sums().iter().all(|sum| sum.terms().all(is_modelled)));
+        facts.iter().map(|fact| self.set(fact, &[]).params()).collect()
+    }
+
     /// What is known of the parameters, what is assumed of them, and what is invalid.
     fn contexts(&mut self, space: &Space) -> (Set, Set, Set) {
         let bounded = |set: Set| {
@@ -159,16 +171,10 @@ impl<'a, 'b> Extractor<'a, 'b> {
         let (mut context, mut assumed, mut invalid) =
             (self.param_bounds(space), Set::universe(space), Set::empty(space));
         let mut inequations = Vec::new();
-        for fact in self.region.symbols.facts() {
-            let is_modelled = |(monomial, _): (Vec<Atom>, i128)| match monomial[..] {
-                [Atom::Param(id)] => self.modelled.contains_key(&id),
-                _ => monomial.is_empty(),
-            };
-            if fact.sums().iter().all(|sum| sum.terms().all(is_modelled)) {
-                match self.set(&fact, &[]).params() {
-                    convex if convex.disjunct_count() == 1 => context = context.intersect(&convex),
-                    other => inequations.push(other),
-                }
+        for fact in self.facts() {
+            match fact {
+                convex if convex.disjunct_count() == 1 => context = context.intersect(&convex),
+                other => inequations.push(other),
             }
         }
         let params = self

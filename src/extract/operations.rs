@@ -128,6 +128,8 @@ fn opcode(instruction: Value, intrinsic: Option<&str>) -> Opcode {
 
 fn has_flag(instruction: Value, flag: Flag) -> bool {
     match flag {
+        // On a truncation, they only serve detection.
+        Flag::NoSignedWrap | Flag::NoUnsignedWrap if instruction.is(llvm::Opcode::LLVMTrunc) => false,
         Flag::NoSignedWrap => instruction.has_no_signed_wrap(),
         Flag::NoUnsignedWrap => instruction.has_no_unsigned_wrap(),
         Flag::Exact => instruction.is_exact(),

@@ -142,6 +142,10 @@ unsigned prs_wrap_flags(Value *V) {
   unsigned Flags = 0;
   if (auto *Arithmetic = dyn_cast<OverflowingBinaryOperator>(V))
     Flags |= Arithmetic->hasNoSignedWrap() | Arithmetic->hasNoUnsignedWrap() << 1;
+#if LLVM_VERSION_MAJOR >= 19
+  if (auto *Cut = dyn_cast<TruncInst>(V))
+    Flags |= Cut->hasNoSignedWrap() | Cut->hasNoUnsignedWrap() << 1;
+#endif
   if (auto *Or = dyn_cast<PossiblyDisjointInst>(V))
     Flags |= Or->isDisjoint() << 2;
   if (auto *Extension = dyn_cast<PossiblyNonNegInst>(V))

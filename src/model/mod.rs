@@ -136,15 +136,25 @@ pub struct Array {
     pub strides: Vec<Poly<ParamId>>,
 }
 
+/// A row starts `index * scale` bytes past `base`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Indexing {
+    pub base: InvariantId,
+    pub scale: Poly<ParamId>,
+    pub entry_bytes: u64,
+    pub is_signed: bool,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ArrayKind {
     Memory {
         base: InvariantId,
     },
-    /// The first subscript, with `offset` bytes, leads from `table` to the pointer to a row.
+    /// The first subscript, with `offset` bytes, leads from `table` to the pointer to a row, or to its index.
     Rows {
         table: InvariantId,
         offset: i64,
+        indexing: Option<Indexing>,
     },
     /// Arrays of one shape that take turns behind a pointer. The first subscript picks one, and has no stride
     /// to speak of. Statements reach them only in this way, and the run-time check knows only the members.
@@ -206,6 +216,10 @@ impl Array {
     }
 
     /// Whether it is the program's own memory.
+    pub fn indexing(&self) -> Option<&Indexing> {
+        if let ArrayKind::Rows { indexing, .. } = &self.kind { indexing.as_ref() } else { None }
+    }
+
     pub fn is_memory(&self) -> bool {
         matches!(self.kind, ArrayKind::Memory { .. } | ArrayKind::Rows { .. } | ArrayKind::Ring { .. })
     }

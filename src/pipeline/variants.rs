@@ -1,6 +1,7 @@
 //! Plans a region for the function's own processor, and again for each that `cpus` adds.
 
-use super::{Planned, plan_region};
+use super::Planned;
+use super::readings::plan_readings;
 use crate::decline::{Decline, contain};
 use crate::detect::shape::Shape;
 use crate::detect::{Rejection, Search};
@@ -18,7 +19,7 @@ pub struct Variants {
 
 pub fn plan_variants(search: &Search, shape: &Shape, options: &Options) -> Result<Variants, Rejection> {
     let target = Target::of(search.host, options);
-    let plain = plan_region(search, shape, target, options);
+    let plain = plan_readings(search, shape, target, options);
     let mut variants = Vec::new();
     let mut summaries = Vec::new();
     // Another processor changes what pays, but not what can be modelled.
@@ -26,7 +27,7 @@ pub fn plan_variants(search: &Search, shape: &Shape, options: &Options) -> Resul
         for (level, target) in Target::alternatives(search.host, options) {
             // Each has a budget of its own, so that naming more processors takes nothing from any.
             isl::budget(options.isl_budget());
-            match contain(|| plan_region(search, shape, target, options)) {
+            match contain(|| plan_readings(search, shape, target, options)) {
                 Ok(Planned { plans, summary }) => {
                     variants.extend(plans.into_iter().map(|plan| Variant { level: Some(level), target, plan }));
                     summaries.push(format!("for {}: {summary}", level.name()));

@@ -55,6 +55,7 @@ pub enum Change {
     },
     Threads,
     PeeledEdges,
+    CheckedTables,
     /// Lanes on an innermost loop, which LLVM would have found too.
     Vectorized,
 }
@@ -116,6 +117,7 @@ impl fmt::Display for Change {
             Self::RowWavefront { copies } => write!(out, "ran rows as a wavefront ({copies} at a time)"),
             Self::JammedSum { copies } => write!(out, "unrolled and jammed a sum ({copies} at a time)"),
             Self::Threads => write!(out, "ran on threads"),
+            Self::CheckedTables => write!(out, "checked a table of indices"),
             Self::PeeledEdges => write!(out, "peeled the edges off vector loops"),
             Self::Vectorized => write!(out, "vectorized"),
         }

@@ -6,7 +6,7 @@ use super::tighten::tighten;
 use super::{strides, tuning};
 use crate::decline::Objection;
 use crate::isl::{Aff, Dim, PwAff, Set};
-use crate::model::{ArrayKind, Scop};
+use crate::model::{Array, ArrayKind, Scop};
 use std::cmp::Reverse;
 
 /// When the new code is worth running: each extent has its least size, and so has their product.
@@ -72,7 +72,8 @@ pub fn gate(scop: &Scop, gains: &[Gain], contest: Option<Contest>) -> Result<(Ga
 
 /// Tables of rows and triangles need more work than a proposer asks for.
 fn with_margins(scop: &Scop, mut gain: Gain) -> Gain {
-    if gain.least.len() > 1 && scop.arrays.iter().any(|array| matches!(array.kind, ArrayKind::Rows { .. })) {
+    let has_pointers = |array: &Array| matches!(array.kind, ArrayKind::Rows { indexing: None, .. });
+    if gain.least.len() > 1 && scop.arrays.iter().any(has_pointers) {
         gain.work = gain.work.max(tuning::ROW_TABLE_WORK);
     }
     if !strides::slanted_bounds(&scop.stmts[gain.stmt].domain).is_empty() {

@@ -67,7 +67,8 @@ fn deepest_of(nest: &[Stmt]) -> Vec<&Stmt> {
 
 fn is_stream(scop: &Scop, stmt: &Stmt, nest: &[&Stmt]) -> bool {
     let has_cases = |access: &Access| access.subscripts.iter().flatten().any(|subscript| subscript.piece_count() > 1);
-    if !strides::suits_lanes(scop, stmt, stmt.depth() - 1) || stmt.accesses().any(|(_, access)| has_cases(access)) {
+    let is_for_llvm = strides::suits_lanes(scop, stmt, stmt.depth() - 1) && !strides::needs_table_check(scop, stmt);
+    if !is_for_llvm || stmt.accesses().any(|(_, access)| has_cases(access)) {
         return false;
     }
     strides::written(stmt).all(|write| {

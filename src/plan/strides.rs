@@ -4,7 +4,7 @@ use super::tuning;
 use crate::isl::{Dim, PwAff, Set};
 use crate::limits;
 use crate::llvm::TypeKind;
-use crate::model::{Access, ArrayKind, Node, Op, Scop, Stmt};
+use crate::model::{Access, ArrayId, ArrayKind, Check, Node, Op, Scop, Stmt};
 use crate::target::WIDEST_SPACING;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -114,8 +114,22 @@ fn read_suits_lanes(scop: &Scop, stmt: &Stmt, access: &Access, dim: usize) -> bo
             // Without a sum around or inside, LLVM's vectorizer does as well.
             is_spaced && (0..stmt.depth()).any(|sum| is_sum(scop, stmt, sum))
         }
-        Stride::Long => false,
+        // A gather is the best that there is.
+        Stride::Long => {
+            scop.arrays[access.array].indexing().is_some() && slopes(access, dim)[1..].iter().all(|&own| own == Some(0))
+        }
     }
+}
+
+/// Whether it reads through a table of indices what may overlap a write. LLVM cannot bound that, so it stays scalar.
+pub fn needs_table_check(scop: &Scop, stmt: &Stmt) -> bool {
+    let is_compared = |array: ArrayId| {
+        scop.checks
+            .iter()
+            .any(|check| matches!(*check, Check::Apart(first, second) if first == array || second == array))
+    };
+    let moves = |access: &Access| stmt.depth() > 0 && slopes(access, stmt.depth() - 1)[0] != Some(0);
+    stmt.accesses().any(|(_, own)| scop.arrays[own.array].indexing().is_some() && moves(own) && is_compared(own.array))
 }
 
 /// The slopes of the bounds of a domain that tie two or more of its coordinates together.

@@ -66,7 +66,7 @@ impl Extractor<'_, '_> {
     }
 
     /// The loads from which the parameters of these names are computed.
-    fn classes_in_names(&self, names: impl IntoIterator<Item = String>) -> Classes {
+    pub(super) fn classes_in_names(&self, names: impl IntoIterator<Item = String>) -> Classes {
         let ids = names.into_iter().filter_map(|name| self.modelled.iter().find(|(_, known)| **known == name));
         ids.flat_map(|(&id, _)| self.region.symbols.classes_in_param(id)).collect()
     }
@@ -86,7 +86,16 @@ impl Extractor<'_, '_> {
         if let ArrayKind::Memory { base } | ArrayKind::Rows { table: base, .. } = array.kind {
             classes.extend(self.region.symbols.classes_in(base));
         }
+        if let Some(indexing) = array.indexing() {
+            classes.extend(self.region.symbols.classes_in(indexing.base));
+            classes.extend(self.classes_in_poly(&indexing.scale));
+        }
         classes
+    }
+
+    /// The pointer from which all addresses of an array are derived, if there is one.
+    fn origin_of(&self, array: ArrayId) -> Option<InvariantId> {
+        self.base_of(array).or_else(|| Some(self.arrays[array].indexing()?.base))
     }
 
     fn base_of(&self, array: ArrayId) -> Option<InvariantId> {

@@ -63,7 +63,7 @@ impl Extractor<'_, '_> {
         if !self.arrays[first].is_memory() {
             return self.could_hold_errno(second);
         }
-        match (self.base_of(first), self.base_of(second)) {
+        match (self.origin_of(first), self.origin_of(second)) {
             (Some(first), Some(second)) => !symbols.host.never_alias(symbols.origin(first), symbols.origin(second)),
             _ => true,
         }
@@ -79,16 +79,16 @@ impl Extractor<'_, '_> {
     /// `g[0][j]`. A promise that different arrays are apart says nothing of them.
     fn may_be_one_array(&self, first: ArrayId, second: ArrayId) -> bool {
         let symbols = &self.region.symbols;
-        let (first, second) = (&self.arrays[first], &self.arrays[second]);
         let start = |base| root(symbols.origin(base));
+        if let (Some(first), Some(second)) = (self.origin_of(first), self.origin_of(second)) {
+            let (first, second) = (start(first), start(second));
+            return match field_distance(symbols.host.function, first, second) {
+                Some(bytes) => bytes == 0,
+                None => first == second || loaded_from(first).is_some_and(|own| Some(own) == loaded_from(second)),
+            };
+        }
+        let (first, second) = (&self.arrays[first], &self.arrays[second]);
         match (&first.kind, &second.kind) {
-            (&ArrayKind::Memory { base: first }, &ArrayKind::Memory { base: second }) => {
-                let (first, second) = (start(first), start(second));
-                match field_distance(symbols.host.function, first, second) {
-                    Some(bytes) => bytes == 0,
-                    None => first == second || loaded_from(first).is_some_and(|own| Some(own) == loaded_from(second)),
-                }
-            }
             (&ArrayKind::Memory { base }, &ArrayKind::Rows { table, .. })
             | (&ArrayKind::Rows { table, .. }, &ArrayKind::Memory { base }) => {
                 loaded_from(start(base)) == Some(start(table))

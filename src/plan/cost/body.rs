@@ -41,6 +41,7 @@ pub struct Body {
     lane_bytes: u64,
     /// If it adds up narrow integers: their bytes.
     term_bytes: Option<u64>,
+    multiplies_bytes: bool,
     /// The terms of an unrolled sum that LLVM takes as one vector.
     unrolled_lanes: f64,
     /// Whether its reads and writes are near enough along the innermost loop for LLVM to vectorize that.
@@ -239,6 +240,7 @@ impl Body {
             chain_cycles: chain_cycles(stmt, target),
             lane_bytes,
             term_bytes,
+            multiplies_bytes: term_bytes == Some(2) && stmt.body.iter().any(|node| node.is_read() && node.ty.bytes == 1),
             unrolled_lanes: terms.map_or(1, |terms| (terms as u64).min(most_lanes).max(1)) as f64,
             has_near_accesses: touches.iter().all(is_near),
             has_inner_loop: stmt.has_inner_loop(),
@@ -345,7 +347,7 @@ fn load_of(run: &Run, compiler: Compiler) -> Load {
             times /= leaf.body.unrolled_lanes;
         }
         let load = match (lane_depth.filter(|&depth| work.moves[depth]), work.task) {
-            (_, Task::Widen) if is_narrow_sum => continue,
+            (_, Task::Widen) if is_narrow_sum && !leaf.body.multiplies_bytes => continue,
             (_, Task::IntegerProduct) if is_narrow_sum => arithmetic(1.0),
             (None, _) => scalar_load(work),
             (Some(depth), Task::Load(touch))

@@ -98,10 +98,18 @@ fn window_sums(context: &Context, graph: &Graph, part: usize, lanes: usize) -> V
     if outer_rows.any(|row| sums.iter().any(|&sum| row.dims[sum] != 0)) {
         return Vec::new();
     }
+    let all_placed: Vec<usize> = (0..stmt.depth()).filter(|&dim| !strides::is_sum(scop, stmt, dim)).collect();
+    let slides = |access: &Access, dims: &[usize]| {
+        sums.iter().any(|&sum| dims.iter().any(|&dim| share_a_subscript(access, sum, dim)))
+    };
+    // All operands of a window are small, even the weights that each lane has of its own.
+    let is_window =
+        strides::in_memory(scop, stmt).any(|access| slides(access, &all_placed) && !slides(access, &[lanes]));
     let is_cached = |access: &Access| {
         let stays = |dim: usize| strides::stride(scop, access, dim) == Stride::None;
-        let slides = |sum: usize| placed.iter().any(|&dim| share_a_subscript(access, sum, dim));
-        stays(lanes) || sums.iter().all(|&sum| stays(sum)) || sums.iter().any(|&sum| slides(sum))
+        // Rows that an index table picks make no stream in any order.
+        let is_picked = scop.arrays[access.array].indexing().is_some();
+        is_window || is_picked || stays(lanes) || sums.iter().all(|&sum| stays(sum)) || slides(access, &placed)
     };
     if strides::in_memory(scop, stmt).all(is_cached) { sums } else { Vec::new() }
 }

@@ -4,7 +4,7 @@
 use super::{Context, Proposal};
 use crate::plan::gain::{Change, Gain};
 use crate::plan::graph::Graph;
-use crate::plan::{product, tuning};
+use crate::plan::{product, strides, tuning};
 use crate::transform::Step;
 
 pub fn propose(context: &Context, graph: &Graph) -> Option<Proposal> {
@@ -14,7 +14,9 @@ pub fn propose(context: &Context, graph: &Graph) -> Option<Proposal> {
     let product = product::find(context.scop, graph, context.target)?;
     let change = Change::Product { rows: product.tile_rows, columns: product.lanes * product.tile_vectors };
     let mut gain = Gain::along(graph.stmt(0), change, &[product.row, product.column], product.column, tuning::PRODUCT);
-    let least_terms = if product.sums.len() == 1 { tuning::PRODUCT.across } else { 1 };
+    let stmt = context.stmt(graph, 0);
+    let sums = (0..stmt.depth()).filter(|&dim| strides::is_sum(context.scop, stmt, dim)).count();
+    let least_terms = if sums == 1 { tuning::PRODUCT.across } else { 1 };
     gain.least.extend(product.sums.iter().map(|&sum| (sum, least_terms)));
     Some(Proposal {
         steps: vec![Step::Pack { part: graph.parts[0].id(), depth: graph.depth(), product }],

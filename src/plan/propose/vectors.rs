@@ -62,5 +62,9 @@ pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
     } else if size <= tuning::SMALL_STREAM_NODES && !context.is_tiled {
         proposal.steps.push(Step::Jam { at, copies: tuning::STREAM_COPIES });
     }
+    if graph.indices().any(|part| strides::needs_table_check(context.scop, context.stmt(graph, part))) {
+        let dims: Vec<usize> = (0..context.stmt(graph, lead).depth()).collect();
+        proposal.gains.push(Gain::along(graph.stmt(lead), Change::CheckedTables, &dims, dim, tuning::VECTOR_RESULTS));
+    }
     Some(proposal)
 }

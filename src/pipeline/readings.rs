@@ -1,0 +1,49 @@
+//! Plans a region for each of the usual strides of its windows, if it has any.
+
+use super::{Planned, plan_region};
+use crate::decline::{Decline, contain};
+use crate::detect::region::Region;
+use crate::detect::shape::Shape;
+use crate::detect::windows::{LEAST_HEIGHT, Reading, Strided};
+use crate::detect::{Rejection, Search};
+use crate::options::Options;
+use crate::target::Target;
+
+pub(super) fn plan_readings(
+    search: &Search,
+    shape: &Shape,
+    target: Target,
+    options: &Options,
+) -> Result<Planned, Rejection> {
+    // The strides take the place of a second plan.
+    let for_stride = |stride: i128, in_addresses: bool| {
+        let planned = plan_region(&search.with_reading(Reading { stride, in_addresses }), shape, target, options, 1)?;
+        Ok(Planned { summary: format!("for a stride of {stride}, {}", planned.summary), ..planned })
+    };
+    let for_any_stride = || plan_region(search, shape, target, options, usize::MAX);
+    let for_strides = |[first, second]: [i128; 2], in_addresses: bool| {
+        let mut planned: Planned = for_stride(first, in_addresses)?;
+        planned.try_to_append(|| for_stride(second, in_addresses))?;
+        Ok(planned)
+    };
+    match strided(search, shape, options) {
+        None => for_any_stride(),
+        Some(Strided::InConditions) => for_strides([1, 2], false),
+        Some(Strided::InAddresses) => match for_any_stride() {
+            // Packing takes any stride.
+            Ok(planned) if planned.plans[0].program.work_bytes > 0 => Ok(planned),
+            outcome @ (Ok(_) | Err(Rejection { decline: Decline::Unprofitable(_), .. })) => {
+                match contain(|| for_strides([2, 1], true)) {
+                    Err(Rejection { decline, .. }) if !matches!(decline, Decline::Bug(_)) => outcome,
+                    guessed => guessed,
+                }
+            }
+            rejected => rejected,
+        },
+    }
+}
+
+fn strided(search: &Search, shape: &Shape, options: &Options) -> Option<Strided> {
+    let is_deep = shape.nests(search.cfg).any(|nest| search.cfg.height(nest) >= LEAST_HEIGHT);
+    (is_deep && options.import_jscop.is_none()).then(|| Region::validate(search, shape, &[]).ok()?.strided())?
+}
