@@ -33,6 +33,9 @@ pub const OPERATIONS: u64 = 5_000_000;
 pub const FORCED_OPERATIONS: u64 = 8 * OPERATIONS;
 /// The same for finding out what a remark says of a nest that does not pay.
 pub const EXPLAINING_OPERATIONS: u64 = OPERATIONS / 2;
+/// Once a nest with run-time strides has a model, it gets this many budgets for all of them. It has many
+/// parameters, and gains the most.
+pub const BUDGETS_FOR_WINDOWS: u64 = 2;
 /// Parameters of 64 bits are assumed, and checked, to lie within this power of two.
 pub const PARAMETER_BITS: u32 = 48;
 /// A frame that holds [`STACK_BYTES`], with its spills.

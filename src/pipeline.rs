@@ -66,15 +66,19 @@ pub fn scalars_for(options: &Options) -> Scalars {
     if options.optimize && options.import_jscop.is_none() { Scalars::ByVariable } else { Scalars::ByValue }
 }
 
-/// From the IR of a region to its new loops, by up to so many plans. The IR stays as it is.
+fn extracted(search: &Search, shape: &Shape, options: &Options) -> Result<(Scop, Links), Rejection> {
+    stage(options, "extract", || extract(search, shape, scalars_for(options)))
+}
+
+/// From the model of a region to its new loops, by up to so many plans. The IR stays as it is.
 fn plan_region(
     search: &Search,
     shape: &Shape,
+    (original, links): (Scop, Links),
     target: Target,
     options: &Options,
     plans: usize,
 ) -> Result<Planned, Rejection> {
-    let (original, links) = stage(options, "extract", || extract(search, shape, scalars_for(options)))?;
     let region = Region { search, shape, original: &original, links: Rc::new(links), target, options };
     if let Some(directory) = &options.import_jscop {
         let Import { path, scop, tree } =

@@ -154,9 +154,7 @@ impl Symbols<'_> {
     fn equal(&mut self, a: Value, b: Value, needs: &mut Vec<Need>) -> Option<Condition> {
         // LLVM writes `x == 0 && y == 0` so.
         if a.is(Opcode::LLVMOr) && b.is_null() && self.takes_all_forms && self.symbolic(a).is_none() {
-            let parts = [0, 1].map(|operand| a.operand(operand));
-            let is_plain = parts.iter().all(|part| !part.is(Opcode::LLVMOr));
-            return is_plain.then(|| parts.into_iter().map(|part| self.equal(part, b, needs)).collect::<Option<_>>())?.map(Condition::All);
+            return self.both_zero(a, b, needs);
         }
         let (mut left, mut right) = (self.symbolic(a)?, self.symbolic(b)?);
         if left.base != right.base {
@@ -179,6 +177,24 @@ impl Symbols<'_> {
         difference.read(true, needs)?;
         Symbolic { sum: difference.sum.scale(-1), ..difference.clone() }.read(true, needs)?;
         Some(Condition::Zero(difference.sum))
+    }
+
+    fn both_zero(&mut self, bits: Value, zero: Value, needs: &mut Vec<Need>) -> Option<Condition> {
+        let parts = [0, 1].map(|operand| bits.operand(operand));
+        if parts.iter().any(|part| part.is(Opcode::LLVMOr)) {
+            return None;
+        }
+        // An assertion on an index may let an empty array pass. Assume a real one.
+        let can_fail =
+            |&block: &BlockId| self.cfg.blocks[block].successors.iter().any(|&to| self.is_error_edge(block, to));
+        if self.shape.blocks.iter().any(can_fail)
+            && let Some(length) = parts.into_iter().find(|&part| self.invariant(part).is_some())
+        {
+            let length = self.number(length, true, needs)?;
+            needs.push(Need::at_least(length, 1));
+            return Some(Condition::constant(false));
+        }
+        Some(Condition::All(vec![self.equal(parts[0], zero, needs)?, self.equal(parts[1], zero, needs)?]))
     }
 
     fn less(&mut self, a: Value, b: Value, signed: bool, needs: &mut Vec<Need>) -> Option<Condition> {

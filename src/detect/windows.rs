@@ -188,7 +188,8 @@ fn strides_in(address: &Sum, stored: &[Sum], bounds: &Bounds) -> Option<Vec<Atom
     let all = if is_multilinear(address) { steps(address) } else { Vec::new() };
     let is_sum = |counter: Atom| stored.iter().all(|sum| sum.variables().all(|atom| atom != counter));
     let stride_over = |(_, unit): &(Atom, Sum)| {
-        let mut multiples = all.iter().rev().filter(|(counter, _)| !is_sum(*counter)).map(|(_, step)| step.divide(unit));
+        let mut multiples =
+            all.iter().rev().filter(|(counter, _)| !is_sum(*counter)).map(|(_, step)| step.divide(unit));
         multiples.find_map(|(times, rest)| factor_of(&times).filter(|&own| rest.is_zero() && !bounds.mention(own)))
     };
     let strides: Vec<Atom> = all.iter().filter(|(counter, _)| is_sum(*counter)).filter_map(stride_over).collect();

@@ -36,8 +36,8 @@ impl Extractor<'_, '_> {
         else {
             return;
         };
-        // Whether a load can be hoisted rests on the domains, so they must not come to rest on that load.
-        if self.classes_in_names(usual.used_params()).is_empty() {
+        // Whether a load can be hoisted may rest on the domains, so they must not come to rest on that load.
+        if self.classes_in_names(usual.used_params()).into_iter().all(|class| self.is_always_safe(class)) {
             self.hazards.insert(0, Hazard { block: symbols.shape.entry, params: usual.complement(), wraps: true });
             self.domains.values_mut().for_each(|domain| *domain = domain.intersect_params(&usual).coalesce());
         }

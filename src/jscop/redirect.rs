@@ -41,7 +41,7 @@ fn new_array(notation: &Notation, scop: &mut Scop, name: &str, element: Ty) -> R
     let strides = vec![Poly::constant(element.bytes.into()); entry.sizes.len()];
     let array = Array {
         name: name.to_owned(),
-        kind: ArrayKind::Buffer { folded: vec![None; strides.len()] },
+        kind: ArrayKind::Buffer { folded: vec![None; strides.len()], period: None },
         element,
         strides,
     };

@@ -93,7 +93,7 @@ pub fn check_private_room(scop: &Scop, tree: &Tree, calls: &[Call], context: &Co
         super::pairs::graph(&call.part.domain, rows).range()
     };
     for array in scop.array_ids() {
-        let ArrayKind::Buffer { folded } = &scop.arrays[array].kind else { continue };
+        let ArrayKind::Buffer { folded, .. } = &scop.arrays[array].kind else { continue };
         let uses_it = |call: &&Call| scop.stmts[call.run.stmt].accesses().any(|(_, access)| access.array == array);
         let has_copies =
             |own: &&&Loop| (own.style.is_jammed() || own.style.threads) && folded.contains(&Some(own.depth));

@@ -5,7 +5,7 @@ use super::pairs::{ahead, behind, between, level};
 use super::places::Place;
 use super::{Context, Verdict, require};
 use crate::isl::{Dim, Map, Set};
-use crate::model::{AccessRef, ArrayId, ArrayKind, Scop};
+use crate::model::{AccessRef, ArrayId, ArrayKind, Period, Scop};
 
 struct Storage<'a> {
     scop: &'a Scop,
@@ -25,7 +25,7 @@ pub fn check<'a>(scop: &'a Scop, places: &'a [Place<'a>], context: &'a Context) 
         }
     }
     scop.array_ids().try_for_each(|array| match &scop.arrays[array].kind {
-        ArrayKind::Buffer { folded } => storage.check_folded(array, folded),
+        ArrayKind::Buffer { folded, period } => storage.check_folded(array, folded.clone(), *period),
         _ => Ok(()),
     })
 }
@@ -73,8 +73,13 @@ impl<'a> Storage<'a> {
     }
 
     /// Folding is sound if each iteration of the deepest loop that is folded into uses one value of
-    /// the folded subscripts, reads only what it has written, and has its room to itself.
-    fn check_folded(&self, array: ArrayId, folded: &[Option<usize>]) -> Verdict {
+    /// the folded subscripts, reads only what it has written, and has its room to itself. A dimension
+    /// with a period is folded too, and leaves room for the iterations of one group.
+    fn check_folded(&self, array: ArrayId, mut folded: Vec<Option<usize>>, period: Option<Period>) -> Verdict {
+        let takes_room = folded.contains(&None);
+        if let Some(period) = period {
+            folded[period.dim] = Some(period.depth);
+        }
         let sites: Vec<Site> = self.sites(array).collect();
         let (Some(&(first, _)), Some(&deepest)) = (sites.first(), folded.iter().flatten().max()) else { return Ok(()) };
         let fault = |reason: &str| {
@@ -95,7 +100,8 @@ impl<'a> Storage<'a> {
 
         // A buffer that takes no other room has a slot for each thread, and for each lane and copy
         // of the loops that it is folded into.
-        let is_shared = |&depth: &usize| match (first.loops[depth], folded.contains(&None)) {
+        let is_shared = |&depth: &usize| match (first.loops[depth], takes_room) {
+            _ if period.is_some_and(|own| own.depth == depth && self.parts_a_group(&sites, own)) => false,
             (style, true) => style.is_jammed() || style.threads,
             (style, false) => style.is_jammed() && !folded.contains(&Some(depth)),
         };
@@ -106,6 +112,15 @@ impl<'a> Storage<'a> {
             require(self.context.excludes(&sharing.wrap()), || fault("iterations that run together would share it"))?;
         }
         Ok(())
+    }
+
+    /// Whether the iterations that run together in a loop all differ in a subscript, by less than its period.
+    fn parts_a_group(&self, sites: &[Site], Period { dim, depth, count }: Period) -> bool {
+        sites.iter().all(|&(place, at)| {
+            let subscripts = self.scop.access(at).subscripts.as_ref();
+            let is_row = subscripts.is_some_and(|all| all[dim].is_plainly_equal(&place.part.rows[depth].to_pw()));
+            is_row && !place.loops[depth].threads && place.reach(place, depth).1 < count
+        })
     }
 
     /// Whether each read sees a write of its own iteration of the outermost loops.

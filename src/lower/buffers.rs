@@ -5,7 +5,7 @@ use super::guard::Interval;
 use crate::decline::{Decline, Objection};
 use crate::isl::Set;
 use crate::limits;
-use crate::loops::{Buffer, Home, Program};
+use crate::loops::{Buffer, Expr, Home, Program};
 use crate::model::{ArrayId, ArrayKind, Scop, Span};
 
 pub fn allot(Setting { scop, target, .. }: Setting, known: &Set, program: &mut Program) -> Result<(), Decline> {
@@ -22,7 +22,7 @@ pub fn allot(Setting { scop, target, .. }: Setting, known: &Set, program: &mut P
 
 /// `None` for an array that takes no room of ours, or only a slot.
 fn buffer(scop: &Scop, known: &Set, array: ArrayId) -> Option<Buffer> {
-    let ArrayKind::Buffer { folded } = &scop.arrays[array].kind else { return None };
+    let ArrayKind::Buffer { folded, period } = &scop.arrays[array].kind else { return None };
     let kept: Vec<usize> = (0..folded.len()).filter(|&dim| folded[dim].is_none()).collect();
     if kept.is_empty() {
         return None;
@@ -30,6 +30,9 @@ fn buffer(scop: &Scop, known: &Set, array: ArrayId) -> Option<Buffer> {
     let touched = scop.accesses_to(array).into_iter().map(|at| scop.relation(at).range());
     let cells = touched.reduce(|all, more| all.union(&more))?.coalesce();
     let spans: Vec<Span> = kept.iter().map(|&dim| Span { low: cells.dim_min(dim), high: cells.dim_max(dim) }).collect();
-    let Interval { when, bounds } = Interval::of(scop, known, &spans);
+    let Interval { when, mut bounds } = Interval::of(scop, known, &spans);
+    if let Some(period) = period {
+        bounds[kept.partition_point(|&dim| dim < period.dim)] = [Expr::int(0), Expr::int(period.count - 1)];
+    }
     Some(Buffer { array, when, bounds })
 }

@@ -29,7 +29,7 @@ pub fn expand(setting: Setting, ast: &Ast) -> Program {
 fn slot_for(scop: &Scop, array: ArrayId) -> Option<Slot> {
     let scope = match &scop.arrays[array].kind {
         ArrayKind::Scalar { .. } => Scope::Region,
-        ArrayKind::Buffer { folded } if !folded.contains(&None) => {
+        ArrayKind::Buffer { folded, .. } if !folded.contains(&None) => {
             folded.iter().flatten().max().map_or(Scope::Region, |&depth| Scope::Iteration(depth))
         }
         _ => return None,

@@ -2,10 +2,11 @@
 
 use super::ast::Run;
 use super::expand::Expander;
+use crate::isl::AstOp;
 use crate::llvm::TypeKind;
 use crate::loops::{Access, Block, BlockId, Cell, Definition, Exit, Expr, Memory, Pattern, Piece, Place, Reg, Scope};
 use crate::loops::{Slot, SlotId, Step, Store, Type, Unit, Value};
-use crate::model::{self, AccessRef, ArrayKind, NodeId, Op, Operation, Stmt};
+use crate::model::{self, AccessRef, ArrayKind, NodeId, Op, Operation, Period, Stmt};
 use std::collections::HashMap;
 
 /// One instance in the making.
@@ -31,7 +32,11 @@ impl<'a> Expander<'a> {
     pub(super) fn cell(&self, at: AccessRef, mut subscripts: Vec<Expr>) -> Access {
         let (scop, access) = (self.setting.scop, self.setting.scop.access(at));
         let array = &scop.arrays[access.array];
-        if let ArrayKind::Buffer { folded } = &array.kind {
+        if let ArrayKind::Buffer { folded, period } = &array.kind {
+            if let Some(Period { dim, count, .. }) = *period {
+                let rounds = Expr::op(AstOp::FloorDiv, vec![subscripts[dim].clone(), Expr::int(count)]);
+                subscripts[dim] = subscripts[dim].minus(&rounds.scaled(count));
+            }
             subscripts = subscripts.into_iter().zip(folded).filter(|(_, own)| own.is_none()).map(|own| own.0).collect();
         }
         let place = Place::Cell(Cell { memory: Memory::Array(access.array), subscripts, pattern: Pattern::Scattered });

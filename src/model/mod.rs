@@ -136,6 +136,15 @@ pub struct Array {
     pub strides: Vec<Poly<ParamId>>,
 }
 
+/// A dimension of a buffer that follows a jammed loop. It has room for the copies of one group alone, so
+/// its subscript is taken modulo `count`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Period {
+    pub dim: usize,
+    pub depth: usize,
+    pub count: i64,
+}
+
 /// A row starts `index * scale` bytes past `base`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Indexing {
@@ -179,6 +188,7 @@ pub enum ArrayKind {
     /// one in each lane, copy and thread of that loop.
     Buffer {
         folded: Vec<Option<usize>>,
+        period: Option<Period>,
     },
 }
 

@@ -276,7 +276,7 @@ impl Parser {
             }
             "buffer" => {
                 let folded = sizes.iter().map(|&depth| (depth != "*").then(|| number(depth)).transpose());
-                ArrayKind::Buffer { folded: folded.collect::<Parsed<_>>()? }
+                ArrayKind::Buffer { folded: folded.collect::<Parsed<_>>()?, period: None }
             }
             _ => ArrayKind::Scalar { value: self.value(name), phi: kind == "phi", escapes: kind == "result" },
         };
@@ -421,7 +421,7 @@ mod tests {
         let example = include_str!("parse.rs").split("```").nth(1).unwrap().trim_start_matches("text");
         let scop = Scop::parse(&example.replace("//!", "")).unwrap();
         assert_eq!(scop.size_texts(&scop.arrays[0]), ["*", "m"]);
-        assert_eq!(scop.arrays[2].kind, ArrayKind::Buffer { folded: vec![None, Some(1)] });
+        assert_eq!(scop.arrays[2].kind, ArrayKind::Buffer { folded: vec![None, Some(1)], period: None });
         let writes: Vec<&Access> =
             scop.stmts[0].writes().iter().flat_map(|&id| scop.stmts[0].body[id].access()).collect();
         let shapes: Vec<_> =

@@ -1,6 +1,6 @@
 //! Plans a region for each of the usual strides of its windows, if it has any.
 
-use super::{Planned, plan_region};
+use super::{Planned, extracted, plan_region};
 use crate::decline::{Decline, contain};
 use crate::detect::region::Region;
 use crate::detect::shape::Shape;
@@ -8,6 +8,7 @@ use crate::detect::windows::{LEAST_HEIGHT, Reading, Strided};
 use crate::detect::{Rejection, Search};
 use crate::options::Options;
 use crate::target::Target;
+use crate::{isl, limits};
 
 pub(super) fn plan_readings(
     search: &Search,
@@ -15,15 +16,20 @@ pub(super) fn plan_readings(
     target: Target,
     options: &Options,
 ) -> Result<Planned, Rejection> {
-    // The strides take the place of a second plan.
-    let for_stride = |stride: i128, in_addresses: bool| {
-        let planned = plan_region(&search.with_reading(Reading { stride, in_addresses }), shape, target, options, 1)?;
-        Ok(Planned { summary: format!("for a stride of {stride}, {}", planned.summary), ..planned })
-    };
-    let for_any_stride = || plan_region(search, shape, target, options, usize::MAX);
+    let for_any_stride = || plan_region(search, shape, extracted(search, shape, options)?, target, options, usize::MAX);
     let for_strides = |[first, second]: [i128; 2], in_addresses: bool| {
-        let mut planned: Planned = for_stride(first, in_addresses)?;
-        planned.try_to_append(|| for_stride(second, in_addresses))?;
+        let for_stride = |stride: i128| {
+            let search = search.with_reading(Reading { stride, in_addresses });
+            let model = extracted(&search, shape, options)?;
+            if stride == first {
+                isl::budget(options.isl_budget().saturating_mul(limits::BUDGETS_FOR_WINDOWS));
+            }
+            // The strides take the place of a second plan.
+            let planned = plan_region(&search, shape, model, target, options, 1)?;
+            Ok(Planned { summary: format!("for a stride of {stride}, {}", planned.summary), ..planned })
+        };
+        let mut planned: Planned = for_stride(first)?;
+        planned.try_to_append(|| for_stride(second))?;
         Ok(planned)
     };
     match strided(search, shape, options) {

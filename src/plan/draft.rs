@@ -4,7 +4,7 @@ use super::graph::Graph;
 use super::order;
 use crate::isl::Aff;
 use crate::model::{ArrayKind, Part, PartId, Scop, Tree};
-use crate::transform::{Misfit, Nest, Site, Step, foldable_dimensions};
+use crate::transform::{Misfit, Nest, Site, Step, folding};
 
 /// The steps that lead from the order of the source to a new one.
 #[derive(Clone, Default)]
@@ -100,10 +100,10 @@ impl<'a> Draft<'a> {
     /// Folds each buffer as far as the order allows.
     pub fn fold_buffers(&mut self) {
         for buffer in self.scop().array_ids() {
-            let ArrayKind::Buffer { folded: before } = &self.scop().arrays[buffer].kind else { continue };
-            let folded = foldable_dimensions(self.scop(), self.tree(), buffer);
-            if folded != *before {
-                self.step(Step::Fold { buffer, folded });
+            let ArrayKind::Buffer { folded, period } = &self.scop().arrays[buffer].kind else { continue };
+            let folding = folding(self.scop(), self.tree(), buffer);
+            if (&folding.folded, &folding.period) != (folded, period) {
+                self.step(Step::Fold { buffer, folding });
             }
         }
     }

@@ -8,7 +8,7 @@ use super::gate::{self, Gate};
 use super::graph::Graph;
 use super::propose::Strategy;
 use super::succession::share_shapes;
-use super::{Schedule, storage, tuning};
+use super::{Schedule, product, storage, tuning};
 use crate::decline::Objection;
 use crate::isl::PwAff;
 use crate::model::{ArrayId, Scop};
@@ -77,6 +77,10 @@ impl<'a> Planner<'a> {
 
     pub fn candidates(&self) -> Vec<Priced<'a>> {
         let mut candidates = self.proposed();
+        // Only the sizes tell which of two coordinates that share a subscript is that of the window.
+        if self.scop.stmts.iter().any(|stmt| product::has_another_across_windows(self.scop, stmt, self.target)) {
+            candidates.push(self.priced(Strategy::AcrossWindows));
+        }
         if self.scop.asks_for_lanes() {
             let asked = self.priced(Strategy::AsAsked);
             if !asked.candidate.gains.is_empty() {
@@ -122,7 +126,7 @@ impl<'a> Planner<'a> {
                 return Priced { candidate, price: Err(objection) };
             }
         }
-        Priced { price: self.price(&candidate), candidate }
+        Priced { price: Ok(self.price(&candidate)), candidate }
     }
 
     /// The buffers that must fold further, each with the loops that its users must share; and what is wrong with them.
@@ -132,24 +136,22 @@ impl<'a> Planner<'a> {
         if !self.target.heap && !storage::fit_on_stack(folded) {
             return (buffers, Objection::NeedsHeap);
         }
-        let is_free = self.options.force || buffers.is_empty();
-        (
-            if is_free { Vec::new() } else { storage::oversized(folded, self.sizes(), self.target) },
-            Objection::LargeTemporary,
-        )
+        let mut excess = Vec::new();
+        if !self.options.force && !buffers.is_empty() {
+            excess = storage::oversized(folded, self.sizes(), self.target);
+            excess.extend(storage::with_cell_for_each_iteration(folded));
+        }
+        (excess, Objection::LargeTemporary)
     }
 
     /// What the user has asked for is not priced.
-    fn price(&self, candidate: &Candidate) -> Result<Option<Price>, Objection> {
+    fn price(&self, candidate: &Candidate) -> Option<Price> {
         let draft = &candidate.draft;
-        if !self.options.force && storage::has_cell_for_each_iteration(draft.scop()) {
-            return Err(Objection::LargeTemporary);
-        }
         if self.options.force || !self.options.tile_sizes.is_empty() {
-            return Ok(None);
+            return None;
         }
         let cost = Cost::of_plan(draft.scop(), &self.model, draft.tree(), self.target);
-        Ok(Some(Price { typical: self.contest(&cost, candidate).at_typical_sizes(), cost }))
+        Some(Price { typical: self.contest(&cost, candidate).at_typical_sizes(), cost })
     }
 
     /// The candidates that get code, in the order in which their gates are tried.

@@ -12,12 +12,21 @@ use crate::model::{Access, AccessRef, Dot, Instances, Node, NodeId, Op, Part, Pr
 use crate::target::Target;
 use crate::target::dots::DotKind;
 
+/// Which coordinates may be the rows and columns of a product.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Results {
+    /// The results of a row lie side by side, or nearly.
+    Adjacent,
+    /// They lie far apart, since a window has the coordinates in between. So it is in the gradient of a filter.
+    AcrossWindows,
+}
+
 /// The product that the only part of a graph is, in all its open coordinates, if it may run as one.
-pub fn find(scop: &Scop, graph: &Graph, target: Target) -> Option<Product> {
+pub fn find(scop: &Scop, graph: &Graph, results: Results, target: Target) -> Option<Product> {
     let [part] = &graph.parts[..] else { return None };
     let stmt = &scop.stmts[part.stmt];
     let free = without_tile_numbers(stmt, &graph.free[0]);
-    let product = shape(scop, stmt, &free, target)?;
+    let product = shape(scop, stmt, &free, results, target)?;
     (free.len() == 2 + product.sums.len() && is_legal(scop, graph, &product)).then_some(product)
 }
 
@@ -38,19 +47,25 @@ fn without_tile_numbers(stmt: &Stmt, free: &[usize]) -> Vec<usize> {
 }
 
 /// The product that the body of a statement is over the `free` coordinates, whatever its domain.
-pub fn shape(scop: &Scop, stmt: &Stmt, free: &[usize], target: Target) -> Option<Product> {
+pub fn shape(scop: &Scop, stmt: &Stmt, free: &[usize], results: Results, target: Target) -> Option<Product> {
     let &[write] = &stmt.writes()[..] else { return None };
     if free.len() < 3 || !stmt.body.iter().all(|node| is_plain(node, free)) || is_truth(&stmt.body[write]) {
         return None;
     }
     let result = stmt.body[write].access()?;
     let (read, _) = stmt.accesses().find(|&(id, access)| id != write && access.has_cells_of(result))?;
-    let (sums, placed): (Vec<usize>, Vec<usize>) =
+    let (sums, mut placed): (Vec<usize>, Vec<usize>) =
         free.iter().partition(|&&dim| strides::stride(scop, result, dim) == Stride::None);
     if sums.is_empty() {
         return None;
     }
-    let (_, column) = placed.iter().filter_map(|&dim| Some((spacing(result, dim)?, dim))).min()?;
+    let column = match results {
+        Results::Adjacent => placed.iter().filter_map(|&dim| Some((spacing(result, dim)?, dim))).min()?.1,
+        Results::AcrossWindows => {
+            placed.retain(|&dim| !slides(stmt, dim, &sums));
+            *placed.last()?
+        }
+    };
     placed.iter().rev().filter(|&&row| row != column).find_map(|&row| {
         let mut operands = Operands::of(stmt, [read, write], row, column)?;
         let dot = dot::find(stmt, [read, write], &Axes { row, column, sums: &sums }, target.dots);
@@ -78,6 +93,21 @@ pub fn shape(scop: &Scop, stmt: &Stmt, free: &[usize], target: Target) -> Option
             threads: false,
         })
     })
+}
+
+/// Whether a coordinate shares a subscript with one of the sums.
+fn slides(stmt: &Stmt, dim: usize, sums: &[usize]) -> bool {
+    stmt.accesses().any(|(_, access)| sums.iter().any(|&sum| strides::share_a_subscript(access, sum, dim)))
+}
+
+/// Whether a statement is another product if it runs across its windows.
+pub fn has_another_across_windows(scop: &Scop, stmt: &Stmt, target: Target) -> bool {
+    let all: Vec<usize> = (0..stmt.depth()).collect();
+    let column = |results| shape(scop, stmt, &all, results, target).map(|product| (product.column, product.sums));
+    let (Some(across), Some((adjacent, sums))) = (column(Results::AcrossWindows), column(Results::Adjacent)) else {
+        return false;
+    };
+    across.0 != adjacent && slides(stmt, adjacent, &sums)
 }
 
 /// Whether the node can run in any lane of a tile, even one outside the domain.

@@ -98,7 +98,7 @@ fn copy_row(scop: &mut Scop, read: AccessRef) {
     let buffer = ArrayId(scop.arrays.len());
     scop.arrays.push(Array {
         name: format!("{}_pivots{}", scop.arrays[source.array].name, buffer.0),
-        kind: ArrayKind::Buffer { folded: vec![None; 3] },
+        kind: ArrayKind::Buffer { folded: vec![None; 3], period: None },
         element: scop.node(read).ty,
         strides: vec![Poly::constant(0); 3],
     });

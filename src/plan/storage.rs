@@ -10,21 +10,24 @@ use crate::target::Target;
 fn unfolded_buffers(scop: &Scop) -> Vec<(ArrayId, Vec<usize>)> {
     let mut buffers = Vec::new();
     for array in scop.array_ids() {
-        let ArrayKind::Buffer { folded } = &scop.arrays[array].kind else { continue };
+        let ArrayKind::Buffer { folded, period } = &scop.arrays[array].kind else { continue };
         if folded.contains(&None) && !scop.accesses_to(array).is_empty() {
-            buffers.push((array, (0..folded.len()).filter(|&dim| folded[dim].is_none()).collect()));
+            let grows = |&dim: &usize| folded[dim].is_none() && period.is_none_or(|period| period.dim != dim);
+            buffers.push((array, (0..folded.len()).filter(grows).collect()));
         }
     }
     buffers
 }
 
-/// A buffer with a cell for each iteration would cost as much as the nest.
-pub fn has_cell_for_each_iteration(scop: &Scop) -> bool {
+/// A buffer with a cell for each iteration would cost as much as the nest. Each comes with the number of
+/// its first dimensions that must fold for it to be a row.
+pub fn with_cell_for_each_iteration(scop: &Scop) -> Vec<(ArrayId, usize)> {
     let has_them = |(buffer, dims): &(ArrayId, Vec<usize>)| {
         dims.len() >= scop.depth()
             && dims.iter().filter(|&&dim| follows_a_loop(scop, *buffer, dim)).count() >= scop.depth()
     };
-    unfolded_buffers(scop).iter().any(has_them)
+    let too_large = unfolded_buffers(scop).into_iter().filter(has_them);
+    too_large.map(|(buffer, dims)| (buffer, (dims.len() - 1).max(1))).collect()
 }
 
 /// Whether a subscript goes on with a coordinate, where others stay or go round.
@@ -104,6 +107,9 @@ fn constant_bytes(scop: &Scop, buffer: ArrayId, dims: &[usize]) -> Option<u64> {
     let each = scop.accesses_to(buffer).into_iter().map(|at| scop.relation(at).range());
     let cells = each.reduce(|all, more| all.union(&more))?;
     let mut bytes = scop.arrays[buffer].element.bytes;
+    if let ArrayKind::Buffer { period: Some(period), .. } = scop.arrays[buffer].kind {
+        bytes *= period.count.unsigned_abs();
+    }
     for &dim in dims {
         let subscript = Aff::var(&cells.space(), dim);
         let extent = cells.max_val(&subscript)?.checked_sub(cells.min_val(&subscript)?)?;

@@ -35,6 +35,11 @@ pub fn slopes(access: &Access, dim: usize) -> Vec<Option<i64>> {
     }
 }
 
+pub fn share_a_subscript(access: &Access, first: usize, second: usize) -> bool {
+    let mut pairs = slopes(access, first).into_iter().zip(slopes(access, second));
+    pairs.any(|(own, other)| own != Some(0) && other != Some(0))
+}
+
 /// How many values a subscript goes round through, as `t % 2` does, if it does.
 pub fn turns(subscript: &PwAff) -> Option<u64> {
     let function = subscript.single().filter(|function| function.linear().is_none())?;

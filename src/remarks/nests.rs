@@ -35,7 +35,9 @@ pub fn speakers(cfg: &Cfg, outcomes: &[Outcome]) -> HashMap<LoopId, LoopId> {
 /// A gain is the first thing to tell, then what stands in the way of one.
 fn weight(outcome: &Outcome) -> u8 {
     match outcome.result {
-        Ok(_) => 2,
+        Ok(_) => 3,
+        // A guess may have got the outer loop past what stops an inner one.
+        Err(ref decline) if *decline == Decline::OUT_OF_OPERATIONS => 2,
         Err(Decline::Unsupported(_) | Decline::OverBudget(_) | Decline::Bug(_)) => 1,
         Err(Decline::Unprofitable(_)) => 0,
     }

@@ -6,7 +6,7 @@ use super::webs::{new_buffer, private_depth};
 use super::{access_mut, is_always_written};
 use crate::deps;
 use crate::isl::{Aff, Dim, MultiAff, PwAff, Set};
-use crate::model::{Access, AccessRef, ArrayId, Scop};
+use crate::model::{Access, AccessRef, ArrayId, Scop, Stmt};
 
 pub fn expand_rows(scop: &mut Scop) {
     for array in scop.array_ids() {
@@ -16,7 +16,7 @@ pub fn expand_rows(scop: &mut Scop) {
     }
 }
 
-/// How many loops reuse all of the array, if heavy work inside them would gain from their freedom.
+/// How many loops reuse all of the array, if heavy work or a chain inside them would gain from their freedom.
 fn scratch_depth(scop: &Scop, array: ArrayId) -> Option<usize> {
     if !is_plain_row(scop, array) {
         return None;
@@ -24,7 +24,8 @@ fn scratch_depth(scop: &Scop, array: ArrayId) -> Option<usize> {
     let (reads, writes) = deps::reads_and_writes(scop, array);
     let depth = reusing_loops(scop, *writes.first()?);
     let is_heavy = writes.iter().any(|at| scop.stmts[at.stmt].depth() >= depth + 2);
-    if depth == 0 || !is_heavy {
+    let is_inside = |stmt: &&Stmt| stmt.depth() == depth + 1 && stmt.common_depth(&scop.stmts[writes[0].stmt]) >= depth;
+    if depth == 0 || !(is_heavy || scop.stmts.iter().filter(is_inside).any(|stmt| is_recurrence(stmt, depth))) {
         return None;
     }
     let flows = deps::sources(scop, &reads);
@@ -32,6 +33,16 @@ fn scratch_depth(scop: &Scop, array: ArrayId) -> Option<usize> {
         return None;
     }
     (private_depth(scop, &flows, depth) == depth).then_some(depth)
+}
+
+/// Whether it reads an array at one place along a loop, and writes it at another, as a line solver does.
+fn is_recurrence(stmt: &Stmt, dim: usize) -> bool {
+    let moves = |access: &Access| access.subscripts.iter().flatten().any(|own| own.involves_dims(Dim::In, dim, 1));
+    let mut writes = stmt.accesses().filter(|&(id, access)| stmt.body[id].is_write() && moves(access));
+    writes.any(|(_, write)| {
+        let mut reads = stmt.accesses().filter(|&(id, read)| stmt.body[id].is_read() && read.array == write.array);
+        reads.any(|(_, read)| moves(read) && !read.has_cells_of(write))
+    })
 }
 
 /// Whether an array is a row of the program's, and each access is to one known, whole cell.

@@ -2,7 +2,7 @@
 //! the cells of the one before. It rests on the order, so it comes after the steps that change that.
 
 use crate::isl::{Dim, Linear, Map};
-use crate::model::{AccessRef, ArrayId, Part, Scop, Style, Tree};
+use crate::model::{AccessRef, ArrayId, Part, Period, Scop, Style, Tree};
 
 /// An access as one part makes it.
 #[derive(Clone, Copy)]
@@ -32,13 +32,20 @@ impl Use<'_> {
     }
 }
 
+/// How far a buffer is folded; see [`ArrayKind::Buffer`](crate::model::ArrayKind::Buffer).
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Folding {
+    pub folded: Vec<Option<usize>>,
+    pub period: Option<Period>,
+}
+
 /// For each dimension of a buffer, the depth of the loop into which it can be folded. That is so if
 /// its subscript is that loop's row, and each cell is used in one iteration of that loop and those
 /// around it.
-pub fn foldable_dimensions(scop: &Scop, tree: &Tree, buffer: ArrayId) -> Vec<Option<usize>> {
+pub fn folding(scop: &Scop, tree: &Tree, buffer: ArrayId) -> Folding {
     let (uses, rank) = (uses_in(scop, tree, buffer), scop.arrays[buffer].rank());
     if uses.is_empty() {
-        return vec![None; rank];
+        return Folding { folded: vec![None; rank], period: None };
     }
     let loops = common_loops(scop, tree, buffer);
     let is_private = |&count: &usize| is_function(uses.iter().map(|own| own.iterations_by_cell(scop, count)));
@@ -49,10 +56,23 @@ pub fn foldable_dimensions(scop: &Scop, tree: &Tree, buffer: ArrayId) -> Vec<Opt
     // Iterations that run together need cells of their own, which only registers give them.
     let together: Vec<usize> = (0..private).filter(|&depth| loops[depth].is_jammed() || loops[depth].threads).collect();
     let is_in_registers = !folded.contains(&None) && together.iter().all(|&depth| folded.contains(&Some(depth)));
-    match together.first() {
-        Some(&first) if !is_in_registers => folded.iter().map(|depth| depth.filter(|&depth| depth < first)).collect(),
-        _ => folded,
+    let Some(&first) = together.first().filter(|_| !is_in_registers) else { return Folding { folded, period: None } };
+    let dim = folded.iter().position(|&depth| depth == Some(first));
+    Folding {
+        period: dim.and_then(|dim| period(scop, &uses, dim, first, loops[first])),
+        folded: folded.iter().map(|depth| depth.filter(|&depth| depth < first)).collect(),
     }
+}
+
+/// For copies, if the subscript is the very row of a loop that skips no value. Lanes would have to scatter.
+fn period(scop: &Scop, uses: &[Use], dim: usize, depth: usize, style: &Style) -> Option<Period> {
+    let is_its_row = |own: &Use| {
+        let subscripts = scop.access(own.at).subscripts.as_ref();
+        subscripts.is_some_and(|all| all[dim].is_plainly_equal(&own.part.rows[depth].to_pw()))
+            && own.iterations(depth + 1).range().stride(depth).is_none_or(|step| step == 1)
+    };
+    let copies = style.copies.filter(|_| style.lanes.is_none() && !style.threads && uses.iter().all(is_its_row))?;
+    Some(Period { dim, depth, count: copies.into() })
 }
 
 /// The styles of the loops that hold every access to an array, outermost first.
@@ -106,7 +126,7 @@ mod tests {
 
     fn folding_after(example: &Example, steps: &[Step]) -> Vec<Option<usize>> {
         let nest = example.nest_after(steps).unwrap();
-        foldable_dimensions(&nest.scop, &nest.tree, ArrayId(0))
+        folding(&nest.scop, &nest.tree, ArrayId(0)).folded
     }
 
     #[test]
@@ -121,10 +141,27 @@ mod tests {
     }
 
     #[test]
+    fn copies_take_turns_at_the_rows_of_a_buffer() {
+        let example = Example::new(THROUGH_A_BUFFER);
+        let apart = Step::Distribute { depth: 1, groups: vec![vec![example.part("S")], vec![example.part("T")]] };
+        let nest = example.nest_after(&[apart, Step::Jam { at: example.at("S", 0), copies: 4 }]).unwrap();
+        let period = Some(Period { dim: 0, depth: 0, count: 4 });
+        assert_eq!(folding(&nest.scop, &nest.tree, ArrayId(0)), Folding { folded: vec![None, None], period });
+    }
+
+    #[test]
     fn the_step_changes_the_model() {
         let example = Example::new(THROUGH_A_BUFFER);
-        let fold = |array| example.nest_after(&[Step::Fold { buffer: ArrayId(array), folded: vec![Some(0), None] }]);
-        assert_eq!(fold(0).unwrap().scop.arrays[0].kind, ArrayKind::Buffer { folded: vec![Some(0), None] });
+        let fold = |array| {
+            example.nest_after(&[Step::Fold {
+                buffer: ArrayId(array),
+                folding: Folding { folded: vec![Some(0), None], period: None },
+            }])
+        };
+        assert_eq!(
+            fold(0).unwrap().scop.arrays[0].kind,
+            ArrayKind::Buffer { folded: vec![Some(0), None], period: None }
+        );
         assert_eq!(fold(1).err(), Some(Misfit::NotABuffer));
     }
 }

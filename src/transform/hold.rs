@@ -41,7 +41,7 @@ fn writes_of_whole_statements<'t>(scop: &Scop, body: &'t Tree) -> Vec<Use<'t>> {
 fn can_hold(scop: &Scop, body: &Tree, write: Use, jammed: &[bool]) -> bool {
     let (access, depth) = (scop.access(write.at), jammed.len());
     let takes_room = match &scop.arrays[access.array].kind {
-        ArrayKind::Buffer { folded } => folded.contains(&None),
+        ArrayKind::Buffer { folded, .. } => folded.contains(&None),
         _ => scop.arrays[access.array].is_memory(),
     };
     if !takes_room || !access.is_exact() || write.part.rows[depth..].iter().any(|row| moves_with(access, row)) {

@@ -26,7 +26,7 @@ mod threads;
 mod tile;
 
 pub use collapse::Span;
-pub use fold::foldable_dimensions;
+pub use fold::{Folding, folding};
 pub use peel::cases_in_lanes;
 pub use print::{function_text, outline};
 pub use site::{Axis, LoopAt, Site};
@@ -50,7 +50,7 @@ pub enum Step {
     Lanes { at: LoopAt, count: u32 },
     Threads(LoopAt),
     Pack { part: PartId, depth: usize, product: Product },
-    Fold { buffer: ArrayId, folded: Vec<Option<usize>> },
+    Fold { buffer: ArrayId, folding: Folding },
     Hold,
     Peel { most_pieces: usize },
 }
@@ -102,11 +102,11 @@ impl Step {
             Step::Pack { part, depth, product } => pack::pack(tree, *part, *depth, product)?,
             Step::Hold => hold::hold(&scop, tree),
             Step::Peel { most_pieces } => peel::peel(&scop, tree, *most_pieces),
-            Step::Fold { buffer, folded } => {
-                let ArrayKind::Buffer { folded: dimensions } = &mut scop.to_mut().arrays[*buffer].kind else {
+            Step::Fold { buffer, folding } => {
+                let ArrayKind::Buffer { folded, period } = &mut scop.to_mut().arrays[*buffer].kind else {
                     return Err(Misfit::NotABuffer);
                 };
-                dimensions.clone_from(folded);
+                (*folded, *period) = (folding.folded.clone(), folding.period);
                 tree.clone()
             }
         };

@@ -31,9 +31,12 @@ impl Step {
             Step::Pack { part, depth, product } => {
                 format!("pack {} at depth {depth}: {}", name(scop, *part), product_text(product))
             }
-            Step::Fold { buffer, folded } => {
+            Step::Fold { buffer, folding } => {
                 let each = |depth: &Option<usize>| depth.map_or("*".to_owned(), |depth| format!("loop {depth}"));
-                let dimensions: Vec<String> = folded.iter().map(each).collect();
+                let mut dimensions: Vec<String> = folding.folded.iter().map(each).collect();
+                if let Some(period) = folding.period {
+                    dimensions[period.dim] = format!("loop {} modulo {}", period.depth, period.count);
+                }
                 format!("fold {}[{}]", scop.arrays[*buffer].name, dimensions.join(", "))
             }
             Step::Hold => "hold results in registers".to_owned(),

@@ -158,7 +158,7 @@ impl<'a> Chooser<'a> {
         for row in part.rows[..depth].chunks(1) {
             graph = graph.inside(row);
         }
-        let found = product::find(self.draft.scop(), &graph, Target::example(16))?;
+        let found = product::find(self.draft.scop(), &graph, product::Results::Adjacent, Target::example(16))?;
         let (tile_rows, tile_vectors) = (self.random.pick(&[2, 4]), self.random.pick(&[1, 2]));
         let product = Product {
             downward: Vec::new(),

@@ -87,7 +87,7 @@ impl Extractor<'_, '_> {
     }
 
     /// Whether a class can be loaded even if the original would not get to it.
-    pub(super) fn is_always_safe(&self, class: usize) -> bool {
+    pub(in crate::extract) fn is_always_safe(&self, class: usize) -> bool {
         let symbols = &self.region.symbols;
         let own = &symbols.classes[class];
         let Some(address) = self.address_of(class) else { return false };

@@ -56,7 +56,7 @@ fn fits_lanes(scop: &Scop, run: &Run, depth: usize) -> bool {
     let stmt = &scop.stmts[run.stmt];
     let is_shared_scalar = |kind: &ArrayKind| match kind {
         ArrayKind::Scalar { .. } => true,
-        ArrayKind::Buffer { folded } => !folded.contains(&None) && folded.iter().all(|&own| own < Some(depth)),
+        ArrayKind::Buffer { folded, .. } => !folded.contains(&None) && folded.iter().all(|&own| own < Some(depth)),
         _ => false,
     };
     let mut written = stmt.accesses().filter(|&(id, _)| stmt.body[id].is_write());

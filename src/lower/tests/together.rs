@@ -7,8 +7,8 @@ use crate::lower::{Setting, ast, lower};
 use crate::model::{ArrayId, NodeId, Product, Scop, Tree};
 use crate::options::Options;
 use crate::target::Target;
-use crate::transform::Step;
 use crate::transform::testing::{Example, PRODUCT};
+use crate::transform::{Folding, Step};
 use crate::verify::verify;
 
 const HEAD: &str = "params n\n array A[n, n], B[n, n], x[n], y[n]\n";
@@ -116,7 +116,8 @@ fn each_copy_and_lane_has_its_own_temporaries() {
          T[i, j] at 0 1 0 : 0 <= i < n and 0 <= j < i\n t[i] = g(t[i], A[j, i])
          U[i] at 0 2 : 0 <= i < n\n y[i] = t[i]",
     );
-    let (at, fold) = (example.at("S", 0), Step::Fold { buffer: ArrayId(0), folded: vec![Some(0)] });
+    let folding = Folding { folded: vec![Some(0)], period: None };
+    let (at, fold) = (example.at("S", 0), Step::Fold { buffer: ArrayId(0), folding });
     let (lanes, copies) = (Step::Lanes { at, count: 2 }, Step::Jam { at, copies: 3 });
     assert_right(&example, &[lanes.clone(), copies.clone(), Step::Threads(at), fold]);
     assert_right(&example, &[lanes, copies, Step::Hold]);

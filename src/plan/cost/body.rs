@@ -240,7 +240,8 @@ impl Body {
             chain_cycles: chain_cycles(stmt, target),
             lane_bytes,
             term_bytes,
-            multiplies_bytes: term_bytes == Some(2) && stmt.body.iter().any(|node| node.is_read() && node.ty.bytes == 1),
+            multiplies_bytes: term_bytes == Some(2)
+                && stmt.body.iter().any(|node| node.is_read() && node.ty.bytes == 1),
             unrolled_lanes: terms.map_or(1, |terms| (terms as u64).min(most_lanes).max(1)) as f64,
             has_near_accesses: touches.iter().all(is_near),
             has_inner_loop: stmt.has_inner_loop(),

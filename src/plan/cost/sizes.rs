@@ -2,8 +2,8 @@
 //! parameters that give them. Other parameters are large if they only limit loops, and else zero.
 
 use super::trips::{self, Range};
-use crate::isl::{Dim, Linear, Set};
-use crate::model::{Scop, StmtId};
+use crate::isl::{Aff, Dim, Linear, Set};
+use crate::model::{Scop, StmtId, small_context};
 use std::cmp::Reverse;
 
 /// For a parameter that only limits loops which have other bounds as well.
@@ -32,7 +32,7 @@ pub struct Sizes {
     sizes: Vec<Size>,
     /// By statement.
     coordinates: Vec<Vec<Coordinate>>,
-    /// By parameter: whether a greater value makes any loop shorter.
+    /// By parameter: whether a greater value makes any loop shorter, or is not allowed.
     shortens: Vec<bool>,
 }
 
@@ -49,12 +49,19 @@ impl Extent {
     }
 }
 
+/// By parameter: whether the context keeps it below others, as it does the padding of a window.
+fn capped_params(scop: &Scop) -> Vec<bool> {
+    let bounds = small_context(&scop.context).simple_hull().inequalities();
+    let bounds: Vec<Linear> = bounds.iter().filter_map(Aff::linear).collect();
+    (0..scop.context.dim(Dim::Param)).map(|param| bounds.iter().any(|bound| bound.params[param] < 0)).collect()
+}
+
 impl Sizes {
     pub fn of(scop: &Scop) -> Sizes {
         let mut found = Sizes {
             sizes: Vec::new(),
             coordinates: scop.stmts.iter().map(|_| Vec::new()).collect(),
-            shortens: vec![false; scop.context.dim(Dim::Param)],
+            shortens: capped_params(scop),
         };
         let mut deepest_first: Vec<StmtId> = scop.stmt_ids().collect();
         deepest_first.sort_by_key(|&stmt| Reverse(scop.stmts[stmt].depth()));

@@ -42,7 +42,9 @@ impl Touch {
         let access = stmt.body[node].access()?;
         let array = &scop.arrays[access.array];
         let folded = match &array.kind {
-            ArrayKind::Buffer { folded } if compiler == Compiler::Ours && folded.contains(&None) => folded.as_slice(),
+            ArrayKind::Buffer { folded, .. } if compiler == Compiler::Ours && folded.contains(&None) => {
+                folded.as_slice()
+            }
             _ if array.is_memory() => &[],
             _ => return None,
         };

@@ -6,9 +6,9 @@ use crate::isl::{Aff, Set};
 use crate::model::Product;
 use crate::plan::gain::{Change, Gain};
 use crate::plan::graph::Graph;
+use crate::plan::rows;
 use crate::plan::strides::{self, Stride};
 use crate::plan::tuning::{self, Threshold};
-use crate::plan::{product, rows};
 
 pub fn propose(context: &Context, graph: &Graph) -> Option<Proposal> {
     if !context.may_tile() {
@@ -44,7 +44,7 @@ pub fn propose(context: &Context, graph: &Graph) -> Option<Proposal> {
 }
 
 fn as_product(context: &Context, graph: &Graph, part: usize) -> Option<Product> {
-    let product = product::shape(context.scop, context.stmt(graph, part), &graph.free[part], context.target)?;
+    let product = context.product_shape(graph, part)?;
     (graph.free[part].len() == 3 && product.sums.len() == 1).then_some(product)
 }
 

@@ -6,7 +6,7 @@ use crate::model::{ArrayKind, Node, Stmt};
 use crate::plan::gain::{Change, Gain};
 use crate::plan::graph::Graph;
 use crate::plan::strides::{self, Stride};
-use crate::plan::{product, rows, tuning};
+use crate::plan::{rows, tuning};
 
 /// Two loops, as the graph and the rows of both. The parts of the first come first.
 pub struct Pair<'a> {
@@ -126,10 +126,7 @@ impl Pair<'_> {
     }
 
     fn holds_a_product(&self, context: &Context) -> bool {
-        self.graph.indices().any(|part| {
-            let stmt = context.stmt(self.graph, part);
-            product::shape(context.scop, stmt, &self.graph.free[part], context.target).is_some()
-        })
+        self.graph.indices().any(|part| context.product_shape(self.graph, part).is_some())
     }
 
     /// A statement that has vectors of its own keeps them, unless it merely starts or ends a deeper one.

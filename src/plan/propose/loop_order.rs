@@ -6,7 +6,7 @@ use crate::model::{Access, Scop, Stmt};
 use crate::plan::gain::{Change, Gain};
 use crate::plan::graph::Graph;
 use crate::plan::strides::{self, Stride};
-use crate::plan::{product, rows, tuning};
+use crate::plan::{rows, tuning};
 
 /// The open coordinates of a part, from the best outermost loop to the best innermost one.
 pub fn best_order(context: &Context, graph: &Graph, part: usize) -> Vec<usize> {
@@ -16,7 +16,7 @@ pub fn best_order(context: &Context, graph: &Graph, part: usize) -> Vec<usize> {
         return order;
     }
     // The loops over a batch of products go outside.
-    if let Some(product) = product::shape(scop, stmt, &order, context.target)
+    if let Some(product) = context.product_shape(graph, part)
         && order.len() > 2 + product.sums.len()
     {
         order.sort_by_key(|dim| [product.row, product.column].contains(dim) || product.sums.contains(dim));
@@ -40,7 +40,7 @@ pub fn best_order(context: &Context, graph: &Graph, part: usize) -> Vec<usize> {
 /// The sums up to the last that moves the bounds of a product's rows or columns, as the window of a padded
 /// convolution does. With those outside, the other sums make a plain product, if there are any.
 fn sums_that_cut_a_product(context: &Context, graph: &Graph, part: usize) -> Option<Vec<usize>> {
-    let product = product::shape(context.scop, context.stmt(graph, part), &graph.free[part], context.target)?;
+    let product = context.product_shape(graph, part)?;
     let slanted = strides::slanted_bounds(&graph.parts[part].domain);
     let cuts = |&sum: &usize| {
         slanted.iter().any(|slopes| slopes[sum] != 0 && (slopes[product.row] != 0 || slopes[product.column] != 0))
@@ -52,7 +52,7 @@ fn sums_that_cut_a_product(context: &Context, graph: &Graph, part: usize) -> Opt
 /// The columns of a product whose rows wait for each other, as in a triangular solve. With those
 /// outermost, a strip of them stays in cache, and the results of one row in registers.
 fn strip_dim(context: &Context, graph: &Graph, part: usize) -> Option<usize> {
-    let product = product::shape(context.scop, context.stmt(graph, part), &graph.free[part], context.target)?;
+    let product = context.product_shape(graph, part)?;
     let alone = graph.subgraph(&[part]);
     if alone.is_parallel(&[Aff::var(&alone.parts[0].domain.space(), product.row)]) {
         return None;
@@ -100,7 +100,7 @@ fn window_sums(context: &Context, graph: &Graph, part: usize, lanes: usize) -> V
     }
     let all_placed: Vec<usize> = (0..stmt.depth()).filter(|&dim| !strides::is_sum(scop, stmt, dim)).collect();
     let slides = |access: &Access, dims: &[usize]| {
-        sums.iter().any(|&sum| dims.iter().any(|&dim| share_a_subscript(access, sum, dim)))
+        sums.iter().any(|&sum| dims.iter().any(|&dim| strides::share_a_subscript(access, sum, dim)))
     };
     // All operands of a window are small, even the weights that each lane has of its own.
     let is_window =
@@ -112,11 +112,6 @@ fn window_sums(context: &Context, graph: &Graph, part: usize, lanes: usize) -> V
         is_window || is_picked || stays(lanes) || sums.iter().all(|&sum| stays(sum)) || slides(access, &placed)
     };
     if strides::in_memory(scop, stmt).all(is_cached) { sums } else { Vec::new() }
-}
-
-fn share_a_subscript(access: &Access, first: usize, second: usize) -> bool {
-    let mut slopes = strides::slopes(access, first).into_iter().zip(strides::slopes(access, second));
-    slopes.any(|(own, other)| own != Some(0) && other != Some(0))
 }
 
 /// Whether a loop goes on through the lines that the innermost loop only touches.

@@ -24,8 +24,9 @@ pub use search::{Outcome, search};
 use super::draft::Draft;
 use super::gain::{Change, Gain};
 use super::graph::Graph;
+use super::product::{self, Results};
 use crate::isl::{Aff, Set};
-use crate::model::{ArrayKind, Scop, Stmt, StmtId, Tree};
+use crate::model::{ArrayKind, Product, Scop, Stmt, StmtId, Tree};
 use crate::options::Options;
 use crate::target::Target;
 use crate::transform::{LoopAt, Step};
@@ -60,6 +61,8 @@ pub enum Strategy {
     NoPacking,
     NoTiles,
     NoOuterLanes,
+    /// All do, and products run [across windows](Results::AcrossWindows).
+    AcrossWindows,
     /// None does: the plan has only the lanes that pragmas ask for.
     AsAsked,
 }
@@ -89,6 +92,7 @@ impl fmt::Display for Strategy {
             Strategy::NoPacking => "without packing",
             Strategy::NoTiles => "without tiles",
             Strategy::NoOuterLanes => "without outer lanes",
+            Strategy::AcrossWindows => "with products across windows",
             Strategy::AsAsked => "as a pragma asks",
         })
     }
@@ -143,6 +147,15 @@ impl<'a> Context<'a> {
     /// The nodes of all its statements.
     fn size(&self, graph: &Graph) -> usize {
         graph.indices().map(|part| self.stmt(graph, part).body.len()).sum()
+    }
+
+    fn results(&self) -> Results {
+        if self.strategy == Strategy::AcrossWindows { Results::AcrossWindows } else { Results::Adjacent }
+    }
+
+    /// The product that a part is over its open coordinates, whatever its domain.
+    fn product_shape(&self, graph: &Graph, part: usize) -> Option<Product> {
+        product::shape(self.scop, self.stmt(graph, part), &graph.free[part], self.results(), self.target)
     }
 
     /// Printed lines have an order, and the user's own tiles are the only ones.

@@ -11,7 +11,7 @@ pub fn propose(context: &Context, graph: &Graph) -> Option<Proposal> {
     if !context.may_pack() {
         return None;
     }
-    let product = product::find(context.scop, graph, context.target)?;
+    let product = product::find(context.scop, graph, context.results(), context.target)?;
     let change = Change::Product { rows: product.tile_rows, columns: product.lanes * product.tile_vectors };
     let mut gain = Gain::along(graph.stmt(0), change, &[product.row, product.column], product.column, tuning::PRODUCT);
     let stmt = context.stmt(graph, 0);

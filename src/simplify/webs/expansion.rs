@@ -52,7 +52,7 @@ pub fn new_buffer(scop: &mut Scop, like: ArrayId, rank: usize) -> ArrayId {
     let Array { name, element, .. } = &scop.arrays[like];
     scop.arrays.push(Array {
         name: format!("{name}_buffer"),
-        kind: ArrayKind::Buffer { folded: vec![None; rank] },
+        kind: ArrayKind::Buffer { folded: vec![None; rank], period: None },
         element: *element,
         strides: vec![Poly::constant(0); rank],
     });
