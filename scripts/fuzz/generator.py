@@ -65,7 +65,8 @@ _C_FAMILIES = _KERNEL_FAMILIES | {
     contractions.interleaved_product: 1,
     contractions.row_pointer_product: 1,
     lanes.padded_convolution: 2,
-    lanes.narrow_product: 2,
+    lanes.filter_gradient: 1,
+    lanes.narrow_product: 3,
     lanes.line_solver: 1,
     lanes.all_pairs: 1,
     lanes.escape_time: 1,
@@ -75,6 +76,8 @@ _C_FAMILIES = _KERNEL_FAMILIES | {
     spellings.zero_skipping_product: 1,
     spellings.index_tables: 1,
     spellings.grouped_sum: 1,
+    spellings.collapsed_loops: 1,
+    spellings.ring_stencil: 1,
     spellings.swapping_stencil: 2,
 }
 

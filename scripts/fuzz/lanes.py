@@ -36,6 +36,7 @@ class _Convolution:
         self.dilation = draft.param(Role.STEP) if draft.chance(0.15) else 1
         self.padding = draft.param(Role.OFFSET) if draft.chance(0.6) else 1
         self.is_depthwise, self.channels_last = draft.chance(0.4), draft.chance(0.5)
+        self.per_group = draft.size() if draft.chance(0.15) else None
         self.image, self.weights = draft.array(), draft.array()
         self.result, self.total = draft.array(draft.element), draft.scalar()
         outputs: Expr = self.size
@@ -83,21 +84,37 @@ class _Convolution:
         channel = at["o" if self.is_depthwise else "c"]
         which = self.ordered(tap, channel)
         weight = self.weights[which if self.is_depthwise else (at["o"], *which)]
+        if self.per_group:
+            channel += binary("/", at["o"], self.per_group) * self.space.extents["c"]
         term = apply("*", self.image[self.ordered(cell, channel)], weight)
         return (assign(self.total, apply("+", self.total, term)),)
+
+
+def filter_gradient(draft: Draft) -> Block:
+    """A sum over the whole image, for each filter, channel and tap."""
+    space = Space(draft, {axis: draft.size() for axis in "fcx"} | {"t": draft.param(Role.SMALL)})
+    errors, image, gradient = draft.array(), draft.array(), draft.array(draft.element)
+
+    def add(at: Point) -> Block:
+        target = gradient[at["f"], at["c"], at["t"]]
+        term = apply("*", errors[at["f"], at["x"]], image[at["c"], at["x"] + at["t"]])
+        return (assign(target, apply("+", target, term)),)
+
+    return space.nest(draft.shuffled("fct") + "x", {}, add)
 
 
 def narrow_product(draft: Draft) -> Block:
     """Products or differences of 8 or 16 bits, summed in 32."""
     draft.element = Type.INT
-    types = draft.pick([(Type.UCHAR, Type.SCHAR), (draft.pick(NARROW),) * 2])
+    one, other = draft.pick(NARROW), draft.pick(NARROW)
+    types = draft.pick([(Type.UCHAR, Type.SCHAR), (one, one), (one, other)])
     left, right, result = draft.array(types[0]), draft.array(types[1], True), draft.array(Type.INT)
     zero_points = [draft.param(Role.SMALL, Type.INT) if draft.chance(0.3) else 0 for _ in types]
     space, total = Space(draft, {axis: draft.extent() for axis in "ijk"}), draft.scalar()
 
     def add(at: Point) -> Block:
         x, y = left[at["i"], at["k"]] - zero_points[0], right[at["j"], at["k"]] - zero_points[1]
-        term = x * y if types[0].bits == 8 else apply("*", x, y)
+        term = x * y if types[0].bits == types[1].bits == 8 else apply("*", x, y)
         if draft.chance(0.25):
             term = select(binary("<", x - y, 0), y - x, x - y)
         return (assign(total, apply("+", total, term)),)

@@ -67,6 +67,42 @@ def grouped_sum(draft: Draft) -> Block:
     return (draft.loop(0, draft.size(), row),)
 
 
+def collapsed_loops(draft: Draft) -> Block:
+    """One counter for two loops, as OpenMP has it. At times its parts do not come together again."""
+    blocks, rows, space = draft.size(), draft.size(), Space(draft, {"j": draft.size()})
+    x, weights, result = draft.array(), draft.array(), draft.array(draft.element)
+    space.extents["k"], rejoins = draft.size(), draft.chance(0.85)
+
+    def row(counter: Expr) -> Block:
+        block = binary("/", counter, rows)
+        i = block * rows + binary("%", counter, rows)
+
+        def add(at: Point) -> Block:
+            term = apply("*", x[i if rejoins else block, at["k"]], weights[at["j"], at["k"]])
+            return (assign(result[i, at["j"]], apply("+", result[i, at["j"]], term)),)
+
+        return space.nest("jk", {}, add)
+
+    return (draft.loop(0, binary("min", blocks, 3) * rows, row),)
+
+
+def ring_stencil(draft: Draft) -> Block:
+    """Time steps on a line whose ends meet, at times with a source where a parameter says."""
+    n, now, later = draft.size(), draft.array(draft.element), draft.array(draft.element)
+
+    def sweep(i: Expr) -> Block:
+        return (assign(later[i], blend(draft, [now[i - 1], now[i], now[i + 1]])),)
+
+    def step(_: Expr) -> Block:
+        ends = assign(now[0], now[n]), assign(now[n + 1], now[1])
+        source = now[draft.param(Role.SMALL)]
+        start = ends if draft.chance(0.6) else (assign(source, apply("+", source, later[0])),)
+        rotation = Rotate((now.name, later.name))
+        return *start, draft.loop(1, n + 1, sweep), rotation
+
+    return (draft.loop(0, draft.param(draft.pick([Role.SMALL, Role.SIZE])), step),)
+
+
 def swapping_stencil(draft: Draft) -> Block:
     """Time steps whose buffers trade places, by their pointers or by the parity of the step."""
     sizes = [draft.size() for _ in range(draft.pick([1, 1, 2]))]

@@ -12,7 +12,7 @@ from tree import Block, Cell, Expr, If, Role, Var, binary, lift, select
 
 Indices = tuple[Expr, ...]
 
-_BORDERS = ("zero-padded", "clamped", "cut", "one-sided", "scattered", "strided")
+_BORDERS = ("zero-padded", "clamped", "cut", "one-sided", "scattered", "strided", "wrapped")
 
 
 def window(draft: Draft) -> Block:
@@ -21,7 +21,7 @@ def window(draft: Draft) -> Block:
     rank = 2 if draft.chance(0.25 if border in ("scattered", "strided") else 0.1) else 1
     draft.tag(f"{border} window")
     draft.tag(f"{rank}-D window")
-    if border in ("clamped", "cut", "one-sided") and not draft.index.signed:
+    if border in ("clamped", "cut", "one-sided", "wrapped") and not draft.index.signed:
         draft.index = draft.pick([Type.INT, Type.LONG])
     return _Filter(draft, border, rank).outputs(())
 
@@ -32,7 +32,9 @@ class _Filter:
         self.border = border
         self.sizes = [draft.size() for _ in range(rank)]
         self.radius = draft.param(Role.SMALL if rank > 1 or draft.chance(0.7) else Role.SIZE)
-        self.stride = draft.pick([2, 3, 4]) if border == "strided" or draft.chance(0.1) else 1
+        self.stride: Expr | int = 1
+        if border == "strided" or draft.chance(0.1):
+            self.stride = draft.param(Role.STEP) if draft.chance(0.4) else draft.pick([2, 3, 4])
         self.result, self.source = draft.array(draft.element), draft.array()
         self.weights = draft.array() if draft.chance(0.8) else None
         self.fold = folding(draft)
@@ -67,6 +69,8 @@ class _Filter:
         def bordered(position: Expr, place: Expr) -> Block:
             if self.border == "clamped":
                 return inner(binary("min", binary("max", position, 0), size - 1), place)
+            if self.border == "wrapped":
+                return inner(binary("%", position + size, size), place)
             tests = [binary(">=", position, 0)] * draft.index.signed + [binary("<", position, size)]
             inside = reduce(lambda left, right: binary("&&", left, right), tests)
             return (If(inside, inner(position, place)),)

@@ -65,14 +65,14 @@ impl Trial {
         verify::verify_within(&original, &scop, &program, VERIFIED_STEPS).map(drop).map_err(Decline::Bug)
     }
 
-    fn chosen_plan(&mut self, mut scop: Scop, target: Target) -> Result<(Plan, Scop, Tree), Decline> {
+    fn chosen_plan(&mut self, scop: Scop, target: Target) -> Result<(Plan, Scop, Tree), Decline> {
         let settings = self.random.pick(&["", "", "l1-cache=128;l2-cache=256", "parallel", "tile-sizes=2,3"]);
         self.story += &format!("options: {settings}\n");
         let mut options = Options { force: true, ..Options::default() };
         options.apply(settings).map_err(Decline::Bug)?;
         let l1_bytes = options.l1_cache.unwrap_or(target.l1_bytes);
         let l2_bytes = options.l2_cache.unwrap_or(target.l2_bytes);
-        let schedule = plan::schedule(&mut scop, Target { l1_bytes, l2_bytes, ..target }, &options)?;
+        let (scop, schedule) = plan::schedules(scop, Target { l1_bytes, l2_bytes, ..target }, &options)?.remove(0);
         Ok((schedule.plan, scop, schedule.tree))
     }
 

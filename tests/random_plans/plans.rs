@@ -161,8 +161,6 @@ impl<'a> Chooser<'a> {
         let found = product::find(self.draft.scop(), &graph, product::Results::Adjacent, Target::example(16))?;
         let (tile_rows, tile_vectors) = (self.random.pick(&[2, 4]), self.random.pick(&[1, 2]));
         let product = Product {
-            downward: Vec::new(),
-            dot: None,
             tile_rows,
             tile_vectors,
             block_rows: tile_rows * self.random.pick(&[1, 2]),

@@ -58,7 +58,11 @@ pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
         let copies = if size <= tuning::SMALL_CHAIN_NODES { tuning::CHAIN_COPIES } else { tuning::SUM_COPIES };
         let change = Change::VectorResults { copies, lanes };
         proposal.steps.push(Step::Jam { at, copies });
-        proposal.gains.push(Gain::along(graph.stmt(lead), change, &graph.free[lead], dim, tuning::VECTOR_RESULTS));
+        let mut gain = Gain::along(graph.stmt(lead), change, &graph.free[lead], dim, tuning::VECTOR_RESULTS);
+        // The loops around count towards the work, since these lanes cost little to start.
+        let outer = (0..context.stmt(graph, lead).depth()).filter(|own| !graph.free[lead].contains(own));
+        gain.least.extend(outer.map(|own| (own, 1)));
+        proposal.gains.push(gain);
     } else if size <= tuning::SMALL_STREAM_NODES && !context.is_tiled {
         proposal.steps.push(Step::Jam { at, copies: tuning::STREAM_COPIES });
     }
