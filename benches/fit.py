@@ -148,9 +148,9 @@ def fit(samples: list[Sample]) -> dict[str, float]:
                 share = own * factors[item] / estimate
                 pull[item] += share * error
                 weight[item] += share
-        for item in weight:
+        for item, shares in weight.items():
             towards_old = INERTIA * OUTLIER**2 * log(factors[item])
-            factors[item] *= exp((pull[item] - towards_old) / (weight[item] + INERTIA))
+            factors[item] *= exp((pull[item] - towards_old) / (shares + INERTIA))
     return factors
 
 
@@ -162,9 +162,8 @@ def report_fit(all_trials: list[Trial], gigahertz: float, writes: bool) -> None:
     ]
     factors, text = fit(samples), MACHINE.read_text()
     before = spread(samples, defaultdict(lambda: 1.0))
-    print(
-        f"Estimates are off by a factor of {before:.2f}; when fitted, {spread(samples, factors):.2f}"
-    )
+    after = spread(samples, factors)
+    print(f"Estimates are off by a factor of {before:.2f}; when fitted, {after:.2f}")
     fitted = {item: float(f"{float(old) * factors[item]:.2g}") for item, old in ITEM.findall(text)}
     for item, old in ITEM.findall(text):
         print(f"  {item}: {old} -> {fitted[item]}")

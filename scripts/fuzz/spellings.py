@@ -68,7 +68,7 @@ def grouped_sum(draft: Draft) -> Block:
 
 
 def collapsed_loops(draft: Draft) -> Block:
-    """One counter for two loops, as OpenMP has it. At times its parts do not come together again."""
+    """One counter for two loops, as in OpenMP. At times its parts do not come together again."""
     blocks, rows, space = draft.size(), draft.size(), Space(draft, {"j": draft.size()})
     x, weights, result = draft.array(), draft.array(), draft.array(draft.element)
     space.extents["k"], rejoins = draft.size(), draft.chance(0.85)

@@ -28,7 +28,7 @@ fn collect<'a>(scop: &Scop, tree: &'a Tree, loops: &[&'a Style], places: &mut Ve
         Tree::Sequence(children) => return children.iter().for_each(|child| collect(scop, child, loops, places)),
         Tree::Loop(style, body) => return collect(scop, body, &[loops, &[style]].concat(), places),
         Tree::Leaf(part) => (part, None),
-        Tree::Product(part, product) => (part, Some(product)),
+        Tree::Product(part, product) => (part, Some(product.as_ref())),
     };
     places.push(Place::new(scop, places.len(), part, product, loops.iter().map(|&style| (style, None)).collect()));
 }

@@ -12,7 +12,7 @@ pub enum Tree {
     /// The rows leave at most one instance.
     Leaf(Part),
     /// Runs all the instances that the rows leave as one blocked product.
-    Product(Part, Product),
+    Product(Part, Box<Product>),
 }
 
 /// Some instances of a statement.

@@ -8,7 +8,7 @@ pub fn pack(tree: &Tree, part: PartId, depth: usize, product: &Product) -> Resul
     let site = Site::of_part(part, depth);
     let mut leaf = site.nodes(tree)?[0].parts()[0].clone();
     leaf.rows.truncate(depth);
-    site.replace(tree, Tree::Product(leaf, product.clone()))
+    site.replace(tree, Tree::Product(leaf, Box::new(product.clone())))
 }
 
 #[cfg(test)]

@@ -221,7 +221,7 @@ fn product(result: &str, left: &str, right: &str, order: &str) -> Verdict {
         block_sums: 64,
         threads: false,
     };
-    check(&scop, &scop, &Tree::Product(part(&scop, 0, ""), product), true)
+    check(&scop, &scop, &Tree::Product(part(&scop, 0, ""), Box::new(product)), true)
 }
 
 #[test]
