@@ -53,6 +53,7 @@ def parse_arguments() -> argparse.Namespace:
     add_mode = parser.add_mutually_exclusive_group().add_argument
     add_mode("--sizes", type=size_list, metavar="N,N,...", help="find the worst ratio to plain")
     add_mode("--blas", action="store_true", help="matrix products against OpenBLAS")
+    add_mode("--onednn", action="store_true", help="convolutions and bytes against oneDNN")
     add_mode("--threads", action="store_true", help="two threads against one")
     add_mode("--languages", action="store_true", help="kernels in C++, Rust and Fortran")
     add_mode("--cpus", action="store_true", help="a portable build with cpus= against a native one")
@@ -72,6 +73,8 @@ def plan(arguments: argparse.Namespace) -> tuple[str, list[experiments.Case]]:
         return "sizes", list(experiments.size_sweep(kernels, compilers, arguments.sizes))
     if arguments.blas:
         return "blas", list(experiments.against_blas(kernels, compilers))
+    if arguments.onednn:
+        return "onednn", list(experiments.against_onednn(kernels, compilers))
     if arguments.threads:
         return "threads", list(experiments.two_threads(kernels))
     if arguments.languages:

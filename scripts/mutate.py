@@ -23,8 +23,8 @@ Judge = Callable[[], str | None]
 MUTANTS = {
     "the alias check": (
         "extract/checks/separation.rs",
-        "checks.push(Check::Apart(written, other));",
-        "",
+        "checks.push(Check::Apart(written, other))",
+        "()",
     ),
     "the check that rows are apart": (
         "extract/checks/separation.rs",
@@ -62,9 +62,9 @@ MUTANTS = {
         "Opcode::FMulAdd",
     ),
     "the escaping values": (
-        "emit/hook.rs",
-        "border.escaping.iter().map(&mut reload)",
-        "border.escaping.iter().map(|old| reload(old).ty().zero())",
+        "emit/join.rs",
+        "olds.zip(code.escaping.iter().copied())",
+        "olds.zip(code.escaping.iter().map(|new| new.ty().zero()))",
     ),
 }
 
@@ -84,9 +84,16 @@ LOWERING_MUTANTS = {
         "high: cells.dim_max(dim).add_constant(-1)",
     ),
     "the results of edge tiles": (
-        "lower/product.rs",
+        "lower/product/tiles.rs",
         "self.for_results(blocks, tile, outward)",
         "unit(Vec::new())",
+    ),
+    "the end of the packed rows": ("lower/product/packs.rs", ".least(&blocks.rows[1]);", ";"),
+    "the end of the last word": ("lower/product/dots.rs", "[piece, zero]", "[piece, piece]"),
+    "the test that turns differ": (
+        "lower/reuse.rs",
+        "|| take_other_turns(",
+        "|| true || take_other_turns(",
     ),
     "the mask of the last vector": ("lower/edges.rs", "lanes }, Some(last),", "lanes }, None,"),
     "the tail of a ragged loop": ("lower/ragged.rs", "(to != inner.last)", "(false)"),

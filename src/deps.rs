@@ -1,7 +1,12 @@
 //! Dependences between instances: which write each read sees, and which pairs must keep their order.
 
-use crate::isl::{Aff, Dim, Map, Set, UnionMap, last_sources};
-use crate::model::{AccessRef, ArrayId, NodeId, Scop, StmtId};
+mod question;
+
+pub use question::remembering_answers;
+
+use crate::isl::{Aff, Dim, Map, Set, UnionMap};
+use crate::model::{AccessRef, ArrayId, Scop};
+use question::{Question, Role};
 use std::fmt::Write;
 
 /// The instances of `from` that reach instances of `to`.
@@ -13,46 +18,25 @@ pub struct Flow {
     pub pairs: Map,
 }
 
-fn tag(at: AccessRef) -> String {
-    format!("{}_{}", at.stmt.0, at.node.0)
-}
-
-fn untag(name: &str) -> AccessRef {
-    let numbers: Vec<usize> = name.split('_').flat_map(str::parse).collect();
-    AccessRef { stmt: StmtId(numbers[0]), node: NodeId(numbers[1]) }
-}
-
-fn hides_earlier_writes(scop: &Scop, at: AccessRef) -> bool {
-    scop.node(at).is_write() && scop.access(at).certain && scop.access(at).subscripts.is_some()
-}
-
 /// For each sink, the `sources` of its cell since, and with, the last of the `writes` that is certain.
 pub fn reaching(scop: &Scop, sinks: &[AccessRef], sources: &[AccessRef], writes: &[AccessRef]) -> Vec<Flow> {
     if sinks.is_empty() || sources.is_empty() {
         return Vec::new();
     }
-    let none = UnionMap::empty(&scop.context.space());
-    let union = |accesses: &[AccessRef], chosen: &dyn Fn(AccessRef) -> bool| {
-        let relations = accesses.iter().filter(|&&at| chosen(at)).map(|&at| scop.relation(at).named(Dim::In, &tag(at)));
-        relations.fold(none.clone(), |all, relation| all.add_map(&relation))
-    };
     let mut involved = [sinks, sources, writes].concat();
     involved.sort();
     involved.dedup();
-    let time =
-        involved.iter().fold(none.clone(), |all, &at| all.add_map(&scop.time(at).to_map().named(Dim::In, &tag(at))));
-    let certain = |at| hides_earlier_writes(scop, at);
-    let (must, may) = (union(sources, &certain), union(sources, &|at| !certain(at)));
-    let kills = union(writes, &|at| certain(at) && !sources.contains(&at));
-    let flow = |pairs: Map| {
-        let [from, to] = [Dim::In, Dim::Out].map(|side| untag(&pairs.space().name(side)));
-        Flow { from, to, pairs: pairs.unnamed(Dim::In).unnamed(Dim::Out).coalesce() }
+    let role = |at: AccessRef| {
+        let is_certain = hides_earlier_writes(scop, at);
+        let is_source = sources.contains(&at);
+        Role { is_sink: sinks.contains(&at), is_source, hides: is_certain && (is_source || writes.contains(&at)) }
     };
-    let mut flows: Vec<Flow> =
-        last_sources(&union(sinks, &|_| true), &must, &may, &kills, &time).maps().into_iter().map(flow).collect();
-    flows.retain(|flow| !flow.pairs.is_empty());
-    flows.sort_by_key(|flow| (flow.to, flow.from));
-    flows
+    let links = Question::new(scop, &involved, role).answer();
+    links.into_iter().map(|link| Flow { from: involved[link.from], to: involved[link.to], pairs: link.pairs }).collect()
+}
+
+fn hides_earlier_writes(scop: &Scop, at: AccessRef) -> bool {
+    scop.node(at).is_write() && scop.access(at).certain && scop.access(at).subscripts.is_some()
 }
 
 pub fn reads_and_writes(scop: &Scop, array: ArrayId) -> (Vec<AccessRef>, Vec<AccessRef>) {

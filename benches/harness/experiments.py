@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from .build import DRIVER, Recipe
 from .catalog import Kernel
 from .machine import openblas_environment
-from .results import C_VERSION, OPENBLAS, PLAIN, POLLY_RS, PORTABLE, TWO_THREADS
+from .results import C_VERSION, ONEDNN, OPENBLAS, PLAIN, POLLY_RS, PORTABLE, TWO_THREADS
 
 BLAS_SIZE = 1000
 # Work grows with up to the fourth power of the size.
@@ -66,6 +66,16 @@ def against_blas(kernels: list[Kernel], compilers: list[str]) -> Iterator[Case]:
             if kernel.is_matrix_product:
                 contenders = _contenders(kernel, compilers, define) | openblas
                 yield Case(f"{kernel.name} ({element})", kernel.group, BLAS_SIZE, contenders)
+
+
+def against_onednn(kernels: list[Kernel], compilers: list[str]) -> Iterator[Case]:
+    for kernel in kernels:
+        source = DRIVER / "onednn" / kernel.source.name
+        if source.exists():
+            recipe = Recipe(kernel.source, source, PLAIN, libraries=("-ldnnl",))
+            onednn = {ONEDNN: Contender(recipe, {"OMP_NUM_THREADS": "1"})}
+            contenders = _contenders(kernel, compilers) | onednn
+            yield Case(kernel.name, kernel.group, kernel.default_size, contenders)
 
 
 def two_threads(kernels: list[Kernel]) -> Iterator[Case]:

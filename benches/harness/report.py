@@ -6,6 +6,7 @@ from statistics import geometric_mean
 from .catalog import FINE_GROUP
 from .results import (
     C_VERSION,
+    ONEDNN,
     OPENBLAS,
     PLAIN,
     POLLY,
@@ -163,6 +164,21 @@ def _blas(results: Results) -> str:
     return _table(header, body)
 
 
+def _onednn(results: Results) -> str:
+    columns = [column for column in results.columns if column != ONEDNN]
+    header = ["Share of oneDNN's speed", "n", *(TITLES[c] for c in columns), "Bits"]
+    body = [
+        [
+            row.name,
+            str(row.size),
+            *(_percent(row.speedup(column, (ONEDNN,))) for column in columns),
+            _bits(row),
+        ]
+        for row in results.rows
+    ]
+    return _table(header, body)
+
+
 def _threads(results: Results) -> str:
     header = ["Kernel", "n", "1 thread, ms", "2 threads, ms", "2 over 1", "2 over plain", "Bits"]
     body = [
@@ -230,6 +246,8 @@ def markdown(results: Results) -> str:
             tables = [_sweep(results, column) for column in _optimizers(results)]
         case "blas":
             tables = [_blas(results)]
+        case "onednn":
+            tables = [_onednn(results)]
         case "threads":
             tables = [_threads(results)]
         case "languages":

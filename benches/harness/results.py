@@ -13,6 +13,7 @@ POLLY_RS = "rs"
 COMPILERS = (PLAIN, POLLY, TUNED, POLLY_RS)
 
 OPENBLAS = "openblas"
+ONEDNN = "onednn"
 TWO_THREADS = "rs-2-threads"
 C_VERSION = "rs-on-c"
 PORTABLE = "rs-cpus"
@@ -23,6 +24,7 @@ TITLES = {
     TUNED: "Polly tuned",
     POLLY_RS: "polly-rs",
     OPENBLAS: "OpenBLAS",
+    ONEDNN: "oneDNN",
     TWO_THREADS: "polly-rs, 2 threads",
     C_VERSION: "polly-rs on the C version",
     PORTABLE: "polly-rs with cpus",
@@ -58,7 +60,7 @@ class Row:
     def differs(self, column: str) -> bool:
         """Whether a column that compiles the same source gave other bits than plain."""
         own, plain = self.measurements.get(column), self.measurements.get(PLAIN)
-        if column in (OPENBLAS, C_VERSION) or not own or not plain:
+        if column in (OPENBLAS, ONEDNN, C_VERSION) or not own or not plain:
             return False
         return own.output_hash != plain.output_hash
 

@@ -49,7 +49,7 @@ PLAIN int main(void) {
     substitute(n, doubles(n * n), sides), SHOW(sides, n * n);
   }
   // CHECK: loop on data: new code
-  CASE("loop on data") EACH(columns, 16, 37) {
+  CASE("loop on data") EACH(columns, 32, 37) {
     int *counts = ints(30 * columns);
     halvings(30, columns, counts, ints(30 * columns)), SHOW(counts, 30 * columns);
   }

@@ -25,12 +25,11 @@ void eliminate(long n, double a[n][n]) {
         a[i][j] -= a[i][k] * a[k][j];
 }
 
-// LLVM has instructions for sums of products of short integers, which packing cannot beat.
+// LLVM has instructions for sums of products of short integers, so packing pays only for many rows.
 // CHECK-LABEL: Function: layer
-// CHECK: Plan 1, with all steps: {{.*}} cycles, {{[1-9]}}.{{[0-9]+}} of the original
+// CHECK: Plan 1, with all steps: {{.*}} cycles, 0.{{[0-9]+}} of the original
 // CHECK: pack
-// CHECK: Plan 2, without packing
-// CHECK: Choice: not optimized (unprofitable): by the estimate of its costs
+// CHECK: Choice: plan 1, if m >= {{[1-9][0-9]}},
 void layer(long m, long n, long d, int c[restrict m][n], short a[m][d], short b[n][d]) {
   for (long i = 0; i < m; i++)
     for (long j = 0; j < n; j++)

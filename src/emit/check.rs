@@ -22,6 +22,8 @@ pub(super) struct Checker<'e, 'a> {
     pub e: &'e mut Emitter<'a>,
     pub ok: Value,
     pub boxes: HashMap<ArrayId, Extent>,
+    /// The first and last byte of each box that has been compared. An array is in many pairs.
+    pub spans: HashMap<ArrayId, [Value; 2]>,
     /// Pairs of arrays with rows that are yet to be shown apart.
     pub tables: Vec<(ArrayId, ArrayId)>,
     /// By preload: whether it ran, and the bytes that it read.
@@ -121,7 +123,7 @@ impl<'e, 'a> Checker<'e, 'a> {
 
     /// For a branch or a loop within a step.
     pub(super) fn within(e: &'e mut Emitter<'a>, ok: Value, boxes: HashMap<ArrayId, Extent>) -> Self {
-        Checker { e, ok, boxes, tables: Vec::new(), cells: Vec::new(), verified: Vec::new() }
+        Checker { e, ok, boxes, spans: HashMap::new(), tables: Vec::new(), cells: Vec::new(), verified: Vec::new() }
     }
 
     pub(super) fn require(&mut self, condition: Value) {
@@ -249,6 +251,7 @@ impl<'e, 'a> Checker<'e, 'a> {
                     }
                 });
                 self.boxes.insert(*array, widened);
+                self.spans.remove(array);
             }
             Step::InRange { factors, interval, least, most } => {
                 let Extent { any, bounds } = self.extent(interval);

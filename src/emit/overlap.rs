@@ -4,7 +4,7 @@ use super::Emitter;
 use super::check::{Checker, Extent};
 use super::control::Finish;
 use crate::llvm::Value;
-use crate::model::{ArrayId, ArrayKind};
+use crate::model::{ArrayId, ArrayKind, InvariantId};
 
 /// Takes whether any byte is touched, and the first and the last.
 type VisitBytes<'f, 'a> = dyn FnMut(&mut Checker<'_, 'a>, Value, [Value; 2]) + 'f;
@@ -38,12 +38,21 @@ impl<'a> Checker<'_, 'a> {
             (ArrayKind::Errno { .. }, _) => self.for_errno(each),
             (_, None) => {}
             (&ArrayKind::Memory { base }, Some(extent)) => {
-                let (offsets, base) = (self.offsets(array, &extent), self.e.invariant(base));
-                let bytes = self.bytes_at(base, offsets, extent.any);
+                let bytes = self.span(array, base, &extent);
                 each(self, extent.any, bytes);
             }
             (_, Some(extent)) => self.for_rows(array, &extent, each),
         }
+    }
+
+    fn span(&mut self, array: ArrayId, base: InvariantId, extent: &Extent) -> [Value; 2] {
+        if let Some(&known) = self.spans.get(&array) {
+            return known;
+        }
+        let (offsets, base) = (self.offsets(array, extent), self.e.invariant(base));
+        let bytes = self.bytes_at(base, offsets, extent.any);
+        self.spans.insert(array, bytes);
+        bytes
     }
 
     fn for_errno(&mut self, each: &mut VisitBytes<'_, 'a>) {

@@ -306,19 +306,32 @@ impl Extractor<'_, '_> {
     fn rows_overlap(&self, own: &[usize], strides: &[Sum]) -> bool {
         strides.windows(2).rev().enumerate().any(|(from_end, pair)| {
             let (Some(outer), Some(inner)) = (pair[0].as_constant(), pair[1].as_constant()) else { return false };
-            let extremes = own.iter().filter_map(|&index| {
-                let used = &self.uses[index];
-                let values = used.domain.apply(&used.access.subscripts.as_ref()?.iter().rev().nth(from_end)?.to_map());
+            let extremes = self.distinct_subscripts(own, from_end).into_iter().filter_map(|(used, subscript)| {
+                let values = used.domain.apply(&subscript.to_map());
                 let value = Aff::var(&values.space(), 0);
-                Some((
-                    values.min_val(&value)?,
-                    values.max_val(&value)? + if from_end == 0 { used.access.cells as i64 - 1 } else { 0 },
-                ))
+                let neighbours = if from_end == 0 { used.access.cells as i64 - 1 } else { 0 };
+                Some((values.min_val(&value)?, values.max_val(&value)? + neighbours))
             });
             extremes
                 .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
                 .is_some_and(|(low, high)| i128::from(high - low + 1) * inner > outer)
         })
+    }
+
+    /// The subscript of these uses in one dimension, less those that plainly take the same values as another.
+    fn distinct_subscripts(&self, uses: &[usize], from_end: usize) -> Vec<(&Use, &PwAff)> {
+        let mut distinct: Vec<(&Use, &PwAff)> = Vec::new();
+        for used in uses.iter().map(|&index| &self.uses[index]) {
+            let Some(subscript) = used.access.subscripts.iter().flatten().rev().nth(from_end) else { continue };
+            let is_twin = |(other, known): &(&Use, &PwAff)| {
+                (other.block, other.access.cells) == (used.block, used.access.cells)
+                    && known.is_plainly_equal(subscript)
+            };
+            if !distinct.iter().any(is_twin) {
+                distinct.push((used, subscript));
+            }
+        }
+        distinct
     }
 
     /// Turns a bulk operation into loops: one over elements, and more if it covers whole rows.

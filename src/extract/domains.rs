@@ -176,7 +176,11 @@ impl Extractor<'_, '_> {
 
     /// The domain of a block, for the parameters for which all loops end.
     pub(super) fn finite_domain(&self, block: BlockId) -> Set {
-        let domain = &self.domains[&block];
+        let mut known = self.finite_domains.borrow_mut();
+        known.entry(block).or_insert_with(|| self.without_endless_loops(&self.domains[&block])).clone()
+    }
+
+    fn without_endless_loops(&self, domain: &Set) -> Set {
         if self.endless.is_empty() || domain.is_bounded() {
             return domain.clone();
         }

@@ -31,6 +31,7 @@ use crate::limits;
 use crate::llvm::{Type, Value};
 use crate::model::{AccessRef, Array, ArrayId, Check, NodeId, Param, ParamId, Preload, Scan, Scop, Stmt, Ty};
 use crate::options::Options;
+use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 
 struct Extractor<'a, 'b> {
@@ -42,6 +43,8 @@ struct Extractor<'a, 'b> {
     modelled: BTreeMap<ParamId, String>,
     iterations: HashMap<LoopId, domains::Iterations>,
     domains: HashMap<BlockId, Set>,
+    /// What `finite_domain` has answered since the domains last changed. Each access asks.
+    finite_domains: RefCell<HashMap<BlockId, Set>>,
     /// The parameters for which a loop does not end, and those for which a hoisted load's cell is written.
     endless: Set,
     overwritten: Vec<Set>,
@@ -102,6 +105,7 @@ impl<'a, 'b> Extractor<'a, 'b> {
             modelled: BTreeMap::new(),
             iterations: HashMap::new(),
             domains: HashMap::new(),
+            finite_domains: RefCell::default(),
             endless: Set::empty(&Space::with_params([])),
             overwritten: Vec::new(),
             hazards: Vec::new(),

@@ -40,6 +40,7 @@ impl Extractor<'_, '_> {
         if self.classes_in_names(usual.used_params()).into_iter().all(|class| self.is_always_safe(class)) {
             self.hazards.insert(0, Hazard { block: symbols.shape.entry, params: usual.complement(), wraps: true });
             self.domains.values_mut().for_each(|domain| *domain = domain.intersect_params(&usual).coalesce());
+            self.finite_domains.get_mut().clear();
         }
     }
 

@@ -22,7 +22,7 @@ pub use scan::{Probe, Scan};
 pub use split::independent_groups;
 pub use tree::{Dot, Instances, Narrow, Part, PartId, Product, Style, Tree};
 
-use crate::isl::{Aff, Map, MultiAff, PwAff, Set, Space};
+use crate::isl::{Aff, Map, PwAff, Set, Space};
 
 /// Declares a typed index into vectors of one type.
 macro_rules! index {
@@ -304,21 +304,6 @@ impl Scop {
             stmt.accesses().any(|(node, access)| stmt.body[node].is_write() && !self.arrays[access.array].is_memory())
         };
         self.stmts.iter().filter(|stmt| !writes_scalar(stmt)).map(Stmt::depth).sum()
-    }
-
-    /// `{ instance -> [position, counter, ..., position, 0, ..., statement, node] }`: when a node
-    /// runs in the order of the source.
-    pub fn time(&self, at: AccessRef) -> MultiAff {
-        let stmt = &self.stmts[at.stmt];
-        let space = stmt.domain.space();
-        let constant = |value: usize| Aff::zero(&space).plus(value as i64);
-        let mut rows = vec![constant(stmt.positions[0])];
-        for (counter, &position) in stmt.counters.iter().zip(&stmt.positions[1..]) {
-            rows.extend([counter.clone(), constant(position)]);
-        }
-        rows.resize(2 * self.depth() + 1, constant(0));
-        rows.extend([constant(at.stmt.0), constant(at.node.0)]);
-        MultiAff::from_functions(&space, &self.space(rows.len()), &rows)
     }
 
     /// The parameters for which the new code may run, as far as isl can tell.

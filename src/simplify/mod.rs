@@ -22,8 +22,12 @@ use crate::isl::{PwAff, Set};
 use crate::model::{Access, AccessRef, ArrayId, ArrayKind, NodeId, Scop, Stmt, small_context};
 use crate::options::Granularity;
 
-pub fn simplify(mut result: Scop) -> Scop {
-    let scop = &mut result;
+pub fn simplify(mut scop: Scop) -> Scop {
+    deps::remembering_answers(|| run_steps(&mut scop));
+    scop
+}
+
+fn run_steps(scop: &mut Scop) {
     restrict_to_context(scop);
     merge::merge_blocks(scop);
     escapes::copy_out(scop);
@@ -39,7 +43,6 @@ pub fn simplify(mut result: Scop) -> Scop {
     rebase::rebase(scop);
     fields::separate(scop);
     totals::set_apart(scop);
-    result
 }
 
 /// The new code runs only where the check passes.

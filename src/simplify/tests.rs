@@ -92,6 +92,22 @@ fn the_one_round_of_a_loop_with_a_bound_of_zero_is_left_to_the_original() {
     assert!(after(&two_strips, assume_usual_sizes).checks.is_empty());
 }
 
+#[test]
+fn a_first_round_that_always_runs_joins_the_others() {
+    let text = "
+        params n
+        array A[n, n]
+        S[i, j] at 0 0 0 : 0 <= j < 9 and (i = 0 or 0 < 8i < n)
+          A[i, j] = 1";
+    let result = after(text, |scop| {
+        assume_usual_sizes(scop);
+        restrict_to_context(scop);
+    });
+    let [Check::Avoid(avoided)] = &result.checks[..] else { panic!("there is one step") };
+    assert_set(avoided, ": n <= 0");
+    assert_eq!(result.stmts[0].domain.disjunct_count(), 1);
+}
+
 const TWO_BLOCKS: &str = "
     params n
     array A[n], B[n]
@@ -296,4 +312,36 @@ fn statements_that_share_a_freeze_stay_together() {
         after(&text.replace("OP", operation), |scop| scop.split_statements(Granularity::Store)).stmts.len()
     };
     assert_eq!([shared("fneg"), shared("freeze")], [2, 1]);
+}
+
+#[test]
+fn each_field_of_a_deep_sum_gets_a_statement() {
+    let text = "
+        params n
+        array A[n, n], B[n, n], C[n, n]
+        S[i, j, k] at 0 0 0 0 : 0 <= i < n and 0 <= j < n and 0 <= k < n
+          let b = B[k, j]
+          C[2i, j] = fmuladd(A[2i, k], b, C[2i, j])
+          C[2i + 1, j] = fmuladd(A[2i + 1, k], b, C[2i + 1, j])";
+    let expected = ["C[2i, j] <- B[k, j], A[2i, k], C[2i, j]", "C[2i + 1, j] <- B[k, j], A[2i + 1, k], C[2i + 1, j]"];
+    assert_eq!(accesses(&after(text, fields::separate)), expected);
+    assert_unchanged(
+        &text.replace("b, C[2i + 1, j])", "b, C[2i, j])").replace("C[2i, j] =", "B[k, j] ="),
+        fields::separate,
+    );
+}
+
+#[test]
+fn a_running_total_leaves_a_statement_with_much_other_work() {
+    let text = "
+        params n
+        array A[n, n], B[n, n], total[1]
+        S[i, j] at 0 0 0 : 0 < i < n and 0 < j < n
+          let new = a(b(c(d(e(f(A[i - 1, j], A[i, j - 1], A[i, j]))))))
+          B[i, j] = new
+          total[0] = fadd(total[0], new)";
+    let [work, sum] = &accesses(&after(text, totals::set_apart))[..] else { panic!("there are two statements") };
+    assert!(work.starts_with("B[i, j], ") && !work.contains("total[0]"), "{work}");
+    assert!(sum.starts_with("total[0] <- ") && !sum.contains("A["), "{sum}");
+    assert_unchanged(&text.replace("a(b(c(d(e(f(", "f(").replace("))))))", ")"), totals::set_apart);
 }

@@ -7,13 +7,14 @@ use crate::model::{Check, Scop};
 
 /// Adds the assumption to `scop`, and to its run-time check.
 pub fn assume_usual_sizes(scop: &mut Scop) {
-    for id in scop.stmt_ids() {
-        let stmt = &scop.stmts[id];
-        if stmt.depth() < scop.depth() || stmt.domain.disjunct_count() < 2 {
-            continue;
-        }
-        if let Some(usual) = usual_sizes(&stmt.domain, &scop.valid_context()) {
+    let split = scop.stmts.iter().filter(|stmt| stmt.depth() == scop.depth() && stmt.domain.disjunct_count() > 1);
+    let mut domains: Vec<Set> = split.map(|stmt| stmt.domain.clone()).collect();
+    domains.dedup_by(|own, before| own.is_plainly_equal(before));
+    let mut valid = None;
+    for domain in domains {
+        if let Some(usual) = usual_sizes(&domain, valid.get_or_insert_with(|| scop.valid_context())) {
             assume(scop, &usual);
+            valid = None;
         }
     }
     if let Some(usual) = sizes_with_work(scop) {
@@ -41,7 +42,23 @@ fn usual_sizes(domain: &Set, valid: &Set) -> Option<Set> {
     let (flat, full): (Vec<Set>, Vec<Set>) = pieces.into_iter().partition(is_flat);
     let [full] = &full[..] else { return None };
     let usual = full.params().coalesce();
-    flat.iter().any(|piece| piece.params().is_disjoint(&usual)).then_some(usual)
+    if flat.iter().any(|piece| piece.params().is_disjoint(&usual)) {
+        return Some(usual);
+    }
+    let [flat] = &flat[..] else { return None };
+    sizes_of_one_piece(&flat.union(full), &usual)
+}
+
+/// The flat piece may be the first iteration, for all parameters: `i = 0 or 0 < i < n`. Where the loop
+/// runs `twice` the two are one piece, `0 <= i < n`, and these are the parameters for which that has points.
+fn sizes_of_one_piece(domain: &Set, twice: &Set) -> Option<Set> {
+    let joined = domain.intersect_params(twice).coalesce();
+    if joined.disjunct_count() != 1 {
+        return None;
+    }
+    let whole = joined.gist_params(twice);
+    let usual = whole.params().coalesce();
+    domain.intersect_params(&usual).is_equal(&whole.intersect_params(&domain.params())).then_some(usual)
 }
 
 /// Whether a convex set fixes a coordinate, or ties it to the others.

@@ -2,7 +2,7 @@
 
 use super::square;
 use crate::loops::Program;
-use crate::lower::{Setting, ast, buffers, edges, expand, jam, transpose, vectorize};
+use crate::lower::{Setting, ast, buffers, edges, expand, jam, reuse, transpose, vectorize};
 use crate::model::{Scop, Tree};
 use crate::options::Options;
 use crate::target::Target;
@@ -213,6 +213,22 @@ fn lanes_that_walk_their_own_rows_load_blocks() {
            }
          }",
     );
+}
+
+#[test]
+fn a_load_is_not_repeated_after_a_store_to_another_turn() {
+    let steps = |written: &str, kept: &str, second: &str| {
+        format!(
+            "$r0: f64 = load A[n % 2, 0]\n{kept}
+             store $r0: f64 to A[{written}, 0]
+             $r1: f64 = {second}
+             store $r1: f64 to y[0]"
+        )
+    };
+    let (reuse, load) = (|_: Setting, program: &mut Program| reuse::reuse_loads(program), "load A[n % 2, 0]");
+    let other_turn = "(n + 1) % 2";
+    assert_pass(reuse, &steps(other_turn, "", load), &steps(other_turn, "$r2: f64 = same ($r0)", "same ($r2)"));
+    assert_pass(reuse, &steps("n", "", load), &steps("n", "", load));
 }
 
 #[test]

@@ -4,9 +4,10 @@
 use crate::legality::check_loops;
 use crate::loops::Program;
 use crate::lower::{Setting, ast, lower};
-use crate::model::{ArrayId, NodeId, Product, Scop, Tree};
+use crate::model::{ArrayId, Dot, Narrow, NodeId, Op, Opcode, Operation, ParamId, Poly, Product, Scop, Tree, Ty};
 use crate::options::Options;
 use crate::target::Target;
+use crate::target::dots::DotKind;
 use crate::transform::testing::{Example, PRODUCT};
 use crate::transform::{Folding, Step};
 use crate::verify::verify;
@@ -132,31 +133,82 @@ fn copies_keep_a_dependence_that_the_inner_loop_orders() {
     assert_right(&example, &[skew, Step::Jam { at: example.at("S", 0), copies: 4 }]);
 }
 
+/// Small tiles and blocks, for a statement `C[i, j] = ...` whose first node reads `C[i, j]`.
+fn small_product(left: NodeId, right: NodeId, write: NodeId) -> Product {
+    Product {
+        row: 0,
+        column: 1,
+        sums: vec![2],
+        downward: Vec::new(),
+        dot: None,
+        read: NodeId(0),
+        write,
+        left: vec![left],
+        right: vec![right],
+        lanes: 2,
+        tile_rows: 2,
+        tile_vectors: 2,
+        block_rows: 4,
+        block_columns: 8,
+        block_sums: 3,
+        threads: false,
+    }
+}
+
 #[test]
 fn a_product_has_edges_on_every_side() {
     for domain in ["0 <= j < n", "i <= j < n"] {
         let example = Example::new(&PRODUCT.replace("0 <= j < n", domain));
         for threads in [false, true] {
-            let product = Product {
-                row: 0,
-                column: 1,
-                sums: vec![2],
-                downward: Vec::new(),
-                dot: None,
-                read: NodeId(0),
-                write: NodeId(4),
-                left: vec![NodeId(1)],
-                right: vec![NodeId(2)],
-                lanes: 2,
-                tile_rows: 2,
-                tile_vectors: 2,
-                block_rows: 4,
-                block_columns: 8,
-                block_sums: 3,
-                threads,
-            };
+            let product = Product { threads, ..small_product(NodeId(1), NodeId(2), NodeId(4)) };
             assert_right(&example, &[Step::Pack { part: example.part("S"), depth: 0, product }]);
         }
+    }
+}
+
+/// The text form has only doubles. This makes bytes of `A` and `B`, and 32-bit integers of all else.
+fn make_integers(scop: &mut Scop) {
+    for array in &mut scop.arrays {
+        array.element = Ty::int(if ["A", "B"].contains(&array.name.as_str()) { 1 } else { 4 });
+        let in_elements = |stride: &Poly<ParamId>| stride.scale_down(8).scale(array.element.bytes.into());
+        array.strides = array.strides.iter().map(in_elements).collect();
+    }
+    for node in &mut scop.stmts[0].body {
+        node.ty = node.access().map_or(Ty::int(4), |access| scop.arrays[access.array].element);
+        match node.operation().map(|operation| operation.opcode) {
+            Some(Opcode::FAdd) => node.op = Op::Compute(Operation::plain(Opcode::Add)),
+            Some(Opcode::FMul) => node.op = Op::Compute(Operation::plain(Opcode::Mul)),
+            _ => {}
+        }
+    }
+}
+
+#[test]
+fn signed_bytes_with_a_zero_point_are_packed_as_words() {
+    let mut example = Example::new(
+        "params n\n array A[n, n], B[n, n], C[n, n], zero[1]
+         S[i, j, k] at 0 0 0 0 : 0 <= i < n and 0 <= j < n and 0 <= k < n
+           C[i, j] = add(C[i, j], mul(sext(A[i, k]), sub(sext(B[j, k]), zero[0])))",
+    );
+    make_integers(&mut example.scop);
+    let [left, right, zero, write] = [1, 3, 5, 9].map(NodeId);
+    let signed = |value, offset| Narrow { value, is_signed: true, offset, subtracts_offset: true };
+    for kind in [DotKind::MixedBytes, DotKind::SignedBytes, DotKind::Pairs] {
+        let dot = Some(Dot { kind, operands: [signed(left, None), signed(right, Some(zero))] });
+        let product = Product { dot, block_sums: 2, ..small_product(left, right, write) };
+        assert_right(&example, &[Step::Pack { part: example.part("S"), depth: 0, product }]);
+    }
+}
+
+#[test]
+fn a_load_is_kept_across_a_store_to_the_other_turn_alone() {
+    for written in ["(t + 1) % 2", "t % 2"] {
+        let example = Example::new(&format!(
+            "params n\n array A[2, n], x[n]
+             S[t, i] at 0 0 0 : 0 <= t < n and 0 <= i < n\n A[{written}, i] = f(A[t % 2, i])
+             T[t, i] at 0 0 1 : 0 <= t < n and 0 <= i < n\n x[i] = g(A[t % 2, i], x[i])"
+        ));
+        assert_right(&example, &[]);
     }
 }
 

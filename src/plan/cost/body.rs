@@ -86,9 +86,15 @@ fn is_float(node: &Node) -> bool {
     matches!(node.ty.kind, TypeKind::Float(_))
 }
 
+/// Only a division by a constant cannot trap. It becomes a product, in vectors too.
+fn is_by_a_constant(operation: Operation) -> bool {
+    operation.opcode.is_integer_division() && operation.speculatable
+}
+
 fn task_of(stmt: &Stmt, node: &Node, operation: Operation) -> Task {
     match operation.opcode {
         _ if !operation.vectorizable => Task::Call,
+        _ if is_by_a_constant(operation) => Task::IntegerProduct,
         _ if operation.slow => Task::Divide,
         _ if is_float(node) || node.inputs.iter().any(|&input| is_float(&stmt.body[input])) => Task::Float,
         Opcode::SExt | Opcode::ZExt => Task::Widen,
@@ -104,6 +110,11 @@ fn cost_of(stmt: &Stmt, node: &Node, target: Target) -> OperationCost {
     let cost = match task_of(stmt, node, operation) {
         Task::Call => Some(OperationCost { latency: machine::CALL_LATENCY_CYCLES, ..SIMPLE }),
         Task::Divide => like(operation.opcode).or(like(Opcode::FDiv)),
+        Task::IntegerProduct if is_by_a_constant(operation) => like(Opcode::Mul).map(|product| OperationCost {
+            scalar: product.scalar.saturating_add(machine::CONSTANT_DIVISION_OPERATIONS),
+            vector: product.vector.saturating_add(2 * machine::CONSTANT_DIVISION_OPERATIONS),
+            latency: product.latency.saturating_add(machine::CONSTANT_DIVISION_OPERATIONS),
+        }),
         // A comparison and a choice become one instruction.
         Task::Float if operation.opcode != Opcode::Select => like(operation.opcode).or(like(Opcode::FAdd)),
         _ => like(operation.opcode),

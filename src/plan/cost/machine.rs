@@ -80,6 +80,8 @@ pub const WINDOW_OPERATIONS: f64 = 128.0;
 /// An operation with no vector form, which is mostly a call.
 pub const CALL_OPERATIONS: f64 = 40.0;
 pub const CALL_LATENCY_CYCLES: u8 = 14;
+/// Beside its product, to divide by a constant. A vector takes twice as many, for the high halves.
+pub const CONSTANT_DIVISION_OPERATIONS: u8 = 3;
 /// To move a scalar into or out of a lane, which only one of the vector units can do.
 pub const LANE_MOVE_OPERATIONS: f64 = 2.0;
 /// Of a loop within a statement, which ends on data.
