@@ -52,6 +52,7 @@ features = {
     "polly": version == 22 and "--polly-print-scops" in opt_says("--help-hidden"),
     "flang": (llvm_bin / "flang").exists(),
     "libgomp": ctypes.util.find_library("gomp") is not None,
+    "libmvec": ctypes.util.find_library("mvec") is not None,
     "libomp": libomp.exists(),
     "rustc": f"LLVM version: {version}." in rustc_says("-vV"),
     "qemu": shutil.which("qemu-x86_64") is not None,

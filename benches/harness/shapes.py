@@ -89,9 +89,13 @@ def _retyped(kernel: Kernel, types: str) -> str | None:
     if types == "short":
         inputs = len(re.findall(rf"INPUT\({real}", text))
         text, operands = re.subn(rf"const {real}", "const short", text)
-        if operands < inputs:
+        shares_a_declaration = re.search(
+            r"INPUT\(.*, \*\w+ = OUTPUT|OUTPUT\(.*, \*\w+ = INPUT", text
+        )
+        if operands < inputs or shares_a_declaration:
             return None
-        text = re.sub(rf"{real}( \*\w+ = INPUT\(){real}", r"short\1short", text)
+        text = re.sub(rf"{real}( \*\w+ = INPUT\()", r"short\1", text)
+        text = re.sub(rf"INPUT\({real}", "INPUT(short", text)
     return re.sub(rf"\b{real}", "int", text)
 
 
@@ -147,7 +151,7 @@ class Workshop:
         self._cache = cache.resolve()
         self.plugin = plugin.resolve()
         self._plugin_stamp = str(plugin.stat().st_mtime_ns)
-        self._driver_text = "".join(own.read_text() for own in sorted(DRIVER.iterdir()))
+        self._driver_text = "".join(own.read_text() for own in sorted(DRIVER.glob("*.[ch]")))
 
     def path(self, suffix: str, *ingredients: object) -> Path:
         digest = hashlib.sha256(repr(ingredients).encode()).hexdigest()[:20]

@@ -143,12 +143,25 @@ impl Symbols<'_> {
                 let (a, b, signed, negated) = normalize(flag);
                 let plain = match signed {
                     Some(signed) => self.less(a, b, signed, needs)?,
-                    None => self.equal(a, b, needs)?,
+                    None => self.is_empty_size(flag, needs).or_else(|| self.equal(a, b, needs))?,
                 };
                 Some(if negated { plain.negated() } else { plain })
             }
             _ => None,
         }
+    }
+
+    /// Rust's `size == 0`, as `size <= 0`. Its opposite is then one piece, not two. It is assumed that no
+    /// size has its top bit set.
+    fn is_empty_size(&mut self, flag: Value, needs: &mut Vec<Need>) -> Option<Condition> {
+        let (size, function) = (flag.operand(0), self.host.function);
+        let is_a_size = size.ty().kind() == TypeKind::Int(function.pointer_bits()) && flag.operand(1).is_null();
+        let is_tested_inside = flag.users().any(|user| self.home(user).is_some());
+        if !(self.takes_all_forms && is_a_size && is_tested_inside && function.was_compiled_by("rustc")) {
+            return None;
+        }
+        self.symbolic(size).filter(|known| is_fixed(&known.sum))?;
+        Some(Condition::NonNegative(self.number(size, false, needs)?.scale(-1)))
     }
 
     fn equal(&mut self, a: Value, b: Value, needs: &mut Vec<Need>) -> Option<Condition> {

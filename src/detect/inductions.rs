@@ -145,7 +145,7 @@ impl Symbols<'_> {
     }
 
     /// The value that a flag has whenever the back edge from `latch` to `header` is taken.
-    fn implied(&self, flag: Value, latch: BlockId, header: BlockId) -> Option<bool> {
+    pub(super) fn implied(&self, flag: Value, latch: BlockId, header: BlockId) -> Option<bool> {
         if flag.is(Opcode::LLVMXor) && flag.operand(1).as_int() == Some(-1) {
             return self.implied(flag.operand(0), latch, header).map(|value| !value);
         }

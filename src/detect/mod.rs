@@ -3,6 +3,7 @@
 
 pub mod cfg;
 mod choices;
+mod chunks;
 mod collapsed;
 mod complex;
 pub mod conditions;

@@ -331,6 +331,17 @@ fn check_edges(cfg: &Cfg, shape: &Shape) -> Result<(), Rejection> {
     }
 }
 
+/// Where a bounds check does not change in a loop, LLVM copies the loop for the case that it fails. All that
+/// is left of the copy is the way to the panic.
+fn only_awaits_failure(cfg: &Cfg, shape: &Shape, inner: LoopId) -> bool {
+    let members = &cfg.blocks[inner.0].members;
+    let can_fail = |&block: &BlockId| cfg.onward(block).count() < cfg.blocks[block].successors.len();
+    let does_work = |&block: &BlockId| cfg.blocks[block].block.instructions().any(Value::touches_memory);
+    let around = cfg.parent(inner).filter(|&outer| Some(outer) != shape.level);
+    let is_conditional = around.is_some_and(|outer| !cfg.latches(outer).all(|latch| cfg.dominates(inner.0, latch)));
+    is_conditional && members.iter().any(can_fail) && !members.iter().any(does_work)
+}
+
 /// The blocks of loops that call something unknown, and those that only lead to, or follow, them.
 fn error_blocks(search: &Search, shape: &Shape) -> Result<BTreeSet<BlockId>, Rejection> {
     let cfg = search.cfg;
@@ -358,6 +369,9 @@ fn error_blocks(search: &Search, shape: &Shape) -> Result<BTreeSet<BlockId>, Rej
         if !search.options.error_blocks && cfg.onward(block).count() < cfg.blocks[block].successors.len() {
             return Err(reject(Obstacle::SeveralExits, cfg.terminator(block)));
         }
+    }
+    if search.takes_all_forms {
+        errors.extend(shape.loops(cfg).filter(|&inner| only_awaits_failure(cfg, shape, inner)).map(|inner| inner.0));
     }
     while let Some(&block) = shape.blocks.iter().find(|&&block| {
         let mut entries = cfg.blocks[block].predecessors.iter().filter(|&&from| !cfg.dominates(block, from));

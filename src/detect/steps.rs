@@ -63,7 +63,10 @@ impl Symbols<'_> {
             Condition::NonNegative(ref sum) | Condition::Zero(ref sum) | Condition::NonZero(ref sum) => sum,
         };
         let stepped = if is_affine(sum) { None } else { Stepped::of(sum) };
-        let Some(Stepped { step, multiple, rest }) = stepped.filter(|own| own.is_whole() || !only_whole) else {
+        let ends_on_a_step = !matches!(condition, Condition::NonNegative(_));
+        let Some(Stepped { step, multiple, rest }) =
+            stepped.filter(|own| own.is_whole() || ends_on_a_step || !only_whole)
+        else {
             return condition;
         };
         needs.push(Need::at_least(step.clone(), 1));
@@ -83,7 +86,7 @@ impl Symbols<'_> {
     }
 
     /// The same, assuming that nothing remains.
-    fn whole_quotient(&mut self, dividend: &Sum, divisor: &Sum, needs: &mut Vec<Need>) -> Sum {
+    pub(super) fn whole_quotient(&mut self, dividend: &Sum, divisor: &Sum, needs: &mut Vec<Need>) -> Sum {
         let quotient = self.floor_quotient(dividend, divisor);
         needs.push(Need::exactly(dividend.sub(&quotient.mul(divisor)), 0));
         quotient

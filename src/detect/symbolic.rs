@@ -349,6 +349,7 @@ impl Symbols<'_> {
             LLVMXor if constant().is_some_and(|mask| mask > 0) && self.takes_all_forms => {
                 self.with_bits_flipped(value.operand(0), constant()?)
             }
+            LLVMCall => self.full_length(value, bits).or_else(|| self.open_piecewise(value, bits)),
             LLVMFreeze => self.open_freeze(value, bits),
             LLVMTrunc => {
                 let wide = self.symbolic(value.operand(0))?;

@@ -36,7 +36,11 @@ impl Emitter<'_> {
                     true => self.reg(reg),
                     false => self.spread(reg, lanes),
                 };
-                self.operation(definition, *operation, &inputs.iter().enumerate().map(input).collect::<Vec<_>>(), lanes)
+                let inputs: Vec<llvm::Value> = inputs.iter().enumerate().map(input).collect();
+                match operation.library_lanes {
+                    part @ 2.. if lanes > part => self.in_parts(definition, *operation, &inputs, part),
+                    _ => self.operation(definition, *operation, &inputs, lanes),
+                }
             }
             Value::EachLane(operation, inputs, mask) => self.each_lane(definition, *operation, inputs, *mask),
             Value::Zero => ty.zero(),
@@ -91,6 +95,25 @@ impl Emitter<'_> {
             }
         }
         result
+    }
+
+    /// The back end turns an intrinsic into a call of the vector library only if it has that call's lanes.
+    fn in_parts(
+        &self,
+        definition: &Definition,
+        operation: Operation,
+        inputs: &[llvm::Value],
+        lanes: u32,
+    ) -> llvm::Value {
+        let part_from = |first: u32| {
+            let part = |(index, &input): (usize, &llvm::Value)| match operation.keeps_scalar(index) {
+                true => input,
+                false => self.b.shuffle(input, input, (first..first + lanes).map(i64::from)),
+            };
+            self.operation(definition, operation, &inputs.iter().enumerate().map(part).collect::<Vec<_>>(), lanes)
+        };
+        let parts: Vec<llvm::Value> = (0..definition.ty.lanes).step_by(lanes as usize).map(part_from).collect();
+        self.b.concatenate(&parts)
     }
 
     fn in_lane(&self, reg: Reg, lane: u32) -> llvm::Value {

@@ -178,7 +178,13 @@ impl Extractor<'_, '_> {
             self.push(body, Op::Formula(terms), value.ty(), inputs, value)
         } else {
             let inputs = value.inputs().into_iter().map(|input| self.foreign(body, block, input)).collect();
-            self.push(body, Op::Compute(operations::describe(value, true)), value.ty(), inputs, value)
+            self.push(
+                body,
+                Op::Compute(operations::describe(self.region.symbols.host, value, true)),
+                value.ty(),
+                inputs,
+                value,
+            )
         };
         body.known.insert(value, node);
         node
@@ -347,7 +353,7 @@ impl Extractor<'_, '_> {
         let access = |purpose| self.access_of(instruction, purpose).map(|used| used.access.clone());
         let (op, ty) = match access(Purpose::Read).map(Op::Read).or_else(|| access(Purpose::Write).map(Op::Write)) {
             Some(op) => (op, instruction.accessed_type()),
-            None => (Op::Compute(operations::describe(instruction, false)), instruction.ty()),
+            None => (Op::Compute(operations::describe(self.region.symbols.host, instruction, false)), instruction.ty()),
         };
         let node = self.push(body, op, ty, inputs, instruction);
         body.known.insert(instruction, node);

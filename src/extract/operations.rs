@@ -1,6 +1,6 @@
 //! From instructions to the model's operations. The emitter reads the same table backward.
 
-use crate::llvm::{self, FloatPredicate, Predicate, TypeKind, Value};
+use crate::llvm::{self, FloatPredicate, Host, Predicate, TypeKind, Value};
 use crate::model::{Flag, Opcode, Operation};
 
 /// How LLVM writes an operation.
@@ -145,7 +145,10 @@ fn is_number(value: Value) -> bool {
     matches!(value.ty().kind(), TypeKind::Float(_) | TypeKind::Int(1 | 8 | 16 | 32 | 64))
 }
 
-pub fn describe(instruction: Value, moved: bool) -> Operation {
+/// Those that vector libraries have.
+const LIBRARY_LANES: [u32; 4] = [2, 4, 8, 16];
+
+pub fn describe(host: Host, instruction: Value, moved: bool) -> Operation {
     let (intrinsic, inputs) = (instruction.intrinsic(), instruction.inputs());
     let flags = Flag::ALL.iter().copied().filter(|&flag| has_flag(instruction, flag)).collect();
     let plain = Operation::new(opcode(instruction, intrinsic.as_deref()), flags);
@@ -158,6 +161,7 @@ pub fn describe(instruction: Value, moved: bool) -> Operation {
         speculatable: instruction.is_speculatable(),
         vectorizable: plain.vectorizable && is_number(instruction) && inputs.iter().copied().all(is_number),
         scalar_inputs: scalar_inputs.fold(0, |bits, index| bits | 1 << index),
+        library_lanes: LIBRARY_LANES.into_iter().filter(|&lanes| host.vector_library_has(instruction, lanes)).sum(),
         slow: plain.slow || is_call,
         moved,
         ..plain

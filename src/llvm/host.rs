@@ -76,6 +76,13 @@ impl Host {
         unsafe { prs_is_library_call(self.function, self.analyses, call) }
     }
 
+    /// Whether an instruction is an intrinsic that the library of `-fveclib` has for so many lanes.
+    pub fn vector_library_has(self, instruction: Value, lanes: u32) -> bool {
+        bridge! { fn prs_vector_library_has(Function, Analyses, Value, u32) -> bool; }
+        instruction.is_lanewise_intrinsic()
+            && unsafe { prs_vector_library_has(self.function, self.analyses, instruction, lanes) }
+    }
+
     /// Whether profile data says that a block seldom runs.
     pub fn is_cold(self, block: Block) -> bool {
         bridge! { fn prs_is_cold(Function, Analyses, Block) -> bool; }

@@ -119,6 +119,12 @@ bool prs_library_has(Function *F, FunctionAnalysisManager *AM, Text Name) {
   return Library.getLibFunc(StringRef(Name), Known) && Library.has(Known) && Library.getName(Known) == StringRef(Name);
 }
 
+// Whether the library of -fveclib has the callee for so many lanes.
+bool prs_vector_library_has(Function *F, FunctionAnalysisManager *AM, CallInst *Call, unsigned Lanes) {
+  auto &Library = AM->getResult<TargetLibraryAnalysis>(*F);
+  return !Library.getVectorizedFunction(Call->getCalledFunction()->getName(), ElementCount::getFixed(Lanes)).empty();
+}
+
 // Whether the name is unused in the module, or is that of a function from elsewhere.
 bool prs_is_foreign_name(Function *F, Text Name) {
   GlobalValue *Named = F->getParent()->getNamedValue(Name);

@@ -277,7 +277,9 @@ impl Vectorizer<'_> {
         mask: Mask,
         out: &mut Vec<Step>,
     ) -> Value {
-        let operation = operation.without_promises();
+        let in_a_register = (self.setting.target.vector_bytes / definition.ty.element.bytes).max(1) as u32;
+        let most_lanes = if self.lanes.is_power_of_two() { self.lanes.min(in_a_register) } else { 1 };
+        let operation = operation.without_promises().with_one_library_call(most_lanes);
         let needs_scalar = |(index, input)| operation.keeps_scalar(index) && self.varying.regs.contains(input);
         if !operation.vectorizable || inputs.iter().enumerate().any(needs_scalar) {
             return Value::EachLane(operation, inputs, mask.reg.filter(|_| !operation.speculatable));

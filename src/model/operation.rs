@@ -69,6 +69,8 @@ pub struct Operation {
     pub vectorizable: bool,
     /// Bit `k` is set if input `k` stays a scalar in that instruction.
     pub scalar_inputs: u8,
+    /// The numbers of lanes for which a vector library has it. Each is a power of two, and so a bit of this.
+    pub library_lanes: u32,
     /// It takes as long as a division.
     pub slow: bool,
     /// It has been moved from under the conditions on which its flags rest.
@@ -139,10 +141,17 @@ impl Operation {
             speculatable: !may_trap,
             vectorizable: opcode != Opcode::Other,
             scalar_inputs: 0,
+            library_lanes: 0,
             slow: may_trap || matches!(opcode, Opcode::FDiv | Opcode::Sqrt),
             moved: false,
             reducer: reducer(opcode, flags),
         }
+    }
+
+    /// The same, with only the widest call of a vector library that has up to so many lanes.
+    pub fn with_one_library_call(self, most_lanes: u32) -> Operation {
+        let narrow_enough = self.library_lanes & ((2 << most_lanes.ilog2()) - 1);
+        Operation { library_lanes: narrow_enough.checked_ilog2().map_or(0, |bit| 1 << bit), ..self }
     }
 
     pub fn plain(opcode: Opcode) -> Operation {

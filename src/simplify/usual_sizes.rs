@@ -27,12 +27,13 @@ fn assume(scop: &mut Scop, usual: &Set) {
     scop.assumed = scop.assumed.intersect(usual).coalesce();
 }
 
-/// The parameters for which the innermost loops run, if some statements are only for others. LLVM
-/// gives a sum without terms a path of its own.
+/// The parameters for which the innermost loops run, if some statements are only for others: LLVM gives a
+/// sum without terms a path of its own. Also if the check has cases, since those without work blur what it tells.
 fn sizes_with_work(scop: &Scop) -> Option<Set> {
     let deepest = scop.stmts.iter().filter(|stmt| stmt.depth() == scop.depth());
     let usual = deepest.map(|stmt| stmt.domain.params()).reduce(|all, more| all.union(&more))?.simple_hull().to_set();
-    scop.stmts.iter().any(|stmt| stmt.domain.intersect_params(&usual).is_empty()).then_some(usual)
+    let is_blurred = scop.assumed.disjunct_count() > 1 && scop.stmts.iter().any(|own| own.domain.disjunct_count() > 1);
+    (is_blurred || scop.stmts.iter().any(|stmt| stmt.domain.intersect_params(&usual).is_empty())).then_some(usual)
 }
 
 /// The parameters for which the one piece of full dimension has points, if a flat piece is only for others.

@@ -142,7 +142,8 @@ impl Jammer<'_> {
         let has_floats =
             self.context.stmt(graph, lead).body.iter().any(|node| matches!(node.ty.kind, TypeKind::Float(_)));
         let length = if has_floats { tuning::FLOAT_CHAIN_ITERATIONS } else { tuning::INTEGER_CHAIN_ITERATIONS };
-        let gains = vec![self.gain(change, copies, length)];
+        let work = if has_floats || skew == 0 { 0 } else { tuning::INTEGER_WAVEFRONT_WORK };
+        let gains = vec![Gain { work, ..self.gain(change, copies, length) }];
         Some(Proposal { steps: steps(skew), gains, ..Proposal::default() })
     }
 
