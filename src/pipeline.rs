@@ -154,6 +154,9 @@ fn orders(original: &Scop, target: Target, options: &Options) -> Result<Vec<(Sco
     let scop = screened_and_simplified(original, options)?;
     log::debug!("plans:\n{}", isl::unmetered(|| plan::describe(&scop, target, options)));
     let mut orders = stage(options, "schedule", || plan::schedules(scop, target, options))?;
+    if !orders.iter().any(|(_, schedule)| schedule.gate.lets_through_any(&original.context)) {
+        return Err(Objection::TooShort.into());
+    }
     orders.retain(|(scop, schedule)| schedule.gate.lets_through_any(&scop.valid_context()));
     if orders.is_empty() { Err(Obstacle::CheckNeverPasses.into()) } else { Ok(orders) }
 }

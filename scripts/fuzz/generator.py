@@ -53,6 +53,7 @@ _KERNEL_FAMILIES: dict[Family, int] = {
     recurrences.dynamic_programming: 4,
     recurrences.transpose: 4,
     recurrences.temporary_row: 3,
+    spellings.chunked_rows: 2,
 }
 _C_FAMILIES = _KERNEL_FAMILIES | {
     nests.affine_nest: 20,
@@ -76,6 +77,7 @@ _C_FAMILIES = _KERNEL_FAMILIES | {
     spellings.zero_skipping_product: 1,
     spellings.index_tables: 1,
     spellings.grouped_sum: 1,
+    spellings.struct_copies: 1,
     spellings.collapsed_loops: 1,
     spellings.ring_stencil: 1,
     spellings.swapping_stencil: 2,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from contractions import Point, Space
 from draft import Draft, Handle
 from formulas import apply, assign, blend, folding, product
-from tree import Block, Cell, Expr, If, Loop, Role, Rotate, Var, binary, lift
+from tree import Block, Cell, Copy, Expr, If, Loop, Role, Rotate, Var, binary, lift
 
 
 def zero_skipping_product(draft: Draft) -> Block:
@@ -65,6 +65,41 @@ def grouped_sum(draft: Draft) -> Block:
         return assign(total, lift(0)), groups, assign(result[i], total)
 
     return (draft.loop(0, draft.size(), row),)
+
+
+def struct_copies(draft: Draft) -> Block:
+    """Moves a few elements at once, as copying a struct does. At times one is read too."""
+    space, fields = Space(draft, {axis: draft.size() for axis in "ij"}), draft.pick([2, 3, 3, 4, 6])
+    source, sums = draft.array(draft.element), draft.array(draft.element)
+    result = source if draft.chance(0.2) else draft.array(draft.element)
+
+    def move(at: Point) -> Block:
+        row, column = (at[axis] for axis in draft.shuffled("ij"))
+        origin = source[at["i"], at["j"] * fields + draft.pick([0, 0, 0, fields, 1])]
+        copy = Copy("memmove", result[row, column * fields], origin, lift(fields))
+        total = assign(sums[at["j"]], apply("+", sums[at["j"]], origin))
+        return (copy, total) if draft.chance(0.25) else (copy,)
+
+    return space.nest(draft.shuffled("ij"), {}, move)
+
+
+def chunked_rows(draft: Draft) -> Block:
+    """Sums along chunks of a flat array, of which the last is at times short."""
+    rows, columns, length = draft.size(), draft.size(), draft.size()
+    flat, weights, result = draft.array(), draft.array(), draft.array(draft.element)
+    end = rows * length - draft.param(Role.FLAG)
+
+    def row(i: Expr) -> Block:
+        def cell(j: Expr) -> Block:
+            def add(k: Expr) -> Block:
+                term = product(draft, [flat[i, k], weights[j, k]])
+                return (assign(result[i, j], apply("+", result[i, j], term)),)
+
+            return (draft.loop(0, binary("min", length, end - i * length), add),)
+
+        return (draft.loop(0, columns, cell),)
+
+    return (draft.loop(0, rows, row),)
 
 
 def collapsed_loops(draft: Draft) -> Block:

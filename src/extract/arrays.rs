@@ -1,14 +1,12 @@
 //! The arrays of a region, and the subscripts of each use of one.
 
 use super::{Extractor, delinearize};
-use crate::decline::{Decline, Obstacle};
 use crate::detect::Rejection;
 use crate::detect::cfg::BlockId;
 use crate::detect::instructions::{Role, role};
-use crate::detect::needs::Need;
 use crate::detect::region::{Address, pointers};
 use crate::detect::symbolic::{Base, Sum, in_params, is_affine};
-use crate::isl::{Aff, Dim, PwAff, Set};
+use crate::isl::{Aff, PwAff, Set};
 use crate::llvm::{Opcode, Type, TypeKind, Value};
 use crate::model::{Access, Array, ArrayId, ArrayKind, InvariantId, Poly, gcd};
 
@@ -31,9 +29,9 @@ pub struct Use {
     pub domain: Set,
     pub access: Access,
     /// `None` for a bulk operation.
-    ty: Option<Type>,
-    offset: Option<Sum>,
-    row: Option<Sum>,
+    pub(super) ty: Option<Type>,
+    pub(super) offset: Option<Sum>,
+    pub(super) row: Option<Sum>,
     /// For a ring, the place of the member.
     pub turn: Option<Sum>,
     /// The sizes of the types that its address steps over.
@@ -210,8 +208,10 @@ impl Extractor<'_, '_> {
             let length = |symbols: &mut crate::detect::invariants::Symbols| {
                 symbols.symbolic(used.instruction.operand(2)).map_or(1, |length| length.sum.content())
             };
-            let width =
-                used.ty.map_or_else(|| gcd(8, length(&mut self.region.symbols)), |ty| ty.bytes(function).into());
+            let width = match used.ty {
+                Some(ty) => ty.bytes(function).into(),
+                None => self.struct_bytes(used).unwrap_or_else(|| gcd(8, length(&mut self.region.symbols))),
+            };
             let size = &mut sizes[used.access.array.0];
             *size = gcd(*size, width);
         }
@@ -220,6 +220,13 @@ impl Extractor<'_, '_> {
             let own = self.uses.iter().filter(|used| used.access.array.0 == id);
             let offsets: Vec<&Sum> = own.filter_map(|used| used.offset.as_ref()).collect();
             *size = delinearize::within_rows(&offsets).1.iter().map(Sum::content).fold(*size, gcd);
+        }
+        // A struct is one element only if nothing reaches into it.
+        for used in self.uses.iter().filter(|used| used.ty.is_none()) {
+            let size = &mut sizes[used.access.array.0];
+            if self.struct_bytes(used) != Some(*size) {
+                *size = gcd(*size, 8);
+            }
         }
         // Both sides of a copy count alike.
         let bulk: Vec<&Use> = self.uses.iter().filter(|used| used.ty.is_none()).collect();
@@ -332,68 +339,5 @@ impl Extractor<'_, '_> {
             }
         }
         distinct
-    }
-
-    /// Turns a bulk operation into loops: one over elements, and more if it covers whole rows.
-    fn expand_bulk(&mut self, index: usize, strides: &[Vec<Sum>]) -> Result<(), Rejection> {
-        let Use { instruction, block, ty: None, purpose: Purpose::Write, .. } = self.uses[index] else { return Ok(()) };
-        let sides: Vec<usize> = (index..self.uses.len())
-            .filter(|&side| self.uses[side].instruction == instruction && self.uses[side].ty.is_none())
-            .collect();
-        let reject = || Rejection { decline: Decline::from(Obstacle::Subscript), at: Some(instruction) };
-        let mut length = self.region.symbols.symbolic(instruction.operand(2)).ok_or_else(reject)?;
-        if length.bits < self.region.symbols.host.function.pointer_bits() {
-            length.sum = length.clone().read(false, &mut length.needs).ok_or_else(reject)?;
-        }
-        let own = &strides[self.uses[index].access.array.0];
-        let extents_from = |first: usize| {
-            let agree = sides.iter().all(|&side| strides[self.uses[side].access.array.0].ends_with(&own[first..]));
-            let totals = std::iter::once(&length.sum).chain(&own[first..]);
-            let exact = |(total, stride): (&Sum, &Sum)| {
-                Some(total.divide(stride)).filter(|(_, rest)| rest.is_zero()).map(|(count, _)| count)
-            };
-            totals
-                .zip(&own[first..])
-                .map(exact)
-                .collect::<Option<Vec<Sum>>>()
-                .filter(|extents| agree && (extents.len() == 1 || extents[0].as_constant() != Some(1)))
-        };
-        let extents = (0..own.len()).find_map(extents_from).ok_or_else(reject)?;
-        length.needs.extend(extents.iter().map(|extent| Need::at_least(extent.clone(), 0)));
-        self.require(block, &length.needs, true);
-
-        let place = self.place(block);
-        let mut domain = self.uses[index].domain.add_dims(Dim::Out, extents.len());
-        let wide = super::affine::space(domain.rank());
-        let outer = crate::isl::MultiAff::prefix(&wide, &super::affine::space(place.len()));
-        let extents: Vec<PwAff> = extents.iter().map(|extent| self.function(extent, &place).pullback(&outer)).collect();
-        let mut steps: Vec<PwAff> = (place.len()..domain.rank()).map(|dim| Aff::var(&wide, dim).to_pw()).collect();
-        for (step, extent) in steps.iter().zip(&extents) {
-            domain = domain.intersect(&step.nonneg_set()).intersect(&extent.sub(step).add_constant(-1).nonneg_set());
-        }
-        if let [target, source] = [sides[0], sides[sides.len() - 1]].map(|side| &self.uses[side])
-            && sides.len() == 2
-            && target.access.array == source.access.array
-            && instruction.intrinsic().is_some_and(|name| name == "memmove")
-        {
-            // A move within one array runs away from the overlap.
-            let shift =
-                target.offset.as_ref().zip(source.offset.as_ref()).and_then(|(to, from)| to.sub(from).as_constant());
-            if shift.filter(|_| target.row == source.row && target.turn == source.turn).ok_or_else(reject)? > 0 {
-                steps = steps.iter().zip(&extents).map(|(step, extent)| extent.sub(step).add_constant(-1)).collect();
-            }
-        }
-        for side in sides {
-            let used = &mut self.uses[side];
-            let subscripts = used.access.subscripts.as_mut().ok_or_else(reject)?;
-            subscripts.iter_mut().for_each(|subscript| *subscript = subscript.pullback(&outer));
-            subscripts
-                .iter_mut()
-                .rev()
-                .zip(steps.iter().rev())
-                .for_each(|(subscript, step)| *subscript = subscript.add(step));
-            used.domain = domain.clone();
-        }
-        Ok(())
     }
 }

@@ -13,7 +13,9 @@ use crate::isl::Aff;
 use crate::limits;
 use crate::llvm::{Opcode, Type, Value};
 use crate::model::Opcode::{Equal, Select};
-use crate::model::{Access, AccessRef, Array, ArrayId, ArrayKind, Claim, Invariant, InvariantId, Node, NodeId, Op};
+use crate::model::{
+    Access, AccessRef, Array, ArrayId, ArrayKind, Claim, Invariant, InvariantId, Node, NodeId, Op, gcd,
+};
 use crate::model::{Operation, Stmt, StmtId};
 use std::collections::{HashMap, HashSet};
 
@@ -221,11 +223,13 @@ impl Extractor<'_, '_> {
         let target = self.access_of(call, Purpose::Write).expect("it writes");
         let (domain, write) = (target.domain.clone(), target.access.clone());
         let (function, element) = (self.region.symbols.host.function, self.arrays[write.array].element);
-        // The x87 changes some bit patterns that pass through it.
-        let ty = if function.pointer_bits() == 64 {
-            self.types[element.id]
-        } else {
-            function.int_type(8 * element.bytes as u32)
+        let word_bytes = gcd(element.bytes.into(), 8) as u64;
+        let word = function.int_type(8 * word_bytes as u32);
+        let ty = match element.bytes / word_bytes {
+            1 if function.pointer_bits() == 64 => self.types[element.id],
+            // The x87 changes some bit patterns that pass through it.
+            1 => word,
+            words => function.struct_type(&vec![word; words as usize]),
         };
         let value = match self.access_of(call, Purpose::Read).map(|source| source.access.clone()) {
             Some(read) => self.push(&mut body, Op::Read(read), ty, Vec::new(), call),

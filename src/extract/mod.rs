@@ -3,6 +3,7 @@
 mod affine;
 mod arrays;
 mod bodies;
+mod bulk;
 mod checks;
 mod delinearize;
 mod domains;
