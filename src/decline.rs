@@ -184,7 +184,8 @@ impl Obstacle {
             Self::Condition => fixed(
                 "Branch",
                 "whether an inner loop runs is not an affine function of outer counters and invariant values; \
-                 in its bounds and the conditions round it, use only sums of counters and of local variables that do not change",
+                 in its bounds and the conditions round it, use only sums of counters and of \
+                 local variables that do not change",
             ),
             Self::BranchNotAllowed => {
                 fixed("Branch", "a condition is not affine, and allow-nonaffine-branches is off; turn that option on")

@@ -5,7 +5,9 @@
 // RUN:   | FileCheck %s --check-prefix=LINUX
 // RUN: %{ir} --target=x86_64-windows-msvc -DMARK=dllexport | FileCheck %s --check-prefix=WINDOWS
 // RUN: %{ir} --target=wasm32-wasi -msimd128 -D'MARK=export_name("run")' | FileCheck %s --check-prefix=WASM
-// RUN: %{ir} --target=aarch64-linux-gnu -mbranch-protection=standard -DMARK=hot | FileCheck %s --check-prefix=ARM64
+// LLVM 18 has this protection as a flag of the module.
+// RUN: %if !llvm18 %{ %{ir} --target=aarch64-linux-gnu -mbranch-protection=standard -DMARK=hot \
+// RUN:   | FileCheck %s --check-prefix=ARM64 %}
 
 // LINUX: define internal {{[a-z0-9]*}} @f.polly({{.*}}) #[[MADE:[0-9]+]] section ".fast" {
 // LINUX: attributes #[[MADE]] = { noinline noredzone nounwind sspreq

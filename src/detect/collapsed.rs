@@ -100,7 +100,10 @@ impl Symbols<'_> {
 
     /// Whether it has none of the atoms that only the second reading has.
     pub(super) fn is_of_first_reading(&self, sum: &Sum) -> bool {
-        let is_foreign = |atom: &Atom| matches!(*atom, Atom::Piece(piece) if matches!(self.pieces[piece], Piece::Quotient(..) | Piece::Entry(_)));
+        let is_foreign = |atom: &Atom| match *atom {
+            Atom::Piece(piece) => matches!(self.pieces[piece], Piece::Quotient(..) | Piece::Entry(_)),
+            _ => false,
+        };
         !self.atoms_in(sum).iter().any(is_foreign)
     }
 

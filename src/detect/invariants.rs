@@ -182,7 +182,10 @@ impl<'a> Symbols<'a> {
             Role::Pure if value.is_speculatable() || is_division(value) && value.ty().is_integer() => {
                 let inputs: Vec<InvariantId> =
                     value.inputs().into_iter().map(|input| self.invariant(input)).collect::<Option<_>>()?;
-                let is_twin = |known: &Invariant| matches!(known, Invariant::Compute(twin, same) if *same == inputs && is_same(self.values[twin.0], value));
+                let is_twin = |known: &Invariant| match known {
+                    Invariant::Compute(twin, same) => *same == inputs && is_same(self.values[twin.0], value),
+                    _ => false,
+                };
                 let twin = self.invariants.iter().position(is_twin).map(InvariantId);
                 Some(twin.unwrap_or_else(|| self.add_invariant(Invariant::Compute(id, inputs))))
             }

@@ -130,11 +130,16 @@ impl Symbols<'_> {
     fn flip(&self, phi: Value, counted: LoopId) -> Option<Vec<Symbolic>> {
         let (_, start, next) = self.recurrence(phi).filter(|own| self.takes_all_forms && own.0 == counted)?;
         let (first, next) = (i128::from(start.as_int()?), self.bare(next));
-        let second = match next.opcode()? {
-            Opcode::LLVMXor if next.operand(0) == phi => first ^ i128::from(next.operand(1).as_int()?),
-            Opcode::LLVMSub if next.operand(1) == phi => i128::from(next.operand(0).as_int()?) - first,
-            _ => return None,
+        let flipped = |next: Value| match next.opcode()? {
+            Opcode::LLVMXor if next.operand(0) == phi => Some(first ^ i128::from(next.operand(1).as_int()?)),
+            Opcode::LLVMSub if next.operand(1) == phi => Some(i128::from(next.operand(0).as_int()?) - first),
+            _ => None,
         };
+        // LLVM may compute it on each of several paths.
+        let is_merge = next.is(Opcode::LLVMPHI) && self.cfg.loop_at(self.home(next)?).is_none();
+        let copies = if is_merge { next.inputs() } else { vec![next] };
+        let second = flipped(*copies.first()?)?;
+        copies.iter().all(|&copy| flipped(copy) == Some(second)).then_some(())?;
         let bits = self.bits_of(phi)?;
         let fits = |value: i128| (0..1 << (bits - 1)).contains(&value);
         (fits(first) && fits(second))

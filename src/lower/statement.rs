@@ -24,7 +24,7 @@ pub(super) struct Instance<'e, 'a> {
 impl<'a> Expander<'a> {
     pub(super) fn start_instance<'e>(&'e mut self, run: &'e Run) -> Instance<'e, 'a> {
         let stmt = &self.setting.scop.stmts[run.stmt];
-        let in_reductions = stmt.slice(stmt.reductions().into_iter().map(|(_, write, _)| write));
+        let in_reductions = stmt.nodes_of_reductions();
         Instance { expander: self, run, stmt, regs: HashMap::new(), in_reductions, steps: Vec::new() }
     }
 

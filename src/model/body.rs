@@ -254,6 +254,11 @@ impl Stmt {
         }
     }
 
+    /// Those that the updates of its reductions are computed from.
+    pub fn nodes_of_reductions(&self) -> Vec<NodeId> {
+        self.slice(self.reductions().into_iter().map(|(_, write, _)| write))
+    }
+
     /// The read and the write of `cell = cell (op) x`, with nothing else using the old or the
     /// new value, for each such update.
     pub fn reductions(&self) -> Vec<(NodeId, NodeId, Reducer)> {

@@ -74,7 +74,10 @@ impl Cost {
 
     /// The buffers of `scop` are folded as they will be.
     pub fn of_plan(scop: &Scop, model: &Graph, tree: &Tree, target: Target) -> Cost {
-        let takes_room = |array: ArrayId| matches!(&scop.arrays[array].kind, ArrayKind::Buffer { folded, .. } if folded.contains(&None));
+        let takes_room = |array: ArrayId| match &scop.arrays[array].kind {
+            ArrayKind::Buffer { folded, .. } => folded.contains(&None),
+            _ => false,
+        };
         let needs_storage = tree.has_product() || scop.accesses().any(|(_, access)| takes_room(access.array));
         let mut entry_cycles = Item::Call * 1.0 + Item::Entry * 1.0 + Item::CheckStep * scop.checks.len() as f64;
         if needs_storage && target.heap {

@@ -101,7 +101,7 @@ fn prepare(scop: &mut Scop, target: Target, options: &Options) {
 /// The flags of a sum that may be reordered do not hold for other partial sums.
 pub fn loosen_reductions(scop: &mut Scop) {
     for stmt in &mut scop.stmts {
-        for id in stmt.slice(stmt.reductions().into_iter().map(|(_, write, _)| write)) {
+        for id in stmt.nodes_of_reductions() {
             if let Op::Compute(operation) = &mut stmt.body[id].op {
                 operation.moved |= operation.reducer.is_some();
             }

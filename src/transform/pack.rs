@@ -14,29 +14,11 @@ pub fn pack(tree: &Tree, part: PartId, depth: usize, product: &Product) -> Resul
 #[cfg(test)]
 mod tests {
     use super::super::Step;
-    use super::super::testing::{Example, PRODUCT};
+    use super::super::testing::{Example, PRODUCT, small_product};
     use super::*;
-    use crate::model::NodeId;
 
     fn pack_at(example: &Example, depth: usize) -> Step {
-        let product = Product {
-            row: 0,
-            column: 1,
-            sums: vec![2],
-            downward: Vec::new(),
-            dot: None,
-            read: NodeId(0),
-            write: NodeId(4),
-            left: vec![NodeId(1)],
-            right: vec![NodeId(2)],
-            lanes: 4,
-            tile_rows: 2,
-            tile_vectors: 2,
-            block_rows: 16,
-            block_columns: 16,
-            block_sums: 16,
-            threads: false,
-        };
+        let product = small_product();
         Step::Pack { part: example.part("S"), depth, product }
     }
 

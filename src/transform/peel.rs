@@ -1,5 +1,6 @@
 //! Peeling: cuts vector code where a subscript changes its formula, as a clamped one does at an edge,
-//! and where an inner loop skips an iteration that differs between the lanes. Each instance keeps its rows, so the order stays as it is.
+//! and where an inner loop skips an iteration that differs between the lanes. Each instance keeps its
+//! rows, so the order stays as it is.
 
 use crate::isl::{Dim, Set};
 use crate::model::{Part, PartId, Scop, Tree};
@@ -57,7 +58,8 @@ struct Peeler<'a> {
 }
 
 impl Peeler<'_> {
-    /// `lanes` is the depth of the loop in lanes around the tree. Returns the depths of the loops that must be cut with the leaves.
+    /// `lanes` is the depth of the loop in lanes around the tree. Returns the depths of the loops that
+    /// must be cut with the leaves.
     fn cut(&mut self, tree: &mut Tree, depth: usize, lanes: Option<usize>) -> Vec<usize> {
         match tree {
             Tree::Leaf(part) => {

@@ -2,7 +2,7 @@
 
 use super::{Axis, LoopAt, Misfit, Nest, Step, outline};
 use crate::isl::{Aff, Set};
-use crate::model::{PartId, Scop, Tree};
+use crate::model::{NodeId, PartId, Product, Scop, Tree};
 
 pub const TWO_STATEMENTS: &str = "params n\n array A[n, n], B[n, n]
     S[i, j] at 0 0 0 : 0 <= i < n and 0 <= j < n\n A[i, j] = f(A[i, j])
@@ -14,6 +14,28 @@ pub const TWO_NESTS: &str = "params n\n array A[n, n], B[n, n]
 
 pub const PRODUCT: &str = "params n\n array A[n, n], B[n, n], C[n, n]
     S[i, j, k] at 0 0 0 0 : 0 <= i < n and 0 <= j < n and 0 <= k < n\n C[i, j] = f(C[i, j], A[i, k], B[k, j])";
+
+/// Small tiles and blocks, for the statement of [`PRODUCT`].
+pub fn small_product() -> Product {
+    Product {
+        row: 0,
+        column: 1,
+        sums: vec![2],
+        downward: Vec::new(),
+        dot: None,
+        read: NodeId(0),
+        write: NodeId(4),
+        left: vec![NodeId(1)],
+        right: vec![NodeId(2)],
+        lanes: 2,
+        tile_rows: 2,
+        tile_vectors: 2,
+        block_rows: 4,
+        block_columns: 8,
+        block_sums: 3,
+        threads: false,
+    }
+}
 
 /// A model with the one parameter `n`, whose coordinates are `i`, `j` and `k`.
 pub struct Example {

@@ -1,7 +1,7 @@
 use super::assert_caught;
 use crate::isl::{Aff, Set};
 use crate::legality::{Verdict, check};
-use crate::model::{AccessRef, NodeId, Part, Product, Scop, StmtId, Style, Tree};
+use crate::model::{AccessRef, Part, Scop, StmtId, Style, Tree};
 
 /// A part in the coordinates `i`, `j` and `k`, with rows such as `"i; j"`.
 fn part(scop: &Scop, stmt: usize, rows: &str) -> Part {
@@ -127,7 +127,10 @@ fn fusion_needs_a_shift_to_reach_ahead() {
 
 #[test]
 fn jammed_iterations_pass_each_leaf_together() {
-    let scop = Scop::parse("params n\n array A[n], B[n]\n S[i] at 0 0 : 0 <= i < n\n A[i] = B[i - 1]\n T[i] at 0 1 : 0 <= i < n\n B[i] = 0").unwrap();
+    let text = "params n\n array A[n], B[n]
+        S[i] at 0 0 : 0 <= i < n\n A[i] = B[i - 1]
+        T[i] at 0 1 : 0 <= i < n\n B[i] = 0";
+    let scop = Scop::parse(text).unwrap();
     assert_eq!(fused(&scop, plain(), "i"), Ok(()));
     assert_caught(fused(&scop, copies(2), "i"), "S before T");
 }
@@ -186,7 +189,8 @@ fn a_folded_cell_does_not_outlive_an_outer_iteration() {
 
 #[test]
 fn iterations_that_run_together_do_not_share_the_room_of_a_buffer() {
-    let text = "params n\n array A[n, n]\n buffer t[0, *]\n S[i, j] at 0 0 0 : 0 <= i, j < n\n t[i, j] = 0\n A[i, j] = t[i, j]";
+    let text = "params n\n array A[n, n]\n buffer t[0, *]
+        S[i, j] at 0 0 0 : 0 <= i, j < n\n t[i, j] = 0\n A[i, j] = t[i, j]";
     let scop = Scop::parse(text).unwrap();
     let styled = |styles: &[Style]| verdict(&scop, &nest(styles, leaf(&scop, 0, "i; j")));
     assert_eq!(styled(&[plain(), lanes(4)]), Ok(()));
@@ -203,24 +207,7 @@ fn product(result: &str, left: &str, right: &str, order: &str) -> Verdict {
         "params n\n array A[n, n], B[n, n], C[n, n]\n S[i, j, k] counts [{order}] at 0 0 0 0 : 0 <= i, j, k < n"
     );
     let scop = Scop::parse(&format!("{head}\n {result} = f({result}, {left}, {right})")).unwrap();
-    let product = Product {
-        row: 0,
-        column: 1,
-        sums: vec![2],
-        downward: Vec::new(),
-        dot: None,
-        read: NodeId(0),
-        write: NodeId(4),
-        left: vec![NodeId(1)],
-        right: vec![NodeId(2)],
-        lanes: 8,
-        tile_rows: 4,
-        tile_vectors: 2,
-        block_rows: 64,
-        block_columns: 64,
-        block_sums: 64,
-        threads: false,
-    };
+    let product = crate::transform::testing::small_product();
     check(&scop, &scop, &Tree::Product(part(&scop, 0, ""), Box::new(product)), true)
 }
 

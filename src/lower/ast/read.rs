@@ -31,7 +31,10 @@ fn has_private_room(scop: &Scop, tree: &Tree, depth: usize) -> bool {
     let Tree::Loop(style, body) = tree else {
         return tree.children().iter().any(|child| has_private_room(scop, child, depth));
     };
-    let is_private = |access: &Access| matches!(&scop.arrays[access.array].kind, ArrayKind::Buffer { folded, .. } if folded.contains(&Some(depth)));
+    let is_private = |access: &Access| match &scop.arrays[access.array].kind {
+        ArrayKind::Buffer { folded, .. } => folded.contains(&Some(depth)),
+        _ => false,
+    };
     let uses_one = |part: &&Part| scop.stmts[part.stmt].accesses().any(|(_, access)| is_private(access));
     ((style.is_jammed() || style.threads) && body.parts().iter().any(uses_one))
         || has_private_room(scop, body, depth + 1)

@@ -8,7 +8,7 @@ use crate::model::{ArrayId, Dot, Narrow, NodeId, Op, Opcode, Operation, ParamId,
 use crate::options::Options;
 use crate::target::Target;
 use crate::target::dots::DotKind;
-use crate::transform::testing::{Example, PRODUCT};
+use crate::transform::testing::{Example, PRODUCT, small_product};
 use crate::transform::{Folding, Step};
 use crate::verify::verify;
 
@@ -133,34 +133,12 @@ fn copies_keep_a_dependence_that_the_inner_loop_orders() {
     assert_right(&example, &[skew, Step::Jam { at: example.at("S", 0), copies: 4 }]);
 }
 
-/// Small tiles and blocks, for a statement `C[i, j] = ...` whose first node reads `C[i, j]`.
-fn small_product(left: NodeId, right: NodeId, write: NodeId) -> Product {
-    Product {
-        row: 0,
-        column: 1,
-        sums: vec![2],
-        downward: Vec::new(),
-        dot: None,
-        read: NodeId(0),
-        write,
-        left: vec![left],
-        right: vec![right],
-        lanes: 2,
-        tile_rows: 2,
-        tile_vectors: 2,
-        block_rows: 4,
-        block_columns: 8,
-        block_sums: 3,
-        threads: false,
-    }
-}
-
 #[test]
 fn a_product_has_edges_on_every_side() {
     for domain in ["0 <= j < n", "i <= j < n"] {
         let example = Example::new(&PRODUCT.replace("0 <= j < n", domain));
         for threads in [false, true] {
-            let product = Product { threads, ..small_product(NodeId(1), NodeId(2), NodeId(4)) };
+            let product = Product { threads, ..small_product() };
             assert_right(&example, &[Step::Pack { part: example.part("S"), depth: 0, product }]);
         }
     }
@@ -195,7 +173,7 @@ fn signed_bytes_with_a_zero_point_are_packed_as_words() {
     let signed = |value, offset| Narrow { value, is_signed: true, offset, subtracts_offset: true };
     for kind in [DotKind::MixedBytes, DotKind::SignedBytes, DotKind::Pairs] {
         let dot = Some(Dot { kind, operands: [signed(left, None), signed(right, Some(zero))] });
-        let product = Product { dot, block_sums: 2, ..small_product(left, right, write) };
+        let product = Product { dot, block_sums: 2, right: vec![right], write, ..small_product() };
         assert_right(&example, &[Step::Pack { part: example.part("S"), depth: 0, product }]);
     }
 }
