@@ -82,7 +82,8 @@ def _retyped(kernel: Kernel, types: str) -> str | None:
     text = kernel.source.read_text()
     if types == "written":
         return text
-    if kernel.name in FLOATING_ONLY or not re.search(r"\b(float|double)\b", text):
+    divides = re.search(r" /=? [a-z(]|sqrt|exp", text.split("#ifdef BENCH_DRIVER")[0])
+    if kernel.name in FLOATING_ONLY or divides or not re.search(r"\b(float|double)\b", text):
         return None
     text = re.sub(r"#ifndef REAL\n.*\n#endif\n", "", text)
     real = r"(?:float|double|REAL)\b"

@@ -183,7 +183,7 @@ pub const THREADS: Threshold = Threshold { along: 1, across: 1, work: 1 << 16 };
 pub const JAMMED_SUM_ITERATIONS: i64 = 16;
 pub const FLOAT_CHAIN_ITERATIONS: i64 = 48;
 pub const INTEGER_CHAIN_ITERATIONS: i64 = 256;
-pub const INTEGER_WAVEFRONT_WORK: i64 = 1 << 16;
+pub const INTEGER_WAVEFRONT: Threshold = Threshold { along: 32, across: INTEGER_CHAIN_ITERATIONS, work: 1 << 16 };
 /// Each loop of a nest whose data exceed a cache.
 pub const FUSION_ITERATIONS: i64 = 16;
 pub const TIME_TILE_ITERATIONS: i64 = 32;

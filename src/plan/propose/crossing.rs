@@ -1,8 +1,9 @@
 //! Tiles a statement that walks one array along its rows and another down its columns. Stores run along
-//! their rows, a few rows at once, so that each line that is read is used up.
+//! their rows, a few rows at once, so that each line that is read is used up. Numbers of 4 or 8 bytes go through
+//! registers in blocks instead, which are transposed there.
 
 use super::{Context, Proposal};
-use crate::model::{Scop, Stmt};
+use crate::model::{Node, Op, Scop, Stmt};
 use crate::plan::gain::{Change, Gain};
 use crate::plan::graph::Graph;
 use crate::plan::strides::{self, Stride};
@@ -27,17 +28,36 @@ pub fn propose(context: &Context, graph: &Graph) -> Option<Proposal> {
     let mut proposal = Proposal::default();
     let strip = proposal.tile(context, graph, &across, rows);
     let tile = proposal.tile(&Context { is_tiled: true, ..*context }, &strip, &along, columns);
-    let row = tile.inside(&across);
-    proposal.steps.extend([
-        Step::Interchange(tile.axis(&across)),
-        Step::Interchange(row.axis(&along)),
-        Step::Jam { at: tile.next_loop(), copies: tuning::CROSSING_COPIES },
-    ]);
-    proposal.rest.push(row.inside(&along));
+    let at = tile.next_loop();
+    let (first, second, together) = match lanes_for_blocks(context, stmt, dims) {
+        Some(count) => (&along, &across, Step::Lanes { at, count }),
+        None => (&across, &along, Step::Jam { at, copies: tuning::CROSSING_COPIES }),
+    };
+    let line = tile.inside(first);
+    proposal.steps.extend([Step::Interchange(tile.axis(first)), Step::Interchange(line.axis(second)), together]);
+    proposal.rest.push(line.inside(second));
     let cells = (context.target.l2_bytes / tuning::CROSSING_CACHE_DIVISOR / strides::lane_bytes(stmt)) as i64;
     let change = Change::CrossingTiles { rows, columns };
     proposal.gains.push(Gain::even(graph.stmt(0), change, free, tuning::CROSSING_ITERATIONS, cells));
     Some(proposal)
+}
+
+/// The lanes along the written rows, if all that is read down its columns can be transposed in registers.
+fn lanes_for_blocks(context: &Context, stmt: &Stmt, [across, along]: [usize; 2]) -> Option<u32> {
+    let suits_blocks = |node: &Node| match &node.op {
+        Op::Read(access) | Op::Write(access) => match strides::stride(context.scop, access, along) {
+            Stride::None | Stride::Unit => true,
+            _ => {
+                let is_written = strides::written(stmt).any(|own| own.array == access.array);
+                !is_written && matches!(node.ty.bytes, 4 | 8) && strides::slopes(access, across).pop() == Some(Some(1))
+            }
+        },
+        Op::Compute(operation) => operation.vectorizable,
+        _ => true,
+    };
+    let count = (context.target.vector_bytes / strides::lane_bytes(stmt)) as u32;
+    let is_plain = stmt.can_run_in_lanes() && !stmt.has_control_flow() && stmt.body.iter().all(suits_blocks);
+    (is_plain && count >= tuning::LEAST_OUTER_LANES).then_some(count)
 }
 
 /// Whether an access goes to the next element along one coordinate, and far away along the other.

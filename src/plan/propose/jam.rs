@@ -105,7 +105,8 @@ impl Jammer<'_> {
 
     fn jam_sum(&self, copies: u32) -> Option<Proposal> {
         let steps = self.steps(copies, 0);
-        let gain = self.gain(Change::JammedSum { copies }, copies, tuning::JAMMED_SUM_ITERATIONS);
+        let threshold = Threshold { along: copies.into(), across: tuning::JAMMED_SUM_ITERATIONS, work: 0 };
+        let gain = self.gain(Change::JammedSum { copies }, threshold);
         self.finished.allows(&steps).then(|| Proposal { steps, gains: vec![gain], ..Proposal::default() })
     }
 
@@ -142,8 +143,11 @@ impl Jammer<'_> {
         let has_floats =
             self.context.stmt(graph, lead).body.iter().any(|node| matches!(node.ty.kind, TypeKind::Float(_)));
         let length = if has_floats { tuning::FLOAT_CHAIN_ITERATIONS } else { tuning::INTEGER_CHAIN_ITERATIONS };
-        let work = if has_floats || skew == 0 { 0 } else { tuning::INTEGER_WAVEFRONT_WORK };
-        let gains = vec![Gain { work, ..self.gain(change, copies, length) }];
+        let threshold = match has_floats || skew == 0 {
+            true => Threshold { along: copies.into(), across: length, work: 0 },
+            false => tuning::INTEGER_WAVEFRONT,
+        };
+        let gains = vec![self.gain(change, threshold)];
         Some(Proposal { steps: steps(skew), gains, ..Proposal::default() })
     }
 
@@ -164,9 +168,8 @@ impl Jammer<'_> {
         steps
     }
 
-    fn gain(&self, change: Change, copies: u32, inner_length: i64) -> Gain {
+    fn gain(&self, change: Change, threshold: Threshold) -> Gain {
         let Finished { graph, lead, dim, .. } = *self.finished;
-        let threshold = Threshold { along: copies.into(), across: inner_length, work: 0 };
         Gain::along(graph.stmt(lead), change, &graph.free[lead], dim, threshold)
     }
 }
