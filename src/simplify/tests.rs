@@ -108,6 +108,28 @@ fn a_first_round_that_always_runs_joins_the_others() {
     assert_eq!(result.stmts[0].domain.disjunct_count(), 1);
 }
 
+#[test]
+fn a_sum_that_may_have_no_terms_is_left_with_one_variable() {
+    let text = "
+        params n
+        array A[n, n], y[n]
+        phi sum, last
+        S[i] at 0 0 : 0 <= i < 9
+          sum = 0
+          last = 0
+        T[i, j] at 0 1 0 : 0 <= i < 9 and 0 <= j < n
+          let next = fadd(sum, A[i, j])
+          sum = next
+          last = next
+        U[i] at 0 2 : 0 <= i < 9
+          y[i] = last";
+    let result = after(text, |scop| {
+        assume_usual_sizes(scop);
+        run_steps(scop);
+    });
+    assert_eq!(accesses(&result)[1], "sum_buffer[i] <- sum_buffer[i], A[i, j]");
+}
+
 const TWO_BLOCKS: &str = "
     params n
     array A[n], B[n]

@@ -3,7 +3,7 @@
 //! domain. Leave such sizes to the original code.
 
 use crate::isl::{BasicSet, Set};
-use crate::model::{Check, Scop};
+use crate::model::{ArrayKind, Check, Node, Scop, Stmt};
 
 /// Adds the assumption to `scop`, and to its run-time check.
 pub fn assume_usual_sizes(scop: &mut Scop) {
@@ -27,13 +27,21 @@ fn assume(scop: &mut Scop, usual: &Set) {
     scop.assumed = scop.assumed.intersect(usual).coalesce();
 }
 
-/// The parameters for which the innermost loops run, if some statements are only for others: LLVM gives a
-/// sum without terms a path of its own. Also if the check has cases, since those without work blur what it tells.
+/// The parameters for which the innermost loops run, if the others stand in the way. LLVM gives a sum
+/// without terms a path of its own, or a scalar of its own that hands on the first value.
 fn sizes_with_work(scop: &Scop) -> Option<Set> {
     let deepest = scop.stmts.iter().filter(|stmt| stmt.depth() == scop.depth());
     let usual = deepest.map(|stmt| stmt.domain.params()).reduce(|all, more| all.union(&more))?.simple_hull().to_set();
+    let is_only_for_others = |stmt: &Stmt| stmt.domain.intersect_params(&usual).is_empty();
+    let reads_a_scalar_for_others = |stmt: &Stmt| {
+        let mut reads = stmt.body.iter().filter(|node| node.is_read()).filter_map(Node::access);
+        reads.any(|read| matches!(scop.arrays[read.array].kind, ArrayKind::Scalar { phi: true, .. }))
+            && !stmt.domain.params().intersect(&scop.context).is_subset(&usual)
+    };
+    // Cases of the check that have no work blur what it tells of those that have.
     let is_blurred = scop.assumed.disjunct_count() > 1 && scop.stmts.iter().any(|own| own.domain.disjunct_count() > 1);
-    (is_blurred || scop.stmts.iter().any(|stmt| stmt.domain.intersect_params(&usual).is_empty())).then_some(usual)
+    (is_blurred || scop.stmts.iter().any(|stmt| is_only_for_others(stmt) || reads_a_scalar_for_others(stmt)))
+        .then_some(usual)
 }
 
 /// The parameters for which the one piece of full dimension has points, if a flat piece is only for others.
