@@ -69,6 +69,11 @@ fn placing_order(graph: &Graph, lead: usize) -> Vec<usize> {
     }
 }
 
+/// Whether the coordinates of two statements lie at other parameters from the counter of their loop.
+fn have_other_offsets(first: &Aff, second: &Aff) -> bool {
+    first.linear().map(|counter| counter.params) != second.linear().map(|counter| counter.params)
+}
+
 /// A search with backtracking for one row of each part.
 struct Alignment<'a> {
     scop: &'a Scop,
@@ -113,7 +118,20 @@ impl Alignment<'_> {
             rows.push(forwards(stmt, dim));
         }
         rows.push(Aff::zero(&stmt.domain.space()));
+        if stmt.common_depth(leader) > dim && have_other_offsets(&stmt.counters[dim], &leader.counters[dim]) {
+            rows.retain(|row| !self.lies_far_from_the_lead(part, row));
+        }
         rows
+    }
+
+    /// Whether the parameters can put a long distance between the values of a row and those of the lead's.
+    /// Their loop would walk all of that gap.
+    fn lies_far_from_the_lead(&self, part: usize, row: &Aff) -> bool {
+        let lead = self.order[0];
+        let (own_low, own_high) = self.graph.parts[part].domain.bounds_of(&row.to_pw());
+        let (low, high) = self.graph.parts[lead].domain.bounds_of(&self.rows[lead].to_pw());
+        let can_be_far = |gap: &PwAff| !gap.add_constant(-tuning::FAR_ITERATIONS).nonneg_set().is_empty();
+        [own_low.sub(&high), low.sub(&own_high)].iter().any(can_be_far)
     }
 }
 

@@ -5,6 +5,8 @@
 /// How many rows are tried for the parts of one loop before it is given up.
 pub const ALIGNMENT_ATTEMPTS: usize = 64;
 pub const ALIGNMENT_ATTEMPTS_PER_PART: usize = 8;
+/// Statements share no loop in which so many empty iterations may lie between them.
+pub const FAR_ITERATIONS: i128 = 1 << 16;
 /// The most cases that the parameters may choose among in the outer loop of a nest two deep.
 pub const MOST_CASES: usize = 8;
 /// No plan gains on a nest whose loops are all as short as this.
