@@ -170,7 +170,7 @@ impl Symbols<'_> {
     }
 
     fn row_lengths_in(&mut self, value: Value, reach: usize) -> Vec<Value> {
-        if reach == 0 || self.home(value).is_none() || self.symbolic(value).is_some() {
+        if reach == 0 || self.home(value).is_none() || self.is_in_error_block(value) || self.symbolic(value).is_some() {
             return Vec::new();
         }
         if self.is_row_length(value) {

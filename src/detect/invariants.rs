@@ -124,6 +124,11 @@ impl<'a> Symbols<'a> {
         (!is_entry_phi).then_some(block)
     }
 
+    /// Such a value is taken never to be computed, so the check has no iterations to load or scan it for.
+    pub(super) fn is_in_error_block(&self, value: Value) -> bool {
+        self.home(value).is_some_and(|block| self.errors.contains(&block))
+    }
+
     pub fn starts_with_loop(&self) -> bool {
         self.cfg.loop_at(self.shape.entry).is_some()
     }
@@ -202,7 +207,7 @@ impl<'a> Symbols<'a> {
     }
 
     fn invariant_load(&mut self, load: Value) -> Option<InvariantId> {
-        if self.pinned.as_ref()?.contains(&load) {
+        if self.pinned.as_ref()?.contains(&load) || self.is_in_error_block(load) {
             return None;
         }
         let key = self.load_key(load)?;

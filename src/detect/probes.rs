@@ -91,6 +91,9 @@ impl Symbols<'_> {
     /// What stands for a probe at the place of `member`, an integer of the same type. A class serves
     /// if its scan covers all iterations that get there.
     pub(super) fn scanned(&mut self, member: Value, probe: Probe<Sum>) -> Option<InvariantId> {
+        if self.is_in_error_block(member) {
+            return None;
+        }
         let home = self.home(member)?;
         let serves = |class: &LoadClass| {
             class.probe().is_some_and(|own| self.is_same_probe(own, &probe))
