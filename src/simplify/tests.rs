@@ -73,6 +73,18 @@ fn the_context_decides_pieces_and_drops_statements() {
     assert_eq!(accesses(&after(text, restrict_to_context)), ["A[i] <-"]);
 }
 
+/// The model at its usual sizes. Its check must turn away just the `unusual` ones.
+#[track_caller]
+fn at_usual_sizes(text: &str, unusual: &str) -> Scop {
+    let result = after(text, |scop| {
+        assume_usual_sizes(scop);
+        restrict_to_context(scop);
+    });
+    let [Check::Avoid(avoided)] = &result.checks[..] else { panic!("there is one step") };
+    assert_set(avoided, unusual);
+    result
+}
+
 #[test]
 fn the_one_round_of_a_loop_with_a_bound_of_zero_is_left_to_the_original() {
     let text = "
@@ -80,12 +92,7 @@ fn the_one_round_of_a_loop_with_a_bound_of_zero_is_left_to_the_original() {
         array A[n, n]
         S[i, j] at 0 0 0 : 0 <= i < 9 and (0 <= j < n or (j = 0 and n <= 0))
           A[i, j] = 1";
-    let result = after(text, |scop| {
-        assume_usual_sizes(scop);
-        restrict_to_context(scop);
-    });
-    let [Check::Avoid(avoided)] = &result.checks[..] else { panic!("there is one step") };
-    assert_set(avoided, ": n <= 0");
+    let result = at_usual_sizes(text, ": n <= 0");
     assert_set(&result.stmts[0].domain, "[i, j] : 0 <= i < 9 and 0 <= j < n");
 
     let two_strips = text.replace("j = 0 and n <= 0", "n + 5 <= j < n + 9");
@@ -99,12 +106,7 @@ fn a_first_round_that_always_runs_joins_the_others() {
         array A[n, n]
         S[i, j] at 0 0 0 : 0 <= j < 9 and (i = 0 or 0 < 8i < n)
           A[i, j] = 1";
-    let result = after(text, |scop| {
-        assume_usual_sizes(scop);
-        restrict_to_context(scop);
-    });
-    let [Check::Avoid(avoided)] = &result.checks[..] else { panic!("there is one step") };
-    assert_set(avoided, ": n <= 0");
+    let result = at_usual_sizes(text, ": n <= 0");
     assert_eq!(result.stmts[0].domain.disjunct_count(), 1);
 }
 
