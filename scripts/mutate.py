@@ -104,15 +104,25 @@ LOWERING_MUTANTS = {
         "self.keep_values_that_leave_cycles(&mut flow);",
         "",
     ),
+    "the lanes that wait for another round": (
+        "lower/predicate.rs",
+        "from < block && !(from + 1..=block).contains(&to)",
+        "from < block && to > block",
+    ),
     "the test that a held sum runs": (
         "lower/hold.rs",
         "held.when.as_int() == Some(1)",
         "true",
     ),
     "the test that a block is not written": (
-        "lower/transpose.rs",
-        "!any_step(&inner.body, &writes_it)",
-        "true",
+        "lower/transpose/rows.rs",
+        "!row.is_written ||",
+        "true ||",
+    ),
+    "the wait for a block's last store": (
+        "lower/transpose/blocks.rs",
+        "None if self.stores_left[&position] == 0",
+        "None if false",
     ),
 }
 

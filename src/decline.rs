@@ -37,6 +37,7 @@ pub enum Objection {
     LargeTemporary,
     NeedsHeap,
     IrregularBounds,
+    IdleLoops,
 }
 
 /// What keeps a nest as it stands, and what it costs so.
@@ -86,6 +87,7 @@ impl fmt::Display for Objection {
             Self::LargeTemporary => write!(out, "a better order would need a temporary for every iteration"),
             Self::NeedsHeap => write!(out, "a better order would need a buffer, and new code may not allocate"),
             Self::IrregularBounds => write!(out, "its bounds are too irregular for vector code"),
+            Self::IdleLoops => write!(out, "in another order, most iterations of its loops would have nothing to do"),
         }
     }
 }

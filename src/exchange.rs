@@ -31,7 +31,9 @@ pub fn model(search: &Search, shape: &Shape) -> Result<Scop, Rejection> {
 /// Writes a file for each region that `polly-codegen` would import one for.
 pub fn export(host: Host, cfg: &Cfg, options: &Options) {
     let directory = Path::new(options.jscop_dir.as_deref().unwrap_or("."));
-    Search::new(host, cfg, options).run(&mut |search, shape| {
+    let mut search = Search::new(host, cfg, options);
+    search.takes_temporaries = false;
+    search.run(&mut |search, shape| {
         let scop = model(search, shape)?;
         match jscop::export(&scop, &place(search, shape), directory) {
             Ok(path) => eprintln!("Writing {}", path.display()),

@@ -4,6 +4,9 @@
 pub const NESTS: usize = 8;
 pub const BLOCKS: usize = 256;
 pub const INSTRUCTIONS: usize = 4000;
+/// The stores of a region, times its loads and stores. Beyond this, finding the dependences takes longer than
+/// all of LLVM's work on the region, and the loop bodies are too large to share registers anyway.
+pub const ACCESS_PAIRS: usize = 2400;
 pub const DEPTH: usize = 10;
 pub const STATEMENTS: usize = 64;
 pub const PARAMETERS: usize = 32;
@@ -35,7 +38,7 @@ pub const FORCED_OPERATIONS: u64 = 8 * OPERATIONS;
 pub const EXPLAINING_OPERATIONS: u64 = OPERATIONS / 2;
 /// Once a nest with run-time strides has a model, it gets this many budgets for all of them. It has many
 /// parameters, and gains the most.
-pub const BUDGETS_FOR_WINDOWS: u64 = 2;
+pub const BUDGETS_FOR_WINDOWS: u64 = 4;
 /// Parameters of 64 bits are assumed, and checked, to lie within this power of two.
 pub const PARAMETER_BITS: u32 = 48;
 /// A frame that holds [`STACK_BYTES`], with its spills.

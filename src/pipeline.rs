@@ -3,6 +3,7 @@
 mod annotations;
 mod blame;
 mod budget;
+mod copies_back;
 mod diagnosis;
 mod explanation;
 mod objections;
@@ -14,7 +15,7 @@ mod variants;
 use crate::decline::{Decline, Objection, Obstacle, contain};
 use crate::detect::cfg::Cfg;
 use crate::detect::shape::Shape;
-use crate::detect::{Rejection, Search};
+use crate::detect::{Rejection, Search, assignments};
 use crate::emit::{self, Plan};
 use crate::extract::{Links, Scalars, extract};
 use crate::jscop::Import;
@@ -33,7 +34,7 @@ use crate::{exchange, isl, legality, simplify, verify};
 use selection::{Chosen, Selection, select};
 use stage::stage;
 use std::rc::Rc;
-use variants::{Variants, plan_variants};
+use variants::Variants;
 
 /// A region's new code, ready to be written.
 struct Planned {
@@ -51,7 +52,10 @@ pub fn optimize(host: Host, options: &Options, outline: bool) -> bool {
     }
     let cfg = Cfg::new(host);
     let anchors = remarks::Anchors::find(&cfg);
-    let Selection { chosen, declined } = timed("detect", || select(host, &cfg, &options, plan_variants));
+    let assignments = if options.import_jscop.is_none() { assignments::find(host.function, &cfg) } else { Vec::new() };
+    let stand_ins = emit::StandIns::write(host.function, &assignments);
+    let Selection { chosen, declined } =
+        timed("detect", || select(host, &cfg, &options, &stand_ins.list, copies_back::plan));
     let generated = generate_regions(host, &chosen, outline);
     let has_changed = generated.outcomes.iter().any(|outcome| outcome.result.is_ok());
     let outcomes = declined.into_iter().chain(generated.outcomes).collect();
@@ -128,6 +132,7 @@ struct Region<'a> {
 impl Region<'_> {
     fn with_order(&self, scop: Scop, schedule: &Schedule, mut summary: String) -> Result<Planned, Decline> {
         let Region { search, shape, original, target, options, .. } = *self;
+        copies_back::judge(search, schedule, options)?;
         let program = lowered(original, Setting { scop: &scop, target, options }, &schedule.tree)?;
         let guard = stage(options, "guard", || Guard::build(&scop, &original.context, &schedule.gate));
         let causes = Cause::of_checks(original, &scop);

@@ -17,6 +17,8 @@ use processors::Level;
 pub const WIDEST_SPACING: i64 = 4;
 /// Lanes that walk rows of their own load so much of each at once. Shuffles within 128 bits are the cheapest.
 pub const TRANSPOSED_BYTES: u64 = 16;
+/// The most elements by which they may go on in an iteration, as through the fields of a struct.
+pub const WIDEST_TRANSPOSED_STEP: i64 = 8;
 
 #[derive(Clone, Copy)]
 pub struct Target {
@@ -28,7 +30,7 @@ pub struct Target {
     pub dots: Dots,
     /// Loads and stores can leave lanes out.
     pub masks: bool,
-    /// A store with no lane on costs enough to be worth a branch around it.
+    /// A masked store is dear even with no lane on: worth a branch around it, or a few scalar iterations.
     pub slow_masked_stores: bool,
     pub l1_bytes: u64,
     pub l2_bytes: u64,

@@ -138,45 +138,33 @@ def _sweep(results: Results, column: str) -> str:
     return f"{table}\n\nWorst for {TITLES[column]}: {_times(ratio)}, {name} at n = {size}."
 
 
-def _blas(results: Results) -> str:
-    def gigaflops(row: Row) -> str:
-        seconds = row.seconds(OPENBLAS)
-        return f"{2 * row.size**3 / seconds / 1e9:.1f}" if seconds else MISSING
-
-    columns = [column for column in results.columns if column != OPENBLAS]
-    header = [
-        "Share of OpenBLAS's speed",
-        "n",
-        "OpenBLAS, GFLOP/s",
-        *(TITLES[c] for c in columns),
-        "Bits",
-    ]
+def _shares(results: Results, peer: str, name: str) -> tuple[list[str], list[list[str]]]:
+    """The header and the body of a table of each build's speed, over that of a library."""
+    columns = [column for column in results.columns if column != peer]
+    header = [f"Share of {name}'s speed", "n", *(TITLES[c] for c in columns), "Bits"]
     body = [
         [
             row.name,
             str(row.size),
-            gigaflops(row),
-            *(_percent(row.speedup(column, (OPENBLAS,))) for column in columns),
+            *(_percent(row.speedup(column, (peer,))) for column in columns),
             _bits(row),
         ]
         for row in results.rows
     ]
+    return header, body
+
+
+def _blas(results: Results) -> str:
+    header, body = _shares(results, OPENBLAS, "OpenBLAS")
+    header.insert(2, "OpenBLAS, GFLOP/s")
+    for cells, row in zip(body, results.rows, strict=True):
+        seconds = row.seconds(OPENBLAS)
+        cells.insert(2, f"{2 * row.size**3 / seconds / 1e9:.1f}" if seconds else MISSING)
     return _table(header, body)
 
 
 def _onednn(results: Results) -> str:
-    columns = [column for column in results.columns if column != ONEDNN]
-    header = ["Share of oneDNN's speed", "n", *(TITLES[c] for c in columns), "Bits"]
-    body = [
-        [
-            row.name,
-            str(row.size),
-            *(_percent(row.speedup(column, (ONEDNN,))) for column in columns),
-            _bits(row),
-        ]
-        for row in results.rows
-    ]
-    return _table(header, body)
+    return _table(*_shares(results, ONEDNN, "oneDNN"))
 
 
 def _threads(results: Results) -> str:

@@ -85,7 +85,7 @@ void loud(MATRICES) { AFTER(GREET) LOOP(i) LOOP(j) LOOP(k) { BEFORE(if (k == n /
 void early(MATRICES) { AFTER(GREET) LOOP(i) LOOP(j) LOOP(k) { BEFORE(if (k == 5) GREET) TERM; } }
 
 // CHECK: a subscript is not an affine function {{.*}} index with sums of counters times invariant strides
-void ragged(MATRICES, long *lengths) { LOOP(i) { __builtin_memset(c + i * n, 0, 4 * BEFORE(lengths[i]) AFTER(n)); LOOP(j) c[j * n + i] += a[j * n + i]; } }
+void ragged(MATRICES, long *lengths) { LOOP(i) { __builtin_memset(b + i * n, 0, 4 * BEFORE(lengths[i]) AFTER(n)); LOOP(j) c[j * n + i] += a[j * n + i]; } }
 
 // CHECK: cannot safely be loaded before the loop; copy it to a local variable there
 void sometimes(MATRICES, float **table) { AFTER(float *copy = *table;) LOOP(i) LOOP(j) if (a[j * n + i] > 0) c[j * n + i] = BEFORE((*table)) AFTER(copy)[j * n + i]; }

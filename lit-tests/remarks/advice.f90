@@ -32,11 +32,13 @@ end subroutine
 ! CHECK: an array temporary is allocated inside the loop; {{.*}} write array expressions as DO loops
 subroutine temporary(n, k, c)
   real :: c(n, n)
+  real, allocatable :: row(:)
   do i = 1, n
 #ifdef FOLLOW
     do j = 1, n - k; c(i, j) = c(i, j + k) + 1; end do
 #else
-    c(i, 1:n - k) = c(i, 1 + k:n) + 1
+    row = c(i, 1 + k:i) + 1
+    c(i, 1:i - k) = row
 #endif
   end do
 end subroutine

@@ -11,6 +11,7 @@ from tree import (
     ZERO,
     AddVector,
     Advance,
+    Allocated,
     Array,
     Assign,
     Assume,
@@ -229,6 +230,8 @@ class _Printer:
                 yield from ("{", "#pragma clang fp contract(fast) reassociate(on)")
                 yield from (*self.block(body), "}")
                 self.assumes_alignment = False
+            case Allocated():
+                yield from self.with_temporary(statement)
             case Rotate(arrays):
                 names = [self.name(array) for array in arrays]
                 moves = zip(names, [*names[1:], "first_buffer"], strict=True)
@@ -279,6 +282,15 @@ class _Printer:
         yield f"{head} {{"
         yield from self.block(body)
         yield "}"
+
+    def with_temporary(self, scope: Allocated) -> Iterator[str]:
+        array = self.arrays[scope.array]
+        lines = list(self.block(scope.body))
+        if array.layout is Layout.FLAT and not self.is_loaded(array.name):
+            size = f"{self.operand(scope.count)} * sizeof({array.type.c})"
+            lines.insert(0, f"  {array.type.c} *{array.name} = __builtin_malloc({size});")
+            lines.append(f"  __builtin_free({array.name});")
+        yield from ("{", *lines, "}")
 
     def block_call(self, function: str, target: Cell, source: str, count: Expr) -> str:
         size = f"{self.operand(count)} * sizeof({target.type.c})"

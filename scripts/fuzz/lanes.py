@@ -8,7 +8,7 @@ from contractions import Point, Space
 from draft import Draft, T
 from formulas import apply, assign, blend, constant, folding, libm, magnitude, product, zero
 from scalars import NARROW, REALS, Type
-from tree import Block, Const, Expr, If, Jump, Layout, Math, Role, binary, cast, lift, select
+from tree import Block, Cell, Const, Expr, If, Jump, Layout, Math, Role, binary, cast, lift, select
 
 Indices = tuple[Expr, ...]
 
@@ -126,6 +126,35 @@ def narrow_product(draft: Draft) -> Block:
     return space.nest(draft.shuffled("ij"), {}, dot)
 
 
+def block_product(draft: Draft) -> Block:
+    """Sums of a few narrow products, which LLVM unrolls, each scaled or added as it is."""
+    draft.element = draft.pick([Type.INT, *REALS])
+    narrow = [Type.UCHAR, Type.SCHAR, Type.SHORT]
+    left, right = draft.array(draft.pick(narrow)), draft.array(draft.pick(NARROW))
+    scales, result = draft.array(draft.element), draft.array(draft.element)
+    space, length = Space(draft, {axis: draft.size() for axis in "ijb"}), draft.pick([5, 5, 6, 8])
+    total, part = draft.scalar(), draft.scalar(Type.INT)
+
+    def block(at: Point) -> Block:
+        def add(k: Expr) -> Block:
+            x, y = left[at["i"], at["b"] * length + k], right[at["j"], at["b"] * length + k]
+            return (assign(part, apply("+", part, apply("*", cast(Type.INT, x), y))),)
+
+        start = lift(0) if draft.chance(0.7) else cast(Type.INT, right[at["j"], at["b"]])
+        term = cast(draft.element, part)
+        if draft.chance(0.7):
+            term = apply("*", term, scales[at[draft.pick("ij")], at["b"]])
+        by_hand = tuple(step for k in range(length) for step in add(lift(k)))
+        terms = by_hand if length < 8 else (draft.loop(0, length, add),)
+        return assign(part, start), *terms, assign(total, apply("+", total, term))
+
+    def dot(at: Point) -> Block:
+        store = assign(result[at["i"], at["j"]], total)
+        return assign(total, zero(draft)), *space.nest("b", at, block), store
+
+    return space.nest(draft.shuffled("ij"), {}, dot)
+
+
 def line_solver(draft: Draft) -> Block:
     """Eliminates along each line and substitutes back, with a scratch row that all lines use."""
     draft.element = draft.pick(REALS)
@@ -133,17 +162,24 @@ def line_solver(draft: Draft) -> Block:
     n, pivot = draft.size(), draft.scalar()
     # Without a fresh start, each line depends on the one before.
     starts_afresh = draft.chance(0.85)
+    # The unknowns at each point, of which one may be left out.
+    fields = draft.pick([1, 1, 1, 2, 3, 5])
+    solved = range(fields - (fields > 1 and draft.chance(0.2)))
 
     def line(i: Expr) -> Block:
+        def unknowns(j: Expr) -> list[tuple[Cell, Cell]]:
+            """Those before a point, and those at it."""
+            return [(x[i, (j - 1) * fields + m], x[i, j * fields + m]) for m in solved]
+
         def eliminate(j: Expr) -> Block:
             return (
                 assign(pivot, constant(draft) - weights[i, j] * row[j - 1]),
                 assign(row[j], binary("/", weights[i, j], pivot)),
-                assign(x[i, j], binary("/", x[i, j] - x[i, j - 1], pivot)),
+                *(assign(here, binary("/", here - before, pivot)) for before, here in unknowns(j)),
             )
 
         def substitute(j: Expr) -> Block:
-            return (assign(x[i, j - 1], x[i, j - 1] - row[j - 1] * x[i, j]),)
+            return tuple(assign(before, before - row[j - 1] * here) for before, here in unknowns(j))
 
         start = assign(row[0], constant(draft) if starts_afresh else row[1])
         return start, draft.loop(1, n, eliminate), draft.loop(1, n, substitute, down=True)
@@ -182,7 +218,7 @@ def all_pairs(draft: Draft) -> Block:
 
 
 def escape_time(draft: Draft) -> Block:
-    """An inner loop that ends on data."""
+    """An inner loop that ends on data. It may hold another, or a second way back."""
     space = Space(draft, {axis: draft.size() for axis in draft.pick(["x", "x", "yx"])})
     starts, counts = draft.array(draft.element), draft.array(Type.INT)
     z, count = draft.scalar(), draft.scalar(Type.INT)
@@ -197,6 +233,11 @@ def escape_time(draft: Draft) -> Block:
             added = starts[where] if draft.chance(0.7) else draft.array(draft.element)[k]
             step = assign(z, apply("+", apply("*", z, z), added))
             tally = assign(count, cast(Type.INT, k) + 1)
+            if draft.chance(0.3):
+                shrink = assign(z, apply("-", z, limit))
+                more = draft.loop(0, draft.param(Role.SMALL), lambda _: (shrink, leave))
+                again = If(binary("<", z, starts[where]), (shrink, Jump("continue")))
+                return (leave, step, more if draft.chance(0.5) else again, tally)
             return (leave, step, tally) if draft.chance(0.5) else (step, leave, tally)
 
         most = draft.param(Role.SMALL) if draft.chance(0.5) else draft.size()

@@ -19,6 +19,7 @@ from tree import (
     If,
     Jump,
     Loop,
+    Math,
     Repoint,
     Role,
     Switch,
@@ -151,6 +152,10 @@ class _Grammar:
             target = self.cell(counters)
             return assign(target, apply("+", target, scalar)), assign(scalar, value)
         target = self.cell(counters)
+        if value.type.real and draft.chance(0.04):
+            # LLVM takes such a call for pure. In a `?:`, it would itself run it before the test.
+            draft.tag("logarithm behind a test")
+            return (If(binary(">", value, 0), (assign(target, Math(value.type, "log", value)),)),)
         return (assign(target, folding(draft)(target, value) if draft.chance(0.6) else value),)
 
     def value(self, counters: Counters) -> Expr:

@@ -15,6 +15,7 @@ from tree import (
     COMPARISONS,
     AddVector,
     Advance,
+    Allocated,
     Assign,
     Assume,
     Binary,
@@ -260,6 +261,9 @@ class _Analysis:
                     self.value(value, scope)
             case FalsePromises():
                 raise Unproved
+            case Allocated(_, count, body):
+                require(self.value(count, scope)[0] >= 0)
+                self.block(body, scope, runs)
             case Rotate(arrays):
                 self.usage.rotated.update(arrays)
                 self.usage.variables.update(arrays)

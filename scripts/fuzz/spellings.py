@@ -5,7 +5,7 @@ from __future__ import annotations
 from contractions import Point, Space
 from draft import Draft, Handle
 from formulas import apply, assign, blend, folding, product
-from tree import Block, Cell, Copy, Expr, If, Loop, Role, Rotate, Var, binary, lift
+from tree import Allocated, Block, Cell, Copy, Expr, If, Loop, Role, Rotate, Var, binary, lift
 
 
 def zero_skipping_product(draft: Draft) -> Block:
@@ -164,3 +164,87 @@ def swapping_stencil(draft: Draft) -> Block:
         return sweep(time, ()) + rotation
 
     return (draft.loop(0, draft.param(draft.pick([Role.SMALL, Role.SIZE])), step),)
+
+
+def packed_triangle(draft: Draft) -> Block:
+    """A triangle whose rows lie back to back, as the result of a product or as its operand."""
+    n, is_upper = draft.size(), draft.chance(0.35)
+    # Rows that are too long overlap, and so fail the check.
+    gap = draft.pick([0, 0, 0, 1, 1, -1])
+    ordered = [("i", "j", gap) if is_upper else ("j", "i", gap)]
+    space = Space(draft, {"i": n, "j": n, "k": draft.size()}, ordered)
+    if gap != 0:
+        space.starts["i"] = lift(1)
+    triangle, dense, other = draft.array(draft.element), draft.array(draft.element), draft.array()
+    is_result, fold = draft.chance(0.6), folding(draft)
+
+    def update(at: Point) -> Block:
+        i, j, k = at["i"], at["j"], at["k"]
+        if is_upper:
+            start = binary("/", i * (n * 2 - i - 1), 2)
+        else:
+            start = binary("/", i * (i - 1 if gap == 1 else i + 1), 2)
+        if is_result:
+            target, factors = triangle[start + j], [dense[i, k], other[j, k]]
+        else:
+            target, factors = dense[i, k], [triangle[start + j], other[j, k]]
+        return (assign(target, fold(target, product(draft, factors))),)
+
+    return space.nest(draft.pick(["ijk", "ijk", "ikj", "kij"]), {}, update)
+
+
+def temporary_arrays(draft: Draft) -> Block:
+    """Each step computes into an array from `malloc`, and goes on from there, as flang does."""
+    rows, columns = draft.size(), draft.size()
+    grid, fresh = draft.array(draft.element), draft.array(draft.element)
+    result = grid if draft.chance(0.7) else draft.array(draft.element)
+    i, j, is_a_row = Var(draft.index, "row"), Var(draft.index, "column"), draft.chance(0.35)
+
+    def fill(row: Expr, start: Expr) -> Block:
+        near = [grid[row + draft.pick([0, 1, 2]), j + draft.pick([0, 1, 2])] for _ in range(3)]
+        # Without quirks, which might leave a cell out.
+        return (Loop(j, lift(0), "<", columns, 1, (assign(fresh[start + j], blend(draft, near)),)),)
+
+    def use(row: Expr, start: Expr) -> Block:
+        if draft.chance(0.3):
+            return (Copy("memcpy", result[row + 1, 1], fresh[start], columns),)
+        return (
+            draft.loop(0, columns, lambda k: (assign(result[row + 1, k + 1], fresh[start + k]),)),
+        )
+
+    def step(time: Expr) -> Block:
+        if is_a_row:
+            return (Allocated(fresh.name, columns, fill(time, lift(0)) + use(time, lift(0))),)
+        filling = Loop(i, lift(0), "<", rows, 1, fill(i, i * columns))
+        using = draft.loop(0, rows, lambda row: use(row, row * columns))
+        return (Allocated(fresh.name, rows * columns, (filling, using)),)
+
+    return (draft.loop(0, rows if is_a_row else draft.param(Role.SMALL), step),)
+
+
+def copied_grids(draft: Draft) -> Block:
+    """A stencil whose two grids have lower bounds of their own, and a copy with other extents."""
+    sizes = [draft.size() for _ in range(draft.pick([1, 2, 2]))]
+    now, later = draft.array(draft.element), draft.array(draft.element)
+    own = [draft.param(Role.FLAG) for _ in sizes]
+    other = [draft.param(Role.FLAG) if draft.chance(0.4) else bound for bound in own]
+    extents = [size + (draft.param(Role.SMALL) if draft.chance(0.5) else 3) for size in sizes]
+    is_whole = draft.chance(0.7)
+
+    def cell(grid: Handle, bounds: list[Var], at: tuple[Expr, ...]) -> Cell:
+        return grid[tuple(i + bound for i, bound in zip(at, bounds, strict=True))]
+
+    def sweep(at: tuple[Expr, ...]) -> Block:
+        if len(at) < len(sizes):
+            return (draft.loop(1, sizes[len(at)], lambda i: sweep((*at, i))),)
+        near = [cell(now, own, tuple(i + draft.pick([-1, 0, 1]) for i in at)) for _ in range(3)]
+        return (assign(cell(later, other, at), blend(draft, near)),)
+
+    def copy(at: tuple[Expr, ...]) -> Block:
+        if len(at) < len(sizes):
+            return (draft.loop(0, extents[len(at)], lambda i: copy((*at, i))),)
+        if is_whole:
+            return (assign(now[at], later[at]),)
+        return (assign(cell(now, own, at), cell(later, other, at)),)
+
+    return (draft.loop(0, draft.param(Role.SMALL), lambda _: sweep(()) + copy(())),)

@@ -153,6 +153,15 @@ class FalsePromises(Stmt):
 
 
 @dataclass(frozen=True)
+class Allocated(Stmt):
+    """In `body`, an array is `count` fresh cells from `malloc`, if it is a plain pointer."""
+
+    array: str
+    count: Expr
+    body: Block
+
+
+@dataclass(frozen=True)
 class Advance(Stmt):
     """Moves the cursor of `target`."""
 

@@ -7,8 +7,7 @@
 //!
 //! In a matrix it never does. So the length is taken to be `n`, and the run-time check sees that there is room.
 
-use super::cfg::{BlockId, LoopId};
-use super::inductions::common;
+use super::cfg::BlockId;
 use super::invariants::Symbols;
 use super::needs::Need;
 use super::symbolic::{Sum, Symbolic, is_affine, is_fixed, is_multilinear};
@@ -39,10 +38,8 @@ impl Symbols<'_> {
 
     /// A sum that is not negative only if `room` is at least `length`. `None` if the minimum is affine as it is.
     fn room_to_spare(&mut self, room: Value, minimum: Value, length: &Sum, needs: &mut Vec<Need>) -> Option<Sum> {
-        if let Some(counted) = self.counts_down_by(room, minimum) {
-            let entries = self.incoming(room).into_iter().filter(|&(_, from)| !self.cfg.contains(counted, from));
-            let starts: Vec<Value> = entries.map(|(start, _)| start).collect();
-            let start = common(starts.into_iter().map(|start| self.symbolic(start)))?.read(false, needs)?;
+        if let Some(start) = self.counts_down_by(room, minimum) {
+            let start = self.symbolic(start)?.read(false, needs)?;
             is_fixed(&start).then_some(())?;
             // The room is then a multiple of the length, and the loop ends before it is 0.
             needs.push(Need::at_least(length.clone(), 1));
@@ -60,23 +57,21 @@ impl Symbols<'_> {
         Some(room.sub(length))
     }
 
-    /// The loop of a PHI from which each iteration takes `amount`, and which repeats only if some is left.
-    fn counts_down_by(&self, phi: Value, amount: Value) -> Option<LoopId> {
-        let header = self.home(phi).filter(|header| phi.is(Opcode::LLVMPHI) && !self.uncounted.contains(header))?;
-        let counted = self.cfg.loop_at(header)?;
-        let mut latches = self.incoming(phi).into_iter().filter(|&(_, from)| self.cfg.contains(counted, from));
-        let goes_on_with = |rest: Value, latch: BlockId| {
-            let is_zero = |flag: &Value| {
-                flag.is(Opcode::LLVMICmp)
-                    && flag.predicate() == Predicate::LLVMIntEQ
-                    && flag.operand(0) == rest
-                    && flag.operand(1).is_null()
-            };
-            let test = self.cfg.terminator(latch).condition().filter(is_zero);
-            test.is_some_and(|flag| self.implied(flag, latch, header) == Some(false))
+    /// The start of a PHI from which each iteration takes `amount`, and whose loop repeats only if some is left.
+    fn counts_down_by(&self, phi: Value, amount: Value) -> Option<Value> {
+        let (counted, start, rest) = self.recurrence(phi)?;
+        let is_zero = |flag: &Value| {
+            flag.is(Opcode::LLVMICmp)
+                && flag.predicate() == Predicate::LLVMIntEQ
+                && flag.operand(0) == rest
+                && flag.operand(1).is_null()
         };
-        let takes_amount = |next: Value| next.is(Opcode::LLVMSub) && next.inputs() == [phi, amount];
-        latches.all(|(next, latch)| takes_amount(next) && goes_on_with(next, latch)).then_some(counted)
+        let goes_on_with_rest = |latch: BlockId| {
+            let test = self.cfg.terminator(latch).condition().filter(is_zero);
+            test.is_some_and(|flag| self.implied(flag, latch, counted.0) == Some(false))
+        };
+        let takes_amount = rest.is(Opcode::LLVMSub) && rest.inputs() == [phi, amount];
+        (takes_amount && self.cfg.latches(counted).all(goes_on_with_rest)).then_some(start)
     }
 }
 

@@ -19,7 +19,7 @@ const MOST_QUOTIENTS: usize = 3;
 
 #[derive(Default)]
 pub(super) struct SecondReading {
-    /// The first has met such a quotient.
+    /// The first has met something that only the second can read.
     is_useful: bool,
     is_on: bool,
     /// Those of the reading that is not on.
@@ -57,8 +57,7 @@ impl Symbols<'_> {
         let mut needs = Vec::new();
         let divisor = self.number(division.operand(1), signed, &mut needs).filter(is_fixed)?;
         let dividend = self.number(division.operand(0), signed, &mut needs).filter(is_multilinear)?;
-        self.second_reading.is_useful = true;
-        if !self.second_reading.is_on || divisor.is_zero() {
+        if !self.wants_second_reading() || divisor.is_zero() {
             return None;
         }
         needs.extend([Need::at_least(dividend.clone(), 0), Need::at_least(divisor.clone(), 1)]);
@@ -71,7 +70,7 @@ impl Symbols<'_> {
 
     /// A value in which the parts of a counter come together again.
     pub(super) fn rejoined(&mut self, value: Value) -> Option<Symbolic> {
-        if !self.second_reading.is_useful || self.second_reading.is_on {
+        if !self.may_read_again() {
             return None;
         }
         let mut known = self.read_again(value).filter(|known| matches!(known.base, None | Some(Base::Invariant(_))))?;
@@ -85,6 +84,16 @@ impl Symbols<'_> {
             }
         }
         Some(known)
+    }
+
+    /// Notes that there is something for the second reading, and returns whether that is on.
+    pub(super) fn wants_second_reading(&mut self) -> bool {
+        self.second_reading.is_useful = true;
+        self.second_reading.is_on
+    }
+
+    pub(super) fn may_read_again(&self) -> bool {
+        self.second_reading.is_useful && !self.second_reading.is_on
     }
 
     pub(super) fn is_second_reading(&self) -> bool {
@@ -101,7 +110,9 @@ impl Symbols<'_> {
     /// Whether it has none of the atoms that only the second reading has.
     pub(super) fn is_of_first_reading(&self, sum: &Sum) -> bool {
         let is_foreign = |atom: &Atom| match *atom {
-            Atom::Piece(piece) => matches!(self.pieces[piece], Piece::Quotient(..) | Piece::Entry(_)),
+            Atom::Piece(piece) => {
+                matches!(self.pieces[piece], Piece::Quotient(..) | Piece::Entry(_) | Piece::Triangle(_))
+            }
             _ => false,
         };
         !self.atoms_in(sum).iter().any(is_foreign)

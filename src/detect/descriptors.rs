@@ -3,9 +3,34 @@
 
 use super::pointers::{field_distance, root};
 use crate::llvm::{Function, Opcode, Value};
+use std::ops::RangeInclusive;
 
-/// The bytes in `CFI_cdesc_t` from the address of the data to the stride of the first dimension.
-const FIRST_STRIDE: i128 = 40;
+// The offsets of the fields of `CFI_cdesc_t`, as flang lays it out where pointers have 64 bits.
+pub const DATA: i64 = 0;
+pub const ELEMENT_BYTES: i64 = 8;
+pub const VERSION: i64 = 16;
+pub const RANK: i64 = 20;
+pub const TYPE_CODE: i64 = 21;
+
+pub const fn extent(dim: i64) -> i64 {
+    32 + 24 * dim
+}
+
+/// It counts bytes.
+pub const fn stride(dim: i64) -> i64 {
+    40 + 24 * dim
+}
+
+pub const KNOWN_VERSIONS: [i64; 2] = [20180515, 20240719];
+/// Integers, reals, complex numbers and logicals. Characters may be padded, and derived types finalized.
+pub const NUMERIC_TYPE_CODES: RangeInclusive<i64> = 1..=39;
+
+pub struct Dimension {
+    pub extent: Value,
+    pub stride: Value,
+}
+
+const FIRST_STRIDE: i128 = (stride(0) - DATA) as i128;
 /// How many instructions may lie on the ways from a stride to its accesses.
 const FOLLOWED: usize = 64;
 

@@ -1,5 +1,6 @@
 //! Values that can be computed before the region, and the parameters made of them.
 
+use super::assignments::StandIn;
 use super::cfg::{BlockId, Cfg};
 use super::collapsed::SecondReading;
 use super::guesses::Guess;
@@ -54,6 +55,9 @@ pub struct Symbols<'a> {
     /// Whether arrays behind Fortran's descriptors are assumed to have unit stride.
     pub(super) has_descriptors: bool,
     pub takes_all_forms: bool,
+    /// The calls that allocate and free [temporaries](super::temporaries).
+    pub(super) temporaries: Vec<Value>,
+    pub stand_ins: &'a [StandIn],
     pub(super) guesses: Vec<Guess>,
     /// The operands of minima and maxima that were not affine.
     pub(super) clamped: Vec<Sum>,
@@ -94,6 +98,8 @@ impl<'a> Symbols<'a> {
             pinned: None,
             has_descriptors: false,
             takes_all_forms: false,
+            temporaries: Vec::new(),
+            stand_ins: &[],
             guesses: Vec::new(),
             clamped: Vec::new(),
             strided: None,
@@ -178,6 +184,9 @@ impl<'a> Symbols<'a> {
             return Some(self.add_invariant(Invariant::Outside(id)));
         }
         match role(self.host, value) {
+            _ if self.temporaries.contains(&value) => Some(self.add_invariant(Invariant::Temporary(id))),
+            // Nothing of a temporary exists during the run-time check.
+            _ if value.inputs().iter().any(|input| self.temporaries.contains(input)) => None,
             Role::Phi => {
                 let mut leaves = self.web(value, |_| true)?.into_iter().map(|leaf| self.invariant(leaf));
                 let first = leaves.next()??;
@@ -216,6 +225,7 @@ impl<'a> Symbols<'a> {
         let serves = |class: &LoadClass| {
             class.value != class.load
                 || matches!(self.invariants[class.load], Invariant::Load(_, own) if own == address)
+                || [load, class.members[0]].iter().all(|own| self.is_field_of_assigned_array(own.address()))
                 || self.home(class.members[0]).is_some_and(|first| self.cfg.dominates(first, home))
         };
         if let Some(class) = self.classes.iter().position(|class| class.reads(&key) && serves(class)) {

@@ -70,7 +70,7 @@ impl Symbols<'_> {
     pub(super) fn merge(&mut self, incoming: &[(Value, BlockId)], block: BlockId) -> Option<Symbolic> {
         let edges = incoming.iter().map(|&(value, from)| Some((self.symbolic(value)?, from)));
         let mut edges: Vec<(Symbolic, BlockId)> = edges.collect::<Option<_>>()?;
-        if edges.iter().any(|(own, _)| matches!(own.base, Some(Base::Row(..) | Base::Indexed(..)))) {
+        if edges.iter().any(|(own, _)| matches!(own.base, Some(Base::Row(..) | Base::Indexed(..) | Base::Packed(..)))) {
             for (&(value, _), (own, _)) in incoming.iter().zip(&mut edges) {
                 if value.is(Opcode::LLVMLoad) && self.home(value).is_some() {
                     *own = self.row(value, own.bits)?;
@@ -90,9 +90,16 @@ impl Symbols<'_> {
                 let mut needs = own.needs.clone();
                 let condition = self.taken(branch, &mut needs)?;
                 let mut known = condition.conjuncts().into_iter().filter_map(one_iteration);
-                known
-                    .any(|(counter, value)| at(general, counter, &value) == at(own, counter, &value))
-                    .then(|| Symbolic { base: general.base.clone(), sum: general.sum.clone(), needs, ..own.clone() })
+                let is_alike = |(counter, value): (Atom, Sum)| {
+                    let sum = self.with_triangles_at(&general.sum, |row| with(row, counter, &value));
+                    at(&Symbolic { sum, ..general.clone() }, counter, &value) == at(own, counter, &value)
+                };
+                known.any(is_alike).then(|| Symbolic {
+                    base: general.base.clone(),
+                    sum: general.sum.clone(),
+                    needs,
+                    ..own.clone()
+                })
             })
         };
         common(edges.iter().map(&mut generalized))
@@ -103,7 +110,9 @@ impl Symbols<'_> {
         match atom {
             Atom::Param(_) => true,
             Atom::Counter(around) => self.cfg.contains(around, block),
-            Atom::Piece(_) => false,
+            Atom::Piece(_) => {
+                self.row_of_triangle(atom).is_some_and(|row| row.variables().all(|own| self.is_open_at(own, block)))
+            }
         }
     }
 

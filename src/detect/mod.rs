@@ -1,13 +1,14 @@
 //! Finds the largest regions that can be described exactly. It uses neither isl nor
 //! ScalarEvolution, so a function without such a region costs little.
 
+pub mod assignments;
 pub mod cfg;
 mod choices;
 mod chunks;
 mod collapsed;
 mod complex;
 pub mod conditions;
-mod descriptors;
+pub mod descriptors;
 mod frozen;
 mod function;
 mod guesses;
@@ -23,6 +24,8 @@ pub mod shape;
 mod steps;
 pub mod symbolic;
 mod tables;
+mod temporaries;
+pub mod triangles;
 pub mod turns;
 mod views;
 pub mod windows;
@@ -31,6 +34,7 @@ use crate::decline::{Decline, Obstacle, contain};
 use crate::limits;
 use crate::llvm::{Cache, Host, Value};
 use crate::options::Options;
+use assignments::StandIn;
 use cfg::{BlockId, Cfg, LoopId};
 use region::Region;
 use shape::{Shape, shapes_from};
@@ -65,6 +69,9 @@ pub struct Search<'a> {
     pub options: &'a Options,
     /// Unless set, only the forms of the first release are modelled, as its JSCoP files expect.
     pub takes_all_forms: bool,
+    /// Unless set, a region allocates nothing. A JSCoP file cannot describe an array that comes and goes.
+    pub takes_temporaries: bool,
+    pub stand_ins: &'a [StandIn],
     reading: Reading,
     /// By block: whether it is in a region that has been taken.
     claimed: Vec<bool>,
@@ -77,14 +84,27 @@ pub type Attempt<'a> = dyn FnMut(&Search, &Shape) -> Result<(), Rejection> + 'a;
 
 impl<'a> Search<'a> {
     pub fn new(host: Host, cfg: &'a Cfg, options: &'a Options) -> Self {
-        let claimed = vec![false; cfg.blocks.len()];
-        let (taken, rejected) = (Vec::new(), Vec::new());
-        Search { host, cfg, options, takes_all_forms: true, reading: Reading::FIRST, claimed, taken, rejected }
+        Search {
+            host,
+            cfg,
+            options,
+            takes_all_forms: true,
+            takes_temporaries: options.import_jscop.is_none(),
+            stand_ins: &[],
+            reading: Reading::FIRST,
+            claimed: vec![false; cfg.blocks.len()],
+            taken: Vec::new(),
+            rejected: Vec::new(),
+        }
     }
 
     /// To model one region again.
     pub fn with_reading(&self, reading: Reading) -> Search<'a> {
         Search { reading, claimed: self.claimed.clone(), taken: Vec::new(), rejected: Vec::new(), ..*self }
+    }
+
+    pub fn without_stand_ins(&self) -> Search<'a> {
+        Search { stand_ins: &[], ..self.with_reading(self.reading) }
     }
 
     pub fn run(&mut self, attempt: &mut Attempt) {

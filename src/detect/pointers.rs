@@ -11,7 +11,7 @@ pub fn root(pointer: Value) -> Value {
 }
 
 /// A pointer without its constant offsets, and their sum in bytes.
-fn without_constants(function: Function, mut pointer: Value) -> (Value, i128) {
+pub fn without_constants(function: Function, mut pointer: Value) -> (Value, i128) {
     let mut bytes = 0;
     for _ in 0..limits::EXPRESSION_DEPTH {
         let offset = if pointer.is_gep() { pointer.gep_offset(function) } else { None };

@@ -65,7 +65,7 @@ impl Symbols<'_> {
         let pointer = match address.base? {
             Base::Invariant(base) => Probe::Invariant(base),
             Base::Row(table, at) => Probe::Load(None, Box::new(Probe::Invariant(table)), at),
-            Base::Indexed(..) | Base::Turn(..) => return None,
+            Base::Indexed(..) | Base::Packed(..) | Base::Turn(..) => return None,
         };
         Some(Probe::Load(Some(self.id_of(load)), Box::new(pointer), address.sum))
     }

@@ -9,6 +9,7 @@ use super::shape::{Shape, shapes_from};
 use super::symbolic::{Atom, Base, Symbolic, is_affine, is_multilinear};
 use super::windows::Strided;
 use super::{Rejection, Search};
+use super::{temporaries, triangles};
 use crate::decline::{Decline, Obstacle};
 use crate::limits;
 use crate::llvm::{Opcode, Value};
@@ -45,7 +46,9 @@ impl Symbols<'_> {
         let mut root = pointer;
         for _ in 0..limits::EXPRESSION_DEPTH {
             match self.symbolic(root) {
-                Some(known) if root == pointer && is_multilinear(&known.sum) => return Some(Address::Known(known)),
+                Some(known) if root == pointer && is_multilinear(&known.sum) => {
+                    return triangles::with_pitch(known).map(Address::Known);
+                }
                 Some(Symbolic { base: Some(Base::Invariant(base)), .. }) => return Some(Address::Within(base)),
                 None if root.is_gep() => root = root.operand(0),
                 _ => break,
@@ -102,7 +105,8 @@ impl<'a> Region<'a> {
             return Err(Decline::OverBudget(limit).into());
         }
         check_edges(cfg, shape)?;
-        let errors = error_blocks(search, shape)?;
+        let temporaries = temporaries::calls(search, shape);
+        let errors = error_blocks(search, shape, &temporaries)?;
         check_stack_marks(search, shape)?;
         let (mut uncounted, mut guesses, mut strided) = (BTreeSet::new(), Vec::new(), None);
         loop {
@@ -112,6 +116,7 @@ impl<'a> Region<'a> {
                 options.fortran_arrays.unwrap_or_else(|| search.host.function.was_compiled_by("flang"));
             symbols.pinned = options.hoist_loads.then(|| pinned.to_vec());
             (symbols.takes_all_forms, symbols.guesses) = (search.takes_all_forms, guesses.clone());
+            (symbols.temporaries, symbols.stand_ins) = (temporaries.clone(), search.stand_ins);
             symbols.strided = strided;
             let about_windows = symbols.guesses_about_windows(search.reading);
             strided = symbols.strided;
@@ -285,7 +290,7 @@ fn extend(guesses: &mut Vec<Guess>, mut more: Vec<Guess>) -> bool {
 }
 
 /// clang marks the stack round an array of variable length, and the marks stay when the length
-/// turns out constant. A region allocates nothing, so marks that begin and end in it do nothing.
+/// turns out constant. A region has no `alloca`, so marks that begin and end in it do nothing.
 fn check_stack_marks(search: &Search, shape: &Shape) -> Result<(), Rejection> {
     let cfg = search.cfg;
     let is_inside = |mark: Value, name: &str| {
@@ -331,30 +336,35 @@ fn check_edges(cfg: &Cfg, shape: &Shape) -> Result<(), Rejection> {
     }
 }
 
+/// Whether the loop `around` a block is one of the region, and can go round without it.
+fn is_conditional(cfg: &Cfg, shape: &Shape, block: BlockId, around: Option<LoopId>) -> bool {
+    around != shape.level && around.is_some_and(|own| !cfg.latches(own).all(|latch| cfg.dominates(block, latch)))
+}
+
 /// Where a bounds check does not change in a loop, LLVM copies the loop for the case that it fails. All that
 /// is left of the copy is the way to the panic.
 fn only_awaits_failure(cfg: &Cfg, shape: &Shape, inner: LoopId) -> bool {
     let members = &cfg.blocks[inner.0].members;
     let can_fail = |&block: &BlockId| cfg.onward(block).count() < cfg.blocks[block].successors.len();
     let does_work = |&block: &BlockId| cfg.blocks[block].block.instructions().any(Value::touches_memory);
-    let around = cfg.parent(inner).filter(|&outer| Some(outer) != shape.level);
-    let is_conditional = around.is_some_and(|outer| !cfg.latches(outer).all(|latch| cfg.dominates(inner.0, latch)));
-    is_conditional && members.iter().any(can_fail) && !members.iter().any(does_work)
+    is_conditional(cfg, shape, inner.0, cfg.parent(inner))
+        && members.iter().any(can_fail)
+        && !members.iter().any(does_work)
 }
 
 /// The blocks of loops that call something unknown, and those that only lead to, or follow, them.
-fn error_blocks(search: &Search, shape: &Shape) -> Result<BTreeSet<BlockId>, Rejection> {
+fn error_blocks(search: &Search, shape: &Shape, temporaries: &[Value]) -> Result<BTreeSet<BlockId>, Rejection> {
     let cfg = search.cfg;
     let (mut errors, mut cause) = (BTreeSet::new(), None);
     let mut unsupported = Vec::new();
     for &block in &shape.blocks {
         for instruction in cfg.blocks[block].block.instructions() {
             match role(search.host, instruction) {
+                _ if temporaries.contains(&instruction) => {}
+                _ if search.stand_ins.iter().any(|own| own.call == instruction) => {}
                 Role::UnknownCall => {
                     let call = reject(Obstacle::Call(instruction.callee()), instruction);
-                    let own = cfg.blocks[block].innermost.filter(|&inner| Some(inner) != shape.level);
-                    let is_conditional =
-                        own.is_some_and(|own| !cfg.latches(own).all(|latch| cfg.dominates(block, latch)));
+                    let is_conditional = is_conditional(cfg, shape, block, cfg.blocks[block].innermost);
                     // Threads that fail different steps of the check would no longer reach the call together.
                     if !is_conditional || !search.options.error_blocks || instruction.is_convergent() {
                         return Err(call);

@@ -11,7 +11,7 @@ use super::needs::{Cause, Need};
 use super::tables::Entry;
 use crate::limits;
 use crate::llvm::{Opcode, TypeKind, Value};
-use crate::model::{Indexing, InvariantId, ParamId, ParamValue, Poly};
+use crate::model::{Indexing, InvariantId, Packing, ParamId, ParamValue, Poly};
 use std::collections::BTreeMap;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -36,6 +36,8 @@ pub enum Piece {
     Quotient(Sum, Sum),
     /// Nor does this leave [`tables`](super::tables).
     Entry(Entry),
+    /// `r (r + 1) / 2`, which does not leave [`triangles`](super::triangles).
+    Triangle(Sum),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -45,6 +47,8 @@ pub enum Base {
     Row(InvariantId, Sum),
     /// The same, where the table holds indices.
     Indexed(Indexing, InvariantId, Sum),
+    /// The start of this row of a triangular matrix.
+    Packed(InvariantId, Packing, Sum),
     /// Of these, the one whose place is the sum modulo their number. They are alike but for their invariants.
     Turn(Vec<Base>, Sum),
 }
@@ -54,7 +58,7 @@ impl Base {
     pub fn sums(&self) -> Vec<&Sum> {
         match self {
             Base::Invariant(_) => Vec::new(),
-            Base::Row(_, at) | Base::Indexed(_, _, at) => vec![at],
+            Base::Row(_, at) | Base::Indexed(_, _, at) | Base::Packed(_, _, at) => vec![at],
             Base::Turn(members, count) => [vec![count], members[0].sums()].concat(),
         }
     }
@@ -64,6 +68,7 @@ impl Base {
             Base::Invariant(_) => self.clone(),
             Base::Row(table, at) => Base::Row(*table, change(at)),
             Base::Indexed(indexing, table, at) => Base::Indexed(indexing.clone(), *table, change(at)),
+            Base::Packed(base, packing, row) => Base::Packed(*base, packing.clone(), change(row)),
             Base::Turn(members, count) => {
                 Base::Turn(members.iter().map(|member| member.map_sums(change)).collect(), change(count))
             }
@@ -74,7 +79,7 @@ impl Base {
     fn row(&self, at: &Sum) -> Option<Base> {
         match self {
             &Base::Invariant(table) => Some(Base::Row(table, at.clone())),
-            Base::Row(..) | Base::Indexed(..) => None,
+            Base::Row(..) | Base::Indexed(..) | Base::Packed(..) => None,
             Base::Turn(tables, count) => {
                 Some(Base::Turn(tables.iter().map(|table| table.row(at)).collect::<Option<_>>()?, count.clone()))
             }
@@ -210,7 +215,10 @@ impl Symbols<'_> {
         let is_claimed = self.cfg.block_of(value).is_some_and(|block| self.claimed[block.0]);
         let opened = (self.depth <= limits::EXPRESSION_DEPTH && !is_claimed).then(|| self.open(value, bits)).flatten();
         let found = opened.or_else(|| self.guessed_length(value, bits)).or_else(|| self.opaque(value, bits));
-        let found = found.or_else(|| self.guessed_row(value)).or_else(|| self.rejoined(value));
+        let found = found
+            .or_else(|| self.guessed_row(value))
+            .or_else(|| self.rejoined(value))
+            .or_else(|| self.packed_row(value));
         self.depth -= 1;
         self.known_sums.insert(value, found.clone());
         found
@@ -267,7 +275,7 @@ impl Symbols<'_> {
             Piece::Floor(sum, _) | Piece::Truncate(sum, _) => is_affine(sum),
             Piece::Min(a, b) | Piece::Max(a, b) => is_affine(a) && is_affine(b),
             Piece::Select(condition, a, b) => condition.is_affine() && is_affine(a) && is_affine(b),
-            Piece::Quotient(..) | Piece::Entry(_) => false,
+            Piece::Quotient(..) | Piece::Entry(_) | Piece::Triangle(_) => false,
         };
         if let (Piece::Min(a, b) | Piece::Max(a, b), false) = (&piece, is_valid || self.is_second_reading()) {
             self.clamped.extend([a.clone(), b.clone()]);
@@ -299,7 +307,8 @@ impl Symbols<'_> {
         let special = match opcode {
             LLVMSExt | LLVMZExt => self.entry(value.operand(0), opcode == LLVMSExt, bits),
             LLVMLoad if value.ty().is_integer() => self.entry(value, true, bits),
-            _ => self.guessed_division(value, bits),
+            LLVMSelect => self.length_of_stand_in(value),
+            _ => self.guessed_division(value, bits).or_else(|| self.half_of_product(value, bits)),
         };
         match opcode {
             _ if special.is_some() => special,
@@ -512,7 +521,9 @@ impl Symbols<'_> {
             next += 1;
             let Atom::Piece(piece) = atom else { continue };
             let parts = match &self.pieces[piece] {
-                Piece::Floor(a, _) | Piece::Truncate(a, _) | Piece::Entry(Entry { at: a, .. }) => vec![a],
+                Piece::Floor(a, _) | Piece::Truncate(a, _) | Piece::Triangle(a) | Piece::Entry(Entry { at: a, .. }) => {
+                    vec![a]
+                }
                 Piece::Min(a, b) | Piece::Max(a, b) | Piece::Quotient(a, b) => vec![a, b],
                 Piece::Select(condition, a, b) => [condition.sums(), vec![a, b]].concat(),
             };

@@ -97,7 +97,7 @@ impl Symbols<'_> {
     }
 
     /// The loop that a PHI heads, what the PHI starts with, and what it gets from the iteration before.
-    fn recurrence(&self, phi: Value) -> Option<(LoopId, Value, Value)> {
+    pub(super) fn recurrence(&self, phi: Value) -> Option<(LoopId, Value, Value)> {
         let block = self.home(phi).filter(|block| phi.is(Opcode::LLVMPHI) && !self.uncounted.contains(block))?;
         let counted = self.cfg.loop_at(block)?;
         let (latches, entries): (Vec<_>, Vec<_>) =

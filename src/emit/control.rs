@@ -2,14 +2,7 @@
 
 use super::{Emitter, PROCESSED};
 use crate::llvm::{Block, Value};
-
-/// What LLVM's loop passes may do to a loop.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Finish {
-    Free,
-    /// It is vector code already, or too short to matter.
-    AsItIs,
-}
+use crate::loops::Finish;
 
 impl Emitter<'_> {
     /// Goes on only if `condition` holds, and otherwise to `other`.
@@ -63,10 +56,15 @@ impl Emitter<'_> {
 
     pub(super) fn mark_latch(&self, latch: Value, finish: Finish) {
         latch.add_loop_property(PROCESSED, None);
-        if finish == Finish::AsItIs {
+        if finish != Finish::Free {
             latch.add_loop_property("llvm.loop.isvectorized", Some(self.b.metadata_number(1)));
             latch.add_loop_property("llvm.loop.unroll.disable", None);
         }
+    }
+
+    /// The same number. No metadata turns strength reduction off, but it cannot see through this, which costs nothing.
+    fn hidden(&self, counter: Value) -> Value {
+        self.b.intrinsic("llvm.expect", counter.ty(), &[counter, counter.ty().zero()])
     }
 
     /// A loop that runs at least once. `body` turns the carried values into the next ones.
@@ -83,7 +81,8 @@ impl Emitter<'_> {
         self.b.move_to(header);
         let var = self.b.phi(first.ty(), "polly.indvar", &[(first, before)]);
         let phis: Vec<Value> = carried.iter().map(|&start| self.b.phi(start.ty(), "", &[(start, before)])).collect();
-        let results = body(self, var, &phis);
+        let seen = if finish == Finish::Verbatim { self.hidden(var) } else { var };
+        let results = body(self, seen, &phis);
         let (next, exit) = (self.b.add_exact(var, step).named("polly.indvar_next"), self.block("polly.loop_exit"));
         let results = [vec![next], results].concat();
         std::iter::once(&var)

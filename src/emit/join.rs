@@ -55,7 +55,7 @@ pub fn discard(split: Block) {
 /// Makes `code` the other version of the region within `border`, or else discards it.
 pub(super) fn sew_in(b: &Builder, border: &Border, code: &NewCode, options: &Options) -> Result<(), Decline> {
     let blocks = code.split.and_following();
-    let Some(seam) = Seam::find(border).filter(|_| is_complete(code, &blocks, border)) else {
+    let Some(mut seam) = Seam::find(border).filter(|_| is_complete(code, &blocks, border)) else {
         discard(code.split);
         return Err(Decline::Bug("the new code does not fit the region's border".to_owned()));
     };
@@ -63,7 +63,7 @@ pub(super) fn sew_in(b: &Builder, border: &Border, code: &NewCode, options: &Opt
     if options.trap_fallback {
         b.intrinsic("llvm.trap", b.function.void_type(), &[]);
     }
-    let original = fork(b, &seam, border, code);
+    let original = fork(b, &mut seam, border, code);
     let merge = merge(b, &seam, border, code, &original);
     mark_processed(b, border);
     for block in &blocks {
@@ -104,13 +104,15 @@ fn is_complete(code: &NewCode, blocks: &[Block], border: &Border) -> bool {
 }
 
 /// Leads the region's entry to the new code, and its fallback to the original. Returns the original's blocks.
-fn fork(b: &Builder, seam: &Seam, border: &Border, code: &NewCode) -> HashSet<Block> {
+fn fork(b: &Builder, seam: &mut Seam, border: &Border, code: &NewCode) -> HashSet<Block> {
     let mut original: HashSet<Block> = border.blocks.iter().copied().collect();
     if !border.starts_with_loop {
         let rest = seam.entry.split_after_phis();
         seam.entry.replace_successor(rest, code.split);
         original.remove(&seam.entry);
         original.insert(rest);
+        // The entry's branch has moved, and with it any edge to the exit.
+        seam.exiting.iter_mut().filter(|from| **from == seam.entry).for_each(|from| *from = rest);
         b.jump(rest);
         return original;
     }

@@ -1,9 +1,9 @@
 //! Addresses of cells, and loads and stores of one cell or of one in each lane.
 
 use super::Emitter;
-use crate::llvm::{self, Predicate, Value};
-use crate::loops::{Access, Cell, Columns, Expr, Memory, Pattern, Place, Store, Type, Var};
-use crate::model::{ArrayId, ArrayKind};
+use crate::llvm::{self, Opcode, Predicate, Value};
+use crate::loops::{Access, Cell, Expr, Memory, Pattern, Place, Store, Type, Var};
+use crate::model::{ArrayId, ArrayKind, Packing};
 
 /// Memory that overlaps no other once the run-time check has passed.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -18,7 +18,9 @@ impl Emitter<'_> {
     /// The start of an array, or its table of rows.
     fn root(&mut self, array: ArrayId) -> Value {
         match self.scop.arrays[array].kind {
-            ArrayKind::Memory { base } | ArrayKind::Rows { table: base, .. } => self.invariant(base),
+            ArrayKind::Memory { base } | ArrayKind::Packed { base, .. } | ArrayKind::Rows { table: base, .. } => {
+                self.invariant(base)
+            }
             _ => unreachable!("only the program's own arrays start at an invariant"),
         }
     }
@@ -63,6 +65,15 @@ impl Emitter<'_> {
         self.b.offset(base, self.b.mul(index, self.b.like(index, self.polynomial(&indexing.scale))))
     }
 
+    /// The bytes before column 0 of a row of a triangle. The row may be a vector.
+    pub(super) fn packed_row(&self, packing: &Packing, row: Value) -> Value {
+        let b = &self.b;
+        let [one, growth, pitch] =
+            [b.int(1), b.int(packing.growth), self.polynomial(&packing.pitch)].map(|own| b.like(row, own));
+        let triangle = b.binary(Opcode::LLVMLShr, b.mul(row, b.add(row, one)), one);
+        b.add(b.mul(triangle, growth), b.mul(row, pitch))
+    }
+
     /// Where a cell's subscripts start from, and those subscripts with the bytes that each step takes.
     fn layout<'c>(&mut self, cell: &'c Cell, lanes: u32, mask: Option<Value>) -> (Value, Vec<(&'c Expr, Value)>) {
         let array = match cell.memory {
@@ -86,6 +97,10 @@ impl Emitter<'_> {
             return (root, dims);
         }
         let (row, _) = dims.remove(0);
+        if let ArrayKind::Packed { packing, .. } = &self.scop.arrays[array].kind {
+            let row = if row.uses(Var::Lane) { self.value_in_lanes(row, lanes) } else { self.value(row) };
+            return (self.b.offset(root, self.packed_row(packing, row)), dims);
+        }
         if !row.uses(Var::Lane) && root.ty().is_pointer() {
             return (self.load_rows(array, self.row_entry(array, root, self.value(row)), 1, None), dims);
         }
@@ -112,7 +127,7 @@ impl Emitter<'_> {
     }
 
     /// The address of one lane's cell. The lanes share their row, if the array has rows.
-    fn address(&mut self, cell: &Cell, lane: u32) -> Value {
+    pub(super) fn address(&mut self, cell: &Cell, lane: u32) -> Value {
         let (start, dims) = self.layout(cell, 1, None);
         self.address_in_lane(start, &dims, lane)
     }
@@ -166,7 +181,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn load_from(&self, access: &Access, ty: Type, address: Value, mask: Option<Value>) -> Value {
+    pub(super) fn load_from(&self, access: &Access, ty: Type, address: Value, mask: Option<Value>) -> Value {
         self.annotate(self.b.load(self.ty(ty), address, access.alignment, mask), area(&access.place))
     }
 
@@ -186,32 +201,6 @@ impl Emitter<'_> {
             picked = b.shuffle(picked, loaded, (0..lanes).map(source));
         }
         picked
-    }
-
-    /// Vector `r` is loaded with the rows of the lanes `r`, `r + width`, ... side by side. Each square of
-    /// `width` rows is then transposed where it lies, by as many perfect shuffles as `width` has bits.
-    pub(super) fn load_columns(&mut self, Columns { results, ty, first }: &Columns) -> Vec<Value> {
-        let Place::Cell(cell) = &first.place else { unreachable!("a block is of cells") };
-        let (width, lanes) = (results.len() as i64, i64::from(ty.lanes));
-        let mut vectors = Vec::new();
-        for row in 0..width {
-            let mut pieces = Vec::new();
-            for lane in (row..lanes).step_by(results.len()) {
-                let subscripts = cell.subscripts.iter().map(|own| own.with(Var::Lane, &Expr::int(lane))).collect();
-                let address = self.address(&Cell { subscripts, ..*cell }, 0);
-                pieces.push(self.load_from(first, Type { lanes: width as u32, ..*ty }, address, None));
-            }
-            vectors.push(self.b.concatenate(&pieces));
-        }
-        let interleaved = |half: i64| {
-            (0..lanes).map(move |lane| lane % 2 * lanes + lane / width * width + half * width / 2 + lane % width / 2)
-        };
-        for _ in 0..width.ilog2() {
-            let (low, high) = vectors.split_at(vectors.len() / 2);
-            let both_halves = |(&one, &other)| [0, 1].map(|half| self.b.shuffle(one, other, interleaved(half)));
-            vectors = low.iter().zip(high).flat_map(both_halves).collect();
-        }
-        vectors
     }
 
     pub(super) fn store(&mut self, Store { access, ty, value, .. }: &Store) {
@@ -235,6 +224,10 @@ impl Emitter<'_> {
             }
             place => self.place_address(place, ty.lanes, mask),
         };
+        self.store_to(access, value, address, mask);
+    }
+
+    pub(super) fn store_to(&self, access: &Access, value: Value, address: Value, mask: Option<Value>) {
         self.annotate(self.b.store(value, address, access.alignment, mask), area(&access.place));
     }
 

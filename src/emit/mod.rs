@@ -4,6 +4,7 @@
 //! Only [`join`] changes what was there.
 
 mod check;
+mod columns;
 mod control;
 mod cpuid;
 mod diagnosis;
@@ -19,6 +20,7 @@ mod promises;
 mod rows;
 mod scan;
 mod sort;
+mod stand_ins;
 mod steps;
 mod storage;
 mod team;
@@ -31,6 +33,7 @@ pub use diagnosis::{Diagnosis, NestName};
 pub use join::{PROCESSED, drop_lifetime_markers};
 pub use outline::OUTLINED;
 pub use promises::Promises;
+pub use stand_ins::StandIns;
 pub use versions::{Variant, generate};
 
 use crate::decline::{Decline, contain};

@@ -84,7 +84,11 @@ impl Emitter<'_> {
             Spelling::Freeze => b.freeze(inputs[0]),
             Spelling::Source => {
                 let source = source.expect("an operation without an opcode of its own has a source");
-                return b.copy(source, inputs, (lanes > 1).then_some(lanes), operation.moved);
+                let mut inputs = inputs.to_vec();
+                if source.hides_errno() {
+                    inputs[0] = self.pinned(inputs[0]);
+                }
+                return b.copy(source, &inputs, (lanes > 1).then_some(lanes), operation.moved);
             }
         };
         // The builder answers some operations with one of their inputs.
@@ -95,6 +99,13 @@ impl Emitter<'_> {
             }
         }
         result
+    }
+
+    /// The same value, by a way that keeps later passes from moving its users above the tests around them.
+    fn pinned(&self, value: llvm::Value) -> llvm::Value {
+        let slot = self.stack_slot(value.ty(), "polly.pinned");
+        self.b.store(value, slot, 0, None).volatile();
+        self.b.load(value.ty(), slot, 0, None).volatile()
     }
 
     /// The back end turns an intrinsic into a call of the vector library only if it has that call's lanes.

@@ -2,9 +2,9 @@
 
 use super::Emitter;
 use super::check::{Checker, Extent};
-use super::control::Finish;
 use crate::llvm::Value;
-use crate::model::{ArrayId, ArrayKind, InvariantId};
+use crate::loops::Finish;
+use crate::model::{ArrayId, ArrayKind, InvariantId, Packing};
 
 /// Takes whether any byte is touched, and the first and the last.
 type VisitBytes<'f, 'a> = dyn FnMut(&mut Checker<'_, 'a>, Value, [Value; 2]) + 'f;
@@ -16,7 +16,7 @@ impl<'a> Checker<'_, 'a> {
 
     /// The first and last byte of a box, from the start of its array or of one of its rows.
     pub(super) fn offsets(&mut self, array: ArrayId, Extent { any, bounds }: &Extent) -> [Value; 2] {
-        let (own, skipped) = (&self.e.scop.arrays[array], usize::from(self.has_rows(array)));
+        let (own, skipped) = (&self.e.scop.arrays[array], self.e.scop.pointer_dimensions(array));
         let [low, high] = self.corners(self.e.b.int(0), &own.strides[skipped..], *any, &bounds[skipped..]);
         [low, self.exact("sadd", *any, high, self.e.b.int(own.element.bytes as i64 - 1))]
     }
@@ -41,6 +41,10 @@ impl<'a> Checker<'_, 'a> {
                 let bytes = self.span(array, base, &extent);
                 each(self, extent.any, bytes);
             }
+            (ArrayKind::Packed { base, packing }, Some(extent)) => {
+                let bytes = self.span_of_triangle(array, *base, packing, &extent);
+                each(self, extent.any, bytes);
+            }
             (_, Some(extent)) => self.for_rows(array, &extent, each),
         }
     }
@@ -53,6 +57,24 @@ impl<'a> Checker<'_, 'a> {
         let bytes = self.bytes_at(base, offsets, extent.any);
         self.spans.insert(array, bytes);
         bytes
+    }
+
+    /// Its rows are few, and follow one another.
+    fn span_of_triangle(
+        &mut self,
+        array: ArrayId,
+        base: InvariantId,
+        packing: &Packing,
+        extent: &Extent,
+    ) -> [Value; 2] {
+        let (pitch, columns) = (self.polynomial(extent.any, &packing.pitch), self.offsets(array, extent));
+        self.exact("smul", extent.any, pitch, extent.bounds[0][1]);
+        let offsets = [0, 1].map(|end| {
+            let start = self.e.packed_row(packing, extent.bounds[0][end]);
+            self.exact("sadd", extent.any, start, columns[end])
+        });
+        let base = self.e.invariant(base);
+        self.bytes_at(base, offsets, extent.any)
     }
 
     fn for_errno(&mut self, each: &mut VisitBytes<'_, 'a>) {
@@ -75,7 +97,7 @@ impl<'a> Checker<'_, 'a> {
             vec![inner.ok]
         };
         let rows = [first_row, last_row, self.e.b.int(1)];
-        let visit_all = |e: &mut Emitter<'a>| e.repeat(rows, Finish::AsItIs, &[ok], visit).split_off(1);
+        let visit_all = |e: &mut Emitter<'a>| e.repeat(rows, Finish::Final, &[ok], visit).split_off(1);
         self.ok = self.e.either(self.e.b.and(ok, extent.any), visit_all, |_| vec![ok])[0];
     }
 
@@ -101,9 +123,8 @@ impl<'a> Checker<'_, 'a> {
     pub(super) fn injective(&mut self, array: ArrayId) {
         let own = &self.e.scop.arrays[array];
         let Some(Extent { any, bounds }) = self.boxes.get(&array).cloned() else { return };
-        let has_rows = self.has_rows(array);
         let mut dims = Vec::new();
-        for (stride, [low, high]) in own.strides.iter().zip(bounds).skip(has_rows.into()) {
+        for (stride, [low, high]) in own.strides.iter().zip(bounds).skip(self.e.scop.pointer_dimensions(array)) {
             let stride = self.polynomial(any, stride);
             let (size, span) = (self.exact("smul", any, stride, self.e.b.int(-1)), self.e.b.sub(high, low));
             let size = self.e.b.max(stride, size);
@@ -118,7 +139,7 @@ impl<'a> Checker<'_, 'a> {
             let b = &self.e.b;
             self.require_if(b.and(any, b.at_most(b.int(1), span)), b.at_most(reach, size));
         }
-        if has_rows {
+        if self.has_rows(array) {
             self.apart(array, array);
         }
     }

@@ -5,11 +5,10 @@
 //! no rows overlap. Tables that each run up or down are merged into that order. Others are sorted.
 
 use super::check::Checker;
-use super::control::Finish;
 use super::sort::{self, Keys};
 use super::{Emitter, library};
 use crate::llvm::{Builder, Opcode, Predicate, Value};
-use crate::loops::Home;
+use crate::loops::{Finish, Home};
 use crate::model::ArrayId;
 
 /// The most rows that are sorted on the stack, where there is no heap.
@@ -168,7 +167,7 @@ impl Emitter<'_> {
             taken.iter().zip(&belongs).map(advance).chain(sweep.carried()).collect()
         };
         let range = [self.b.int(1), tables.count, self.b.int(1)];
-        let ends = self.repeat(range, Finish::AsItIs, &start, step);
+        let ends = self.repeat(range, Finish::Final, &start, step);
         Sweep::from_carried(&ends[1 + tables.all.len()..]).ok
     }
 
@@ -253,7 +252,7 @@ impl Emitter<'_> {
             sweep.carried()
         };
         let start = Sweep::start(&self.b, tables).carried();
-        let ends = self.repeat(sorted.range(&self.b), Finish::AsItIs, &start, step);
+        let ends = self.repeat(sorted.range(&self.b), Finish::Final, &start, step);
         Sweep::from_carried(&ends[1..]).ok
     }
 
@@ -268,7 +267,7 @@ impl Emitter<'_> {
                 Vec::new()
             };
             let range = [self.b.int(0), self.b.sub(table.count, self.b.int(1)), self.b.int(1)];
-            let write_all = |e: &mut Emitter| e.repeat(range, Finish::AsItIs, &[], write).split_off(1);
+            let write_all = |e: &mut Emitter| e.repeat(range, Finish::Final, &[], write).split_off(1);
             self.either(self.b.at_most(self.b.int(1), table.count), write_all, |_| Vec::new());
             written = self.b.add(written, table.count);
         }

@@ -2,9 +2,8 @@
 
 use super::Emitter;
 use super::check::Checker;
-use super::control::Finish;
 use crate::llvm::{Predicate, Value};
-use crate::loops::{Expr, Var};
+use crate::loops::{Expr, Finish, Var};
 use crate::lower::guard::Offset;
 use crate::model::{InvariantId, Probe};
 
@@ -46,7 +45,7 @@ impl Emitter<'_> {
             e.either(so_far[0], |e| vec![e.is_always(expected, probe, ranges, depth + 1)], |e| vec![e.b.truth(false)])
         };
         let range = [self.value(low), self.value(high), self.b.int(1)];
-        self.repeat(range, Finish::AsItIs, &[self.b.truth(true)], iteration)[1]
+        self.repeat(range, Finish::Final, &[self.b.truth(true)], iteration)[1]
     }
 
     fn probe(&mut self, probe: &Probe<Offset>) -> Value {

@@ -1,8 +1,8 @@
 //! A radix sort of 64-bit keys, for the run-time check. It calls no library, and its time is linear.
 
 use super::Emitter;
-use super::control::Finish;
 use crate::llvm::{Builder, Opcode, Value};
+use crate::loops::Finish;
 
 const DIGIT_BITS: i64 = 6;
 const DIGITS: i64 = 1 << DIGIT_BITS;
@@ -72,7 +72,7 @@ impl Emitter<'_> {
             vec![arrays[1], arrays[0]]
         };
         let bits = [first_bit, last_bit, b.int(DIGIT_BITS)];
-        let ends = self.repeat(bits, Finish::AsItIs, &[keys.cells, spare.cells], pass);
+        let ends = self.repeat(bits, Finish::Final, &[keys.cells, spare.cells], pass);
         Keys { cells: ends[1], ..keys }
     }
 
@@ -87,7 +87,7 @@ impl Emitter<'_> {
             counters.set(&e.b, index, below[0]);
             vec![e.b.add(below[0], own)]
         };
-        self.repeat(counters.range(&self.b), Finish::AsItIs, &[self.b.int(0)], add_up);
+        self.repeat(counters.range(&self.b), Finish::Final, &[self.b.int(0)], add_up);
         self.for_cells(from, |b, index| {
             let key = from.get(b, index);
             to.set(b, counters.step(b, digit(b, key)), key);
@@ -95,7 +95,7 @@ impl Emitter<'_> {
     }
 
     fn for_cells(&mut self, keys: Keys, body: impl FnOnce(&Builder, Value)) {
-        self.repeat(keys.range(&self.b), Finish::AsItIs, &[], |e, index, _| {
+        self.repeat(keys.range(&self.b), Finish::Final, &[], |e, index, _| {
             body(&e.b, index);
             Vec::new()
         });

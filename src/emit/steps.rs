@@ -1,9 +1,8 @@
 //! The steps of a lowered program.
 
-use super::control::Finish;
 use super::{Emitter, PROCESSED};
 use crate::llvm::{Block, Value};
-use crate::loops::{self, Exit, Loop, Reg, Step, Unit};
+use crate::loops::{self, Exit, Finish, Loop, Reg, Step, Unit};
 use crate::model::ValueId;
 
 impl Emitter<'_> {
@@ -31,8 +30,9 @@ impl Emitter<'_> {
             }
             Step::Columns(block) => {
                 let columns = self.load_columns(block).into_iter().map(|column| (column, block.ty.lanes));
-                self.regs.extend(block.results.iter().copied().zip(columns));
+                self.regs.extend(block.regs.iter().copied().zip(columns));
             }
+            Step::StoreColumns(block) => self.store_columns(block),
             Step::Store(store) => {
                 self.locate(store.source);
                 self.store(store);
@@ -65,7 +65,7 @@ impl Emitter<'_> {
 
     fn for_loop(&mut self, inner: &Loop) {
         let range = [&inner.first, &inner.last, &inner.step].map(|bound| self.value(bound));
-        self.count(range, if inner.is_final { Finish::AsItIs } else { Finish::Free }, |this, value| {
+        self.count(range, inner.finish, |this, value| {
             this.vars.insert(inner.var, value);
             this.steps(&inner.body);
         });
@@ -76,7 +76,7 @@ impl Emitter<'_> {
         self.enter(header);
         self.steps(body);
         let exit = self.block("polly.lanes_exit");
-        self.mark_latch(self.b.branch(self.reg(condition), header, exit), Finish::AsItIs);
+        self.mark_latch(self.b.branch(self.reg(condition), header, exit), Finish::Final);
         self.b.move_to(exit);
     }
 

@@ -1,4 +1,4 @@
-//! Room for slots, buffers and packed operands.
+//! Room for slots, buffers, temporaries and packed operands.
 //!
 //! All that is on the heap shares one allocation for each run, so the code is re-entrant.
 
@@ -6,7 +6,7 @@ use super::check::Checker;
 use super::{Emitter, library};
 use crate::llvm::{Block, Builder, Opcode, Type, Value};
 use crate::loops::{self, Home, SlotId};
-use crate::model::{ArrayId, ArrayKind};
+use crate::model::{ArrayId, ArrayKind, InvariantId};
 use std::collections::HashMap;
 
 const ALIGNMENT: i64 = loops::CACHE_LINE as i64;
@@ -128,10 +128,12 @@ impl Checker<'_, '_> {
         let program = self.e.program;
         let mut total = self.e.b.int(0);
         let layouts: Vec<Layout> = program.buffers.iter().map(|buffer| self.lay_out(buffer, &mut total)).collect();
+        let temporaries: Vec<_> =
+            self.e.scop.array_ids().filter_map(|id| self.place_temporary(id, &mut total)).collect();
         self.e.storage.threads = program.has_threads().then(|| library::thread_count(&self.e.b));
         let rooms = self.e.storage.threads.unwrap_or(self.e.b.int(1));
         let work = self.reserve(&mut total, self.e.b.mul(rooms, self.e.b.int(program.work_bytes as i64)));
-        let needs_room = !layouts.is_empty() || program.work_bytes > 0;
+        let needs_room = !layouts.is_empty() || !temporaries.is_empty() || program.work_bytes > 0;
         let start = match program.home {
             Home::Heap if needs_room => self.allocate_on_heap(total, fallback),
             _ => {
@@ -142,6 +144,9 @@ impl Checker<'_, '_> {
         };
         for Layout { array, origin, strides } in layouts {
             self.e.storage.buffers.insert(array, Buffer { origin: self.e.b.offset(start, origin), strides });
+        }
+        for (base, origin) in temporaries {
+            self.e.invariants[base.0] = Some(self.e.b.offset(start, origin));
         }
         self.e.storage.frame.work = (program.work_bytes > 0).then(|| self.e.b.offset(start, work));
     }
@@ -165,6 +170,18 @@ impl Checker<'_, '_> {
         }
         let start = self.reserve(total, self.e.b.select(has_cells, size, self.e.b.int(0)));
         Layout { array: buffer.array, origin: self.e.b.sub(start, first_cell), strides }
+    }
+
+    /// For a temporary: its base, and how far that lies from the start of the allocation. It keeps its strides,
+    /// and the alignment that its accesses claim.
+    fn place_temporary(&mut self, array: ArrayId, total: &mut Value) -> Option<(InvariantId, Value)> {
+        let base = self.e.scop.arrays[array].temporary(&self.e.scop.invariants)?;
+        let extent = self.boxes.get(&array)?.clone();
+        let [first, last] = self.offsets(array, &extent);
+        let first = self.e.b.binary(Opcode::LLVMAnd, first, self.e.b.int(-ALIGNMENT));
+        let bytes = self.exact("sadd", extent.any, last, self.e.b.sub(self.e.b.int(1), first));
+        let start = self.reserve(total, self.e.b.select(extent.any, bytes, self.e.b.int(0)));
+        Some((base, self.e.b.sub(start, first)))
     }
 
     /// Returns the first aligned address. If there is no room, the original loops run.

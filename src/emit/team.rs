@@ -20,12 +20,23 @@ pub fn start_threads(team: &Team) -> Option<Function> {
         Some(mode) => in_callers_mode(&b, work, &mode),
         None => work,
     };
-    insert_before(&b, call, || {
-        let size = b.load(b.function.int_type(32), team.size, 0, None);
-        library::run_team(&b, call.called_function().as_value(), call.operand(0), size);
-    });
-    call.erase();
+    share_unless_alone(&b, call, team.size);
     Some(made)
+}
+
+/// Leaves `call` to a team of one, which OpenMP would take most of a microsecond to set up.
+fn share_unless_alone(b: &Builder, call: Value, size_slot: Value) {
+    call.add_call_attribute(None, "noinline");
+    let done = call.next().expect("a call ends no block").split_block_before();
+    insert_before(b, call, || {
+        let size = b.load(b.function.int_type(32), size_slot, 0, None);
+        let [alone, together] = ["polly.par.alone", "polly.par.together"].map(|name| b.new_block(name));
+        b.branch(b.at_most(size, size.ty().constant(1)), alone, together);
+        b.move_to(together);
+        library::run_team(b, call.called_function().as_value(), call.operand(0), size);
+        b.jump(done);
+        b.move_to(alone);
+    });
 }
 
 /// LLVM takes the functions that find a thread's variables for pure.

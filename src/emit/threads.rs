@@ -15,7 +15,9 @@ impl Emitter<'_> {
         let (b, [first, last]) = (&self.b, team.range.each_ref().map(|bound| self.value(bound)));
         let most = self.storage.threads.expect("the threads have been counted");
         let threads = b.select(self.test(&team.is_worth_threads), most, b.int(1));
-        let one_unit_each = b.mul(threads, b.int(team.unit * team.chunks_per_thread));
+        // One thread has no load to balance.
+        let chunks = b.select(b.at_most(threads, b.int(1)), b.int(1), b.mul(threads, b.int(team.chunks_per_thread)));
+        let one_unit_each = b.mul(chunks, b.int(team.unit));
         let units = b.add(b.binary(Opcode::LLVMSDiv, b.max(b.sub(last, first), b.int(0)), one_unit_each), b.int(1));
         let chunk = b.mul(units, b.int(team.unit));
         let next = self.shared_variable(first, "polly.par.next");

@@ -8,12 +8,12 @@ use crate::loops::{Expr, Term};
 use crate::model::{Invariant, InvariantId, ParamId, ParamValue, Poly};
 
 impl Emitter<'_> {
-    /// `None` while it waits for a preload.
+    /// `None` while it waits for a preload, or for room.
     pub(super) fn try_invariant(&mut self, id: InvariantId) -> Option<Value> {
         if self.invariants[id.0].is_none() {
             self.invariants[id.0] = Some(match &self.scop.invariants[id] {
                 Invariant::Outside(value) => self.links.values[value.0],
-                Invariant::Load(..) | Invariant::Scanned(_) => return None,
+                Invariant::Load(..) | Invariant::Scanned(_) | Invariant::Temporary(_) => return None,
                 Invariant::Compute(value, inputs) => {
                     let mut inputs: Vec<Value> =
                         inputs.iter().map(|&input| self.try_invariant(input)).collect::<Option<_>>()?;

@@ -109,7 +109,9 @@ impl Extractor<'_, '_> {
             Atom::Piece(piece) => match self.region.symbols.pieces[piece].clone() {
                 Piece::Floor(sum, divisor) => self.function(&sum, place).scale_down(divisor).floor(),
                 Piece::Truncate(sum, divisor) => self.function(&sum, place).tdiv_q(&PwAff::constant(&domain, divisor)),
-                Piece::Quotient(..) | Piece::Entry(_) => unreachable!("detection hands on no such piece"),
+                Piece::Quotient(..) | Piece::Entry(_) | Piece::Triangle(_) => {
+                    unreachable!("detection hands on no such piece")
+                }
                 Piece::Min(a, b) => self.function(&a, place).min(&self.function(&b, place)),
                 Piece::Max(a, b) => self.function(&a, place).max(&self.function(&b, place)),
                 Piece::Select(condition, a, b) => {
@@ -180,10 +182,19 @@ impl Extractor<'_, '_> {
     /// Rules out the parameters for which a block runs at one of these points.
     pub(super) fn avoid(&mut self, block: BlockId, points: &Set, wraps: bool) {
         let params = self.domains[&block].intersect(points).params();
+        if params.is_empty() {
+            return;
+        }
         let bounds = self.param_bounds(&params.space());
         if !params.is_disjoint(&bounds) {
             self.hazards.push(Hazard { block, params: params.gist(&bounds).coalesce(), wraps });
         }
+    }
+
+    /// Whether a block has run, in the same iteration of its loops, whenever a `later` one runs.
+    fn runs_whenever(&self, block: BlockId, later: BlockId) -> bool {
+        let cfg = self.region.symbols.cfg;
+        cfg.dominates(block, later) && cfg.blocks[block].innermost.is_none_or(|own| cfg.contains(own, later))
     }
 
     pub(super) fn require(&mut self, block: BlockId, needs: &[Need], wraps: bool) {
@@ -191,7 +202,7 @@ impl Extractor<'_, '_> {
         for need in needs {
             let unpromised = if self.options.ignore_wrapping { need.without_wrapping() } else { Some(need.clone()) };
             let Some(need) = unpromised else { continue };
-            if self.required.contains(&(block, need.clone())) {
+            if self.required.iter().any(|(earlier, known)| *known == need && self.runs_whenever(*earlier, block)) {
                 continue;
             }
             self.required.push((block, need.clone()));

@@ -6,6 +6,7 @@ use crate::detect::cfg::BlockId;
 use crate::detect::instructions::{Role, role};
 use crate::detect::region::{Address, pointers};
 use crate::detect::symbolic::{Base, Sum, in_params, is_affine};
+use crate::detect::triangles;
 use crate::isl::{Aff, PwAff, Set};
 use crate::llvm::{Opcode, Type, TypeKind, Value};
 use crate::model::{Access, Array, ArrayId, ArrayKind, InvariantId, Poly, gcd};
@@ -58,7 +59,7 @@ fn fold_into_row(subscripts: &mut [PwAff], size: &PwAff) {
 /// The table from which a pointer is loaded, and the bytes to its entry.
 fn table_of(base: &Base) -> Option<(Base, Sum)> {
     match base {
-        Base::Invariant(_) => None,
+        Base::Invariant(_) | Base::Packed(..) => None,
         Base::Row(table, at) | Base::Indexed(_, table, at) => Some((Base::Invariant(*table), at.clone())),
         Base::Turn(members, count) => {
             let (tables, mut entries): (Vec<_>, Vec<_>) = members.iter().map(table_of).collect::<Option<_>>()?;
@@ -133,6 +134,15 @@ impl Extractor<'_, '_> {
                 (known.base.expect("a pointer has a base"), Some(known.sum))
             }
         };
+        if let (Base::Packed(_, packing, row), Some(column)) = (&base, &offset) {
+            let bytes = match ty {
+                Some(ty) => Sum::constant(ty.bytes(function).into()),
+                None => {
+                    self.region.symbols.symbolic(instruction.operand(2)).expect("detection has read the length").sum
+                }
+            };
+            self.require(block, &triangles::needs_of_access(packing, row, column, &bytes), true);
+        }
         let steps = std::iter::successors(Some(pointer), |step| step.is_gep().then(|| step.operand(0)))
             .take(16)
             .filter(|step| step.is_gep());
@@ -192,6 +202,10 @@ impl Extractor<'_, '_> {
                 let rows =
                     self.array(ArrayKind::Rows { table, offset: within as i64, indexing }, named_after, Some(stride));
                 (rows, Some(at.plus(-within).scale_down(stride)))
+            }
+            &Base::Packed(base, ref packing, ref row) => {
+                let kind = ArrayKind::Packed { base, packing: packing.clone() };
+                (self.array(kind, base, Some(packing.growth.into())), Some(row.clone()))
             }
             Base::Turn(members, _) => {
                 let (members, mut rows): (Vec<_>, Vec<_>) = members.iter().map(|own| self.array_at(own)).unzip();

@@ -12,6 +12,15 @@ use crate::isl::{Aff, Dim, MultiAff, PwAff};
 /// A longer copy is one of a row, whose elements may be worth lanes.
 const LARGEST_STRUCT_BYTES: i64 = 64;
 
+/// What it takes for two arrays to have the same strides, if a copy of so many `bytes` is several rows of the first.
+fn needs_of_one_shape(target: &[Sum], source: &[Sum], bytes: &Sum) -> Option<Vec<Need>> {
+    let (rows, rest) = bytes.divide(target.first()?);
+    let differences = target.iter().zip(source).map(|(own, other)| own.sub(other)).filter(|own| !own.is_zero());
+    let needs: Vec<Need> = differences.map(|difference| Need::exactly(difference, 0)).collect();
+    let is_possible = target.len() == source.len() && needs.iter().all(|need| need.sum.as_constant().is_none());
+    (is_possible && rest.is_zero() && rows.as_constant().is_none()).then_some(needs)
+}
+
 impl Extractor<'_, '_> {
     /// The length of the copy that a use is a side of, if that is small and constant, and no integer's.
     pub(super) fn struct_bytes(&self, used: &Use) -> Option<i128> {
@@ -33,8 +42,11 @@ impl Extractor<'_, '_> {
             length.sum = length.clone().read(false, &mut length.needs).ok_or_else(reject)?;
         }
         let own = &strides[self.uses[index].access.array.0];
+        let other = &strides[self.uses[sides[sides.len() - 1]].access.array.0];
+        let guessed =
+            self.region.symbols.takes_all_forms.then(|| needs_of_one_shape(own, other, &length.sum)).flatten();
         let extents_from = |first: usize| {
-            let agree = sides.iter().all(|&side| strides[self.uses[side].access.array.0].ends_with(&own[first..]));
+            let agree = guessed.is_some() || other.ends_with(&own[first..]);
             let totals = std::iter::once(&length.sum).chain(&own[first..]);
             let exact = |(total, stride): (&Sum, &Sum)| {
                 Some(total.divide(stride)).filter(|(_, rest)| rest.is_zero()).map(|(count, _)| count)
@@ -47,6 +59,7 @@ impl Extractor<'_, '_> {
         };
         let extents = (0..own.len()).find_map(extents_from).ok_or_else(reject)?;
         length.needs.extend(extents.iter().map(|extent| Need::at_least(extent.clone(), 0)));
+        length.needs.extend(guessed.into_iter().flatten());
         self.require(block, &length.needs, true);
         let element = self.arrays[self.uses[index].access.array].element.bytes;
         if self.struct_bytes(&self.uses[index]) == Some(element.into()) {

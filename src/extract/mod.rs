@@ -89,6 +89,10 @@ pub fn extract(search: &Search, shape: &Shape, scalars: Scalars) -> Result<(Scop
             Ok(model) => return Ok(model),
             Err(Refusal::Final(rejection)) => return Err(rejection),
             Err(Refusal::Pin(loads, obstacle)) => {
+                log::debug!(
+                    "{obstacle:?}, so these stay: {:?}",
+                    loads.iter().map(|own| own.text()).collect::<Vec<_>>()
+                );
                 cause = Some(Rejection { decline: obstacle.into(), at: loads.first().copied() });
                 pinned.extend(loads);
             }

@@ -22,14 +22,14 @@ impl Extractor<'_, '_> {
         let is_inside = |used: &&Use| used.access.array == array && cfg.contains(by, used.block);
         let mut in_place =
             self.uses.iter().filter(is_inside).filter(|used| !matches!(used.purpose, Purpose::Preload(_)));
-        in_place.all(|used| used.instruction.is_parallel_in(cfg.latch_branch(by))) && !self.is_on_the_stack(array)
+        in_place.all(|used| used.instruction.is_parallel_in(cfg.latch_branch(by))) && !self.may_be_private(array)
     }
 
-    /// An array that is declared in a loop is private to an iteration in the source. In the IR all
-    /// iterations share it, and front ends make the promise for it none the less.
-    fn is_on_the_stack(&self, array: ArrayId) -> bool {
+    /// An array that is declared or allocated in a loop is private to an iteration in the source. In the
+    /// model all iterations share it, and front ends make the promise for it none the less.
+    fn may_be_private(&self, array: ArrayId) -> bool {
         let ArrayKind::Memory { base } = self.arrays[array].kind else { return false };
-        root(self.region.symbols.origin(base)).is(Opcode::LLVMAlloca)
+        root(self.region.symbols.origin(base)).is(Opcode::LLVMAlloca) || self.is_temporary(array)
     }
 
     /// Joining is always right, but without a promise the dependences would pin every loop.

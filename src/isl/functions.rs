@@ -88,6 +88,13 @@ pub struct Linear {
     pub constant: i64,
 }
 
+impl Linear {
+    /// Whether it depends on the parameters alone.
+    pub fn is_fixed(&self) -> bool {
+        self.dims.iter().all(|&slope| slope == 0)
+    }
+}
+
 impl Aff {
     pub fn var(domain: &Space, position: usize) -> Aff {
         let local = LocalSpace::from_space(domain);

@@ -154,7 +154,9 @@ impl<'a> Matcher<'a, '_> {
             unknown.into_iter().partition(|given| document.is_foreign() && is_scalar(given));
         // Polly's scalars are not ours, so one that is left over says nothing.
         own.retain(|copies| match scop.arrays[scop.access(copies[0]).array].kind {
-            ArrayKind::Memory { .. } | ArrayKind::Rows { .. } | ArrayKind::Ring { .. } => true,
+            ArrayKind::Memory { .. } | ArrayKind::Rows { .. } | ArrayKind::Packed { .. } | ArrayKind::Ring { .. } => {
+                true
+            }
             ArrayKind::Scalar { .. } => scalars.is_empty(),
             _ => false,
         });

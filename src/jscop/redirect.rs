@@ -99,7 +99,7 @@ fn redirect(notation: &Notation, scop: &mut Scop, at: AccessRef, change: &Change
         (ArrayKind::Errno { .. } | ArrayKind::Scalar { escapes: true, .. }, _) if is_write => {
             return Err(format!("changes the write of {}, which is read after the region", source.name));
         }
-        (_, ArrayKind::Rows { .. } | ArrayKind::ReadOnly | ArrayKind::Errno { .. }) => {
+        (_, ArrayKind::Rows { .. } | ArrayKind::Packed { .. } | ArrayKind::ReadOnly | ArrayKind::Errno { .. }) => {
             return Err(format!("is to {}, to which accesses cannot be moved", array.name));
         }
         _ => {}

@@ -38,6 +38,13 @@ pub fn guard(stmt: &Stmt, node: NodeId) -> Option<NodeId> {
     (node.0 + 1..stmt.body.len()).any(|index| is_label(&index)).then_some(NodeId(label))
 }
 
+/// Whether a branch after a node leads to a label before it. If none does, the node runs at most once in an
+/// instance, after all earlier nodes that run and before all later ones.
+fn may_repeat(stmt: &Stmt, node: NodeId) -> bool {
+    let leads_back = |op: &Op| matches!(op, Op::Branch(labels) if labels.iter().any(|&label| label < node));
+    stmt.body[node.0..].iter().any(|later| leads_back(&later.op))
+}
+
 pub fn writes_to(scop: &Scop, array: ArrayId) -> Vec<AccessRef> {
     scop.accesses_to(array).into_iter().filter(|&at| scop.node(at).is_write()).collect()
 }
@@ -51,8 +58,7 @@ impl<'a> Flows<'a> {
     /// read in a loop of its statement sees the same one each time.
     fn is_sharp(&self, at: AccessRef) -> bool {
         let (stmt, Access { subscripts, cells, .. }) = (&self.scop.stmts[at.stmt], self.scop.access(at));
-        let may_repeat = guard(stmt, at.node).is_some() && stmt.has_inner_loop();
-        subscripts.is_some() && *cells == 1 && !(may_repeat && self.scop.node(at).is_write())
+        subscripts.is_some() && *cells == 1 && !(self.scop.node(at).is_write() && may_repeat(stmt, at.node))
     }
 
     /// Whether each cell has one known last writer at any time.

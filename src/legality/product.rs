@@ -24,10 +24,11 @@ pub fn check(scop: &Scop, place: &Place, context: &Context) -> Verdict {
     require(is_update && is_alone && product.read < product.write, || fault("it is not the update of one cell"))?;
     require(!product.sums.iter().any(|&sum| varies(write, sum)), || fault("its result moves along the sum"))?;
 
-    for (packed, coordinate, name) in [(&product.left, product.column, "column"), (&product.right, product.row, "row")]
-    {
+    let sides = [(&product.left, product.column, "column"), (&product.right, product.row, "row")];
+    for (side, (values, coordinate, name)) in sides.into_iter().enumerate() {
+        let factors = product.short_sum.iter().flat_map(|sum| &sum.products).map(|factors| factors[side]);
         let is_steady = |id: NodeId| id != product.read && !varies(&stmt.body[id], coordinate);
-        let is_packable = stmt.slice(packed.iter().copied()).into_iter().all(is_steady);
+        let is_packable = stmt.slice(values.iter().copied().chain(factors)).into_iter().all(is_steady);
         require(is_packable, || fault(&format!("an operand that is packed for every {name} varies with it")))?;
     }
     let offsets = product.dot.iter().flat_map(|dot| dot.operands).filter_map(|operand| operand.offset);

@@ -115,7 +115,7 @@ impl<'a> Storage<'a> {
     }
 
     /// Whether the iterations that run together in a loop all differ in a subscript, by less than its period.
-    fn parts_a_group(&self, sites: &[Site], Period { dim, depth, count }: Period) -> bool {
+    fn parts_a_group(&self, sites: &[Site], Period { dim, depth, count, .. }: Period) -> bool {
         sites.iter().all(|&(place, at)| {
             let subscripts = self.scop.access(at).subscripts.as_ref();
             let is_row = subscripts.is_some_and(|all| all[dim].is_plainly_equal(&place.part.rows[depth].to_pw()));

@@ -118,7 +118,16 @@ bool prs_is_scalable(Type *T) { return T->isScalableTy(); }
 bool prs_touches_memory(Instruction *I) { return I->mayReadOrWriteMemory(); }
 bool prs_writes_memory(Instruction *I) { return I->mayWriteToMemory(); }
 bool prs_has_side_effects(Instruction *I) { return I->mayHaveSideEffects(); }
-bool prs_is_speculatable(Instruction *I) { return isSafeToSpeculativelyExecute(I); }
+
+// LLVM turns a call of libm into one of these where it can tell, perhaps from a test around it, that the call leaves
+// errno alone. It then takes them for pure. But they end up as the same calls, and set errno for other operands.
+bool prs_hides_errno(Instruction *I) {
+  if (auto *Call = dyn_cast<IntrinsicInst>(I))
+    return is_contained({Intrinsic::log, Intrinsic::log2, Intrinsic::log10}, Call->getIntrinsicID());
+  return I->getOpcode() == Instruction::FRem;
+}
+
+bool prs_is_speculatable(Instruction *I) { return isSafeToSpeculativelyExecute(I) && !prs_hides_errno(I); }
 bool prs_is_associative(Instruction *I) { return I->isAssociative() && I->isCommutative(); }
 bool prs_allows_reassociation(Instruction *I) { return isa<FPMathOperator>(I) && I->hasAllowReassoc(); }
 bool prs_same_operation(Instruction *A, Instruction *B) { return A->isSameOperationAs(B); }

@@ -58,6 +58,7 @@ bridged_tests! {
     writes_memory => prs_writes_memory,
     has_side_effects => prs_has_side_effects,
     is_speculatable => prs_is_speculatable,
+    hides_errno => prs_hides_errno,
     is_associative => prs_is_associative,
     allows_reassociation => prs_allows_reassociation,
     is_volatile_or_atomic => prs_is_ordered_access,

@@ -114,6 +114,7 @@ pub enum Step {
     },
     Define(Definition),
     Columns(Columns),
+    StoreColumns(Columns),
     Store(Store),
     /// The cell need not exist.
     Prefetch(Cell),
@@ -132,9 +133,19 @@ pub struct Loop {
     pub step: Expr,
     /// What the schedule asks of it. A pass turns that into groups.
     pub width: Width,
-    /// LLVM must neither unroll nor vectorize it.
-    pub is_final: bool,
+    pub finish: Finish,
     pub body: Vec<Step>,
+}
+
+/// What LLVM's loop passes may do to a loop, from most to least.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Finish {
+    Free,
+    /// They neither unroll nor vectorize it: it is vector code already, or too short to matter.
+    Final,
+    /// Nor do they reduce the strength of its addresses. That takes half of LLVM's time on a product, and
+    /// only pays in the loops that do the bulk of the work.
+    Verbatim,
 }
 
 /// How many iterations go through a body together: `copies` vectors of `lanes` each.
@@ -206,10 +217,10 @@ pub struct Definition {
     pub source: Option<ValueId>,
 }
 
-/// Loads a vector, and the vectors of the cells that follow its own in their last dimension, as one block.
+/// A vector, and the vectors of the cells that follow its own in their last dimension, which move as one block.
 #[derive(Clone)]
 pub struct Columns {
-    pub results: Vec<Reg>,
+    pub regs: Vec<Reg>,
     pub ty: Type,
     pub first: Access,
 }
@@ -362,9 +373,15 @@ impl Width {
 }
 
 impl Loop {
-    /// A loop that LLVM leaves as it is, and that no pass widens.
+    /// A loop that neither LLVM nor a pass of ours widens.
     pub fn plain(var: Var, depth: usize, [first, last]: [Expr; 2], step: Expr, body: Vec<Step>) -> Loop {
-        Loop { var, depth, first, last, step, width: Width::ONE, is_final: true, body }
+        Loop { var, depth, first, last, step, width: Width::ONE, finish: Finish::Final, body }
+    }
+
+    /// A loop of `start` over every so many of its iterations, from its first one up to `last`.
+    pub fn in_strides(&self, start: Var, last: Expr, stride: i64, body: Vec<Step>) -> Loop {
+        let plain = Loop::plain(start, self.depth, [self.first.clone(), last], Expr::int(stride), body);
+        Loop { finish: self.finish.max(Finish::Final), ..plain }
     }
 
     /// The first iteration that is left after as many whole strides as fit, each a multiple of its constant step.

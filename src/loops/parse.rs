@@ -2,7 +2,8 @@
 
 use super::tokens::{NEWLINE, Parsed, Tokens};
 use super::{
-    Access, Block, BlockId, Buffer, Cell, Columns, Definition, Exit, Expr, Group, Home, Loop, Memory, Names, Pattern,
+    Access, Block, BlockId, Buffer, Cell, Columns, Definition, Exit, Expr, Finish, Group, Home, Loop, Memory, Names,
+    Pattern,
 };
 use super::{Piece, Place, Program, Reg, Scope, Slot, SlotId, Step, Store, Team, Type, Unit, Value, Width};
 use crate::llvm::TypeKind;
@@ -164,7 +165,8 @@ impl Parser<'_> {
             "flow" => Self::flow,
             "when" => |this| Ok(Step::When { condition: this.reg()?, body: this.body()? }),
             "repeat" => |this| Ok(Step::Repeat { body: this.body()?, condition: this.after("while", Self::reg)? }),
-            "columns" => Self::columns,
+            "columns" => |this| this.columns("of").map(Step::Columns),
+            "store_columns" => |this| this.columns("to").map(Step::StoreColumns),
             "store" => Self::store,
             "prefetch" => |this| this.memory().and_then(|memory| this.cell(memory)).map(Step::Prefetch),
             "print" => |this| this.list(Self::piece).map(Step::Print),
@@ -183,8 +185,9 @@ impl Parser<'_> {
         let (var, [first, last]) = (self.tokens.var()?, self.after("=", Self::range)?);
         let step = self.clause("step", Self::expr)?.unwrap_or(Expr::int(1));
         let (depth, width) = (self.after("depth", Self::number)?, self.width()?);
-        let is_final = self.tokens.accept("final");
-        Ok(Step::For(Loop { var, depth, first, last, step, width, is_final, body: self.body()? }))
+        let finishes = [("final", Finish::Final), ("verbatim", Finish::Verbatim)];
+        let finish = finishes.into_iter().find(|(word, _)| self.tokens.accept(word)).map_or(Finish::Free, |own| own.1);
+        Ok(Step::For(Loop { var, depth, first, last, step, width, finish, body: self.body()? }))
     }
 
     fn group(&mut self) -> Parsed<Step> {
@@ -243,9 +246,9 @@ impl Parser<'_> {
         self.tokens.expect("leave").map(|()| Exit::Leave)
     }
 
-    fn columns(&mut self) -> Parsed<Step> {
-        let (results, ty) = (self.list(Self::reg)?, self.after(":", Self::ty)?);
-        Ok(Step::Columns(Columns { results, ty, first: self.after("of", Self::access)? }))
+    fn columns(&mut self, preposition: &str) -> Parsed<Columns> {
+        let (regs, ty) = (self.list(Self::reg)?, self.after(":", Self::ty)?);
+        Ok(Columns { regs, ty, first: self.after(preposition, Self::access)? })
     }
 
     fn store(&mut self) -> Parsed<Step> {

@@ -1,6 +1,9 @@
 //! A program as text, one step on a line. [`Program::parse`] reads it back.
 
-use super::{Access, Block, Cell, Exit, Expr, Home, Loop, Memory, Pattern, Piece, Place, Program, Reg, Scope, Slot};
+use super::{
+    Access, Block, Cell, Columns, Exit, Expr, Finish, Home, Loop, Memory, Pattern, Piece, Place, Program, Reg, Scope,
+    Slot,
+};
 use super::{Group, Step, Team, Type, Value, Width};
 use crate::llvm::TypeKind;
 use crate::model::{Operation, ParamId, Poly, Scop, ValueId};
@@ -167,7 +170,10 @@ impl Printer<'_> {
                 self.line(&format!("{}: {} = {}", own.result, own.ty, self.value(&own.value, own.source)));
             }
             Step::Columns(block) => {
-                self.line(&format!("columns {}: {} of {}", list(&block.results), block.ty, self.access(&block.first)));
+                self.line(&format!("columns {}: {} of {}", list(&block.regs), block.ty, self.access(&block.first)));
+            }
+            Step::StoreColumns(Columns { regs, ty, first }) => {
+                self.line(&format!("store_columns {}: {ty} to {}", list(regs), self.access(first)));
             }
             Step::Store(store) => {
                 self.line(&format!("store {}: {} to {}", store.value, store.ty, self.access(&store.access)));
@@ -179,7 +185,12 @@ impl Printer<'_> {
 
     fn loop_head(&self, inner: &Loop) -> String {
         let step = clause("step", (inner.step.as_int() != Some(1)).then(|| self.expr(&inner.step)));
-        let notes = format!("{}{}", inner.width, word("final", inner.is_final));
+        let finish = match inner.finish {
+            Finish::Free => "",
+            Finish::Final => " final",
+            Finish::Verbatim => " verbatim",
+        };
+        let notes = format!("{}{finish}", inner.width);
         format!("for {} = {}{step} depth {}{notes}", inner.var, self.range(&inner.first, &inner.last), inner.depth)
     }
 

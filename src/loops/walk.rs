@@ -70,6 +70,7 @@ impl Step {
         match self {
             Step::Define(definition) => definition.value.inputs(),
             Step::Store(store) => [store.value].into_iter().chain(store.access.inputs()).collect(),
+            Step::StoreColumns(block) => block.regs.clone(),
             Step::When { condition, .. } | Step::Repeat { condition, .. } => vec![*condition],
             Step::Flow(blocks) => blocks.iter().filter_map(|block| block.exit.input()).collect(),
             _ => Vec::new(),
@@ -90,7 +91,7 @@ impl Step {
                 _ => Vec::new(),
             },
             Step::Store(store) => store.access.place.exprs_mut(),
-            Step::Columns(block) => block.first.place.exprs_mut(),
+            Step::Columns(block) | Step::StoreColumns(block) => block.first.place.exprs_mut(),
             Step::Prefetch(cell) => cell.subscripts.iter_mut().collect(),
             Step::Print(pieces) => pieces.iter_mut().flat_map(Piece::exprs_mut).collect(),
             Step::Unit(_) | Step::Flow(_) | Step::When { .. } | Step::Repeat { .. } => Vec::new(),

@@ -6,7 +6,7 @@ use crate::decline::{Decline, Objection};
 use crate::isl::Set;
 use crate::limits;
 use crate::loops::{Buffer, Expr, Home, Program};
-use crate::model::{ArrayId, ArrayKind, Scop, Span};
+use crate::model::{ArrayId, ArrayKind, Scop, Span, dimensions_in_memory};
 
 pub fn allot(Setting { scop, target, .. }: Setting, known: &Set, program: &mut Program) -> Result<(), Decline> {
     program.buffers = scop.array_ids().filter_map(|array| buffer(scop, known, array)).collect();
@@ -14,8 +14,9 @@ pub fn allot(Setting { scop, target, .. }: Setting, known: &Set, program: &mut P
         return Ok(());
     }
     program.home = Home::Stack;
+    let has_temporaries = scop.arrays.iter().any(|array| array.temporary(&scop.invariants).is_some());
     match program.fixed_bytes(scop) {
-        Some(bytes) if bytes <= limits::STACK_BYTES => Ok(()),
+        Some(bytes) if bytes <= limits::STACK_BYTES && !has_temporaries => Ok(()),
         _ => Err(Objection::NeedsHeap.into()),
     }
 }
@@ -23,7 +24,7 @@ pub fn allot(Setting { scop, target, .. }: Setting, known: &Set, program: &mut P
 /// `None` for an array that takes no room of ours, or only a slot.
 fn buffer(scop: &Scop, known: &Set, array: ArrayId) -> Option<Buffer> {
     let ArrayKind::Buffer { folded, period } = &scop.arrays[array].kind else { return None };
-    let kept: Vec<usize> = (0..folded.len()).filter(|&dim| folded[dim].is_none()).collect();
+    let kept = dimensions_in_memory(folded, *period);
     if kept.is_empty() {
         return None;
     }
@@ -32,7 +33,8 @@ fn buffer(scop: &Scop, known: &Set, array: ArrayId) -> Option<Buffer> {
     let spans: Vec<Span> = kept.iter().map(|&dim| Span { low: cells.dim_min(dim), high: cells.dim_max(dim) }).collect();
     let Interval { when, mut bounds } = Interval::of(scop, known, &spans);
     if let Some(period) = period {
-        bounds[kept.partition_point(|&dim| dim < period.dim)] = [Expr::int(0), Expr::int(period.count - 1)];
+        let place = kept.iter().position(|&dim| dim == period.dim).expect("a period takes room");
+        bounds[place] = [Expr::int(0), Expr::int(period.count - 1)];
     }
     Some(Buffer { array, when, bounds })
 }

@@ -5,18 +5,23 @@
 //!                                            for g = 8 * (n / 8) to n - 1 step 4 { group i = g to n - 1 lanes 4 }
 //! ```
 //!
-//! Without masks, whole vectors and then single iterations take the rest. Inside a group, a step that
-//! differs between its iterations is cut too, so that most of it does not (see [`ragged`]).
+//! Without masks, or where they are slower, whole vectors and then single iterations take the rest. Inside a group,
+//! a step that differs between its iterations is cut too, so that most of it does not (see [`ragged`]).
 
 use super::ragged::{self, Spread};
 use crate::decline::limit;
 use crate::limits;
-use crate::loops::{Expr, Group, Loop, Names, Program, Step, Unit, Width, any_step, size};
+use crate::loops::{
+    Access, Expr, Finish, Group, Loop, Names, Place, Program, Step, Store, Unit, Width, any_step, size, visit,
+};
 use crate::target::Target;
+
+/// As many steps take as long as one of AVX2's masked stores, which AMD's processors run as microcode.
+const STEPS_OF_A_SLOW_MASKED_STORE: usize = 50;
 
 struct Grouper<'a> {
     names: &'a mut Names,
-    has_masks: bool,
+    target: Target,
 }
 
 /// What is around a step.
@@ -28,12 +33,40 @@ struct Around {
 }
 
 pub fn group_iterations(target: Target, program: &mut Program) {
-    let mut grouper = Grouper { names: &mut program.names, has_masks: target.masks };
+    let mut grouper = Grouper { names: &mut program.names, target };
     program.body = grouper.steps(std::mem::take(&mut program.body), &Around::default());
 }
 
 fn is_plainly_empty(first: &Expr, last: &Expr) -> bool {
     first.at_most(last).as_int() == Some(0)
+}
+
+/// Whether each iteration writes along a row of its own. Under a mask that takes scatters, which are
+/// slower than the few iterations that are left.
+fn writes_rows(outer: &Loop) -> bool {
+    let writes_a_row = |inner: &Loop, step: &Step| {
+        let Step::Store(Store { access: Access { place: Place::Cell(cell), .. }, .. }) = step else { return false };
+        let Some((column, rows)) = cell.subscripts.split_last() else { return false };
+        column.uses(inner.var) && rows.iter().any(|row| row.uses(outer.var))
+    };
+    any_step(
+        &outer.body,
+        &|step| matches!(step, Step::For(inner) if any_step(&inner.body, &|own| writes_a_row(inner, own))),
+    )
+}
+
+/// Whether half a vector's iterations, which is the usual rest, take less time than their slow masked stores.
+fn does_little_but_store(inner: &Loop) -> bool {
+    let mut stores = 0;
+    visit(&inner.body, &mut |step| {
+        stores += usize::from(matches!(step, Step::Store(Store { access: Access { place: Place::Cell(_), .. }, .. })));
+    });
+    let is_innermost = !any_step(&inner.body, &|step| matches!(step, Step::For(_)));
+    is_innermost && size(&inner.body) * (inner.width.lanes as usize / 2) < stores * STEPS_OF_A_SLOW_MASKED_STORE
+}
+
+fn masks_pay(target: Target, inner: &Loop) -> bool {
+    target.masks && !writes_rows(inner) && !(target.slow_masked_stores && does_little_but_store(inner))
 }
 
 impl Around {
@@ -101,25 +134,32 @@ impl Grouper<'_> {
     fn even_loop(&mut self, mut inner: Loop, around: &Around) -> Vec<Step> {
         if around.is_fringe {
             inner.width.copies = 1;
+            inner.finish = Finish::Verbatim;
         }
         let Width { copies, lanes } = inner.width;
         let mut steps = Vec::new();
         if copies > 1 {
             steps.extend(self.full_groups(&mut inner, Width { copies, lanes }, around));
         }
-        let has_masks = lanes > 1 && self.has_masks;
+        let has_masks = lanes > 1 && masks_pay(self.target, &inner);
         if lanes > 1 && (copies == 1 || !has_masks) {
             steps.extend(self.full_groups(&mut inner, Width { copies: 1, lanes }, around));
         }
         if is_plainly_empty(&inner.first, &inner.last) {
             return steps;
         }
+        // What is left is less than one group of the widest.
+        if inner.width != Width::ONE {
+            inner.finish = Finish::Verbatim;
+        }
         if has_masks {
             let last = inner.last.clone();
             steps.push(self.loop_of_groups(&inner, Width { copies: 1, lanes }, Some(last), around));
             return steps;
         }
-        inner.is_final |= inner.width != Width::ONE || !around.groups.is_empty();
+        if !around.groups.is_empty() {
+            inner.finish = inner.finish.max(Finish::Final);
+        }
         steps.push(Step::For(Loop { width: Width::ONE, body: self.steps(inner.body, around), ..inner }));
         steps
     }
@@ -144,6 +184,6 @@ impl Grouper<'_> {
         let body = inner.body.clone();
         let group = Group { var: inner.var, depth: inner.depth, first: start.into(), step, width, last, body };
         let body = vec![self.group(group, around)];
-        Step::For(Loop::plain(start, inner.depth, [inner.first.clone(), last_start], Expr::int(stride), body))
+        Step::For(inner.in_strides(start, last_start, stride, body))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::ast::{self, Ast};
 use super::{Setting, threads};
-use crate::loops::{Expr, Home, Loop, Names, Program, Scope, Slot, SlotId, Step, Type, Var};
+use crate::loops::{Expr, Finish, Home, Loop, Names, Program, Scope, Slot, SlotId, Step, Type, Var};
 use crate::model::{AccessRef, ArrayId, ArrayKind, Scop};
 
 pub(super) struct Expander<'a> {
@@ -59,7 +59,7 @@ impl Expander<'_> {
             last: inner.last.clone(),
             step: Expr::int(inner.step),
             width: inner.width(),
-            is_final: false,
+            finish: Finish::Free,
             body: self.steps(&inner.body),
         };
         if inner.style.threads { threads::share_loop(self, inner, lowered) } else { Step::For(lowered) }

@@ -45,7 +45,7 @@ pub fn lower(setting: Setting, ast: &Ast, known: &Set) -> Result<Program, Declin
     edges::group_iterations(setting.target, &mut program);
     jam::jam(&mut program);
     vectorize::vectorize(setting, &mut program);
-    transpose::transpose_blocks(setting.scop, &mut program);
+    transpose::transpose_blocks(setting, &mut program);
     reuse::reuse_loads(&mut program);
     Ok(program)
 }

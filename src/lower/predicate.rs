@@ -5,7 +5,9 @@
 //! The blocks of a loop are repeated while a lane waits for the first of them.
 
 use super::vectorize::{Mask, Vectorizer};
-use crate::loops::{Access, Block, Definition, Exit, Expr, Place, Reg, Scope, Slot, SlotId, Step, Type, Value, visit};
+use crate::loops::{Access, Block, Definition, Exit, Expr, Place, Reg, Scope, Slot, SlotId, Step, Store};
+use crate::loops::{Type, Value, visit};
+use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 /// The blocks from a target of a backward branch to the last that leads back to it.
@@ -32,16 +34,23 @@ fn cycles(blocks: &[Block]) -> Vec<Cycle> {
     found
 }
 
+/// The slot that a step stores to, and the value.
+fn stored_slot(step: &Step) -> Option<(SlotId, Reg)> {
+    match step {
+        Step::Store(Store { access: Access { place: Place::Slot(slot), .. }, value, .. }) => Some((*slot, *value)),
+        _ => None,
+    }
+}
+
+fn loads(block: &Block, slot: SlotId) -> bool {
+    definitions(block)
+        .any(|own| matches!(own.value, Value::Load(Access { place: Place::Slot(read), .. }) if read == slot))
+}
+
 fn stored_slots(blocks: &[Block]) -> Vec<(SlotId, Reg)> {
     let mut stored = Vec::new();
     for block in blocks {
-        visit(&block.body, &mut |step| {
-            if let Step::Store(store) = step
-                && let Place::Slot(slot) = store.access.place
-            {
-                stored.push((slot, store.value));
-            }
-        });
+        visit(&block.body, &mut |step| stored.extend(stored_slot(step)));
     }
     stored
 }
@@ -63,6 +72,36 @@ impl Divergent {
     fn is_on_every_path(&self, block: usize) -> bool {
         let skips = |earlier: &Block| earlier.exit.targets().iter().any(|target| target.0 > block);
         !self.is_in_cycle(block) && !self.blocks[..block].iter().any(skips)
+    }
+
+    /// The blocks that other lanes may be waiting for while this one runs.
+    fn awaited_during(&self, block: usize) -> Vec<usize> {
+        let mut awaited = Vec::new();
+        for (from, source) in self.blocks.iter().enumerate() {
+            for to in source.exit.targets().iter().map(|target| target.0) {
+                let passes_by = from < block && !(from + 1..=block).contains(&to);
+                let leaves = |cycle: &Cycle| cycle.contains(&from) && cycle.contains(&block) && !cycle.contains(&to);
+                if passes_by || self.cycles.iter().any(leaves) {
+                    awaited.push(to);
+                }
+            }
+        }
+        awaited
+    }
+
+    /// Whether a lane outside `block` may still load what it has in a local slot.
+    fn others_need(&self, block: usize, slot: SlotId) -> bool {
+        let (mut pending, mut seen) = (self.awaited_during(block), HashSet::new());
+        while let Some(index) = pending.pop() {
+            let reached = &self.blocks[index];
+            if loads(reached, slot) {
+                return true;
+            }
+            if seen.insert(index) && !reached.body.iter().filter_map(stored_slot).any(|(own, _)| own == slot) {
+                pending.extend(reached.exit.targets().iter().map(|target| target.0));
+            }
+        }
+        false
     }
 }
 
@@ -182,7 +221,13 @@ impl Vectorizer<'_> {
             let none = self.define_mask(out, Value::Test(Expr::int(0)));
             out.push(Step::store(waiting, Type::mask(self.lanes), none));
         }
-        self.steps(block.body.clone(), mask, out);
+        for step in block.body.iter().cloned() {
+            // Without a mask, the next round of a loop need not wait for the test of this one.
+            let is_local = |slot: SlotId| self.names.slots[slot].scope == Scope::Local;
+            let may_overwrite =
+                stored_slot(&step).is_some_and(|(slot, _)| is_local(slot) && !flow.others_need(index, slot));
+            self.step(step, if may_overwrite { Mask::ALL } else { mask }, out);
+        }
         let lanes = self.lanes_of(mask, out);
         match block.exit {
             Exit::Leave => {}

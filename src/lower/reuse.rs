@@ -1,15 +1,16 @@
-//! Keeps a loaded value in its register across stores to the same array that cannot hit its cell.
+//! Takes a value from a register in place of loading it again, in two cases that LLVM misses.
 //!
 //! ```text
 //! x = A[t % 2, i + 1]; A[(t + 1) % 2, i] = ...; y = A[t % 2, i + 1]   =>   x = ...; ...; y = x
+//! A[i] = x if m; y = A[i] if m                                        =>   A[i] = x if m; y = x
 //! ```
 //!
-//! LLVM does this across stores to other arrays, but cannot tell buffers apart that take turns. The pass
-//! comes last, since it lets one unit use a register of another.
+//! It cannot tell buffers apart that take turns. And it keeps a load after a masked store, which the core
+//! cannot forward either. The pass comes last, since it lets one unit use a register of another.
 
 use crate::isl::AstOp;
 use crate::limits;
-use crate::loops::{Access, Cell, Definition, Expr, Memory, Names, Place, Program, Reg, Step};
+use crate::loops::{Access, Cell, Definition, Expr, Memory, Names, Pattern, Place, Program, Reg, Step};
 use crate::loops::{Store, Term, Type, Value, Var};
 
 pub fn reuse_loads(program: &mut Program) {
@@ -19,32 +20,34 @@ pub fn reuse_loads(program: &mut Program) {
 fn reuse_in(names: &mut Names, steps: &mut Vec<Step>) {
     let mut search = Search::default();
     search.follow(steps);
-    let mut rewrite = Rewrite { names, repeats: search.repeats, loads: 0, kept: Vec::new() };
+    let mut rewrite = Rewrite { names, repeats: search.repeats, accesses: 0, kept: Vec::new() };
     rewrite.steps(steps);
 }
 
-/// The cell of a load without a mask.
-fn loaded_cell(definition: &Definition) -> Option<&Cell> {
-    match &definition.value {
-        Value::Load(Access { place: Place::Cell(cell), mask: None, .. }) => Some(cell),
+/// The cell of a load or a store.
+fn cell_of(access: &Access) -> Option<&Cell> {
+    match &access.place {
+        Place::Cell(cell) => Some(cell),
         _ => None,
     }
 }
 
-/// Goes through one body and its units, and numbers the loads.
+/// Goes through one body and its units, and numbers the loads and the stores.
 #[derive(Default)]
 struct Search<'s> {
-    /// The loads whose cells have not changed since.
+    /// The accesses whose cells and masks have not changed since.
     fresh: Vec<Fresh<'s>>,
-    /// By load: the earlier one that it repeats.
+    /// By access: the earlier one whose value it loads.
     repeats: Vec<Option<usize>>,
 }
 
 struct Fresh<'s> {
     number: usize,
     cell: &'s Cell,
+    mask: Option<Reg>,
     ty: Type,
-    has_passed_a_store: bool,
+    /// LLVM would not reuse it.
+    is_hidden: bool,
 }
 
 impl<'s> Search<'s> {
@@ -52,30 +55,40 @@ impl<'s> Search<'s> {
         for step in steps {
             match step {
                 Step::Unit(unit) => self.follow(&unit.body),
-                Step::Define(definition) => self.define(definition),
+                Step::Define(Definition { result, ty, value, .. }) => {
+                    if let Value::Load(access) = value {
+                        self.load(access, *ty);
+                    }
+                    self.fresh.retain(|own| own.mask != Some(*result));
+                }
                 Step::Store(store) => self.store(store),
                 _ => self.fresh.clear(),
             }
         }
     }
 
-    fn define(&mut self, definition: &'s Definition) {
-        let Some(cell) = loaded_cell(definition) else { return };
-        let (ty, number) = (definition.ty, self.repeats.len());
-        let earlier = self.fresh.iter().find(|own| own.ty == ty && own.cell == cell);
-        self.repeats.push(earlier.filter(|own| own.has_passed_a_store).map(|own| own.number));
-        if earlier.is_none() {
-            self.fresh.push(Fresh { number, cell, ty, has_passed_a_store: false });
+    fn load(&mut self, access: &'s Access, ty: Type) {
+        let (cell, mask, number) = (cell_of(access), access.mask, self.repeats.len());
+        let earlier = self.fresh.iter().find(|own| own.ty == ty && Some(own.cell) == cell && own.mask == mask);
+        self.repeats.push(earlier.filter(|own| own.is_hidden).map(|own| own.number));
+        if let (None, Some(cell), None) = (earlier, cell, mask) {
+            self.fresh.push(Fresh { number, cell, mask, ty, is_hidden: false });
         }
     }
 
-    fn store(&mut self, store: &Store) {
-        match &store.access.place {
+    fn store(&mut self, Store { access, ty, .. }: &'s Store) {
+        let number = self.repeats.len();
+        self.repeats.push(None);
+        match &access.place {
             Place::Slot(_) => {}
             Place::Pointer(..) => self.fresh.clear(),
-            Place::Cell(written) => {
-                self.fresh.retain(|own| are_in_other_arrays(own.cell, written) || take_other_turns(own.cell, written));
-                self.fresh.iter_mut().for_each(|own| own.has_passed_a_store |= own.cell.memory == written.memory);
+            Place::Cell(cell) => {
+                self.fresh.retain(|own| are_in_other_arrays(own.cell, cell) || take_other_turns(own.cell, cell));
+                self.fresh.iter_mut().for_each(|own| own.is_hidden |= own.cell.memory == cell.memory);
+                // Scattered lanes may share a cell, of which the last would win.
+                if access.mask.is_some() && cell.pattern != Pattern::Scattered {
+                    self.fresh.push(Fresh { number, cell, mask: access.mask, ty: *ty, is_hidden: true });
+                }
             }
         }
     }
@@ -114,12 +127,12 @@ fn remainder(value: &Expr, period: i64) -> Option<i64> {
     congruent.terms.values().all(|factor| factor % period == 0).then_some(congruent.constant % period)
 }
 
-/// Goes through the same loads in the same order.
+/// Goes through the same accesses in the same order.
 struct Rewrite<'a> {
     names: &'a mut Names,
     repeats: Vec<Option<usize>>,
-    loads: usize,
-    /// The loads that are repeated, each with a register that no copy of its step defines again.
+    accesses: usize,
+    /// The accesses that are repeated, each with a register that no copy of its step defines again.
     kept: Vec<(usize, Reg)>,
 }
 
@@ -129,7 +142,12 @@ impl Rewrite<'_> {
             let mut after = Vec::new();
             match &mut step {
                 Step::Unit(unit) => self.steps(&mut unit.body),
-                Step::Define(definition) if loaded_cell(definition).is_some() => self.load(definition, &mut after),
+                Step::Define(definition) if matches!(definition.value, Value::Load(_)) => {
+                    if let Some(kept) = self.next_access(definition.result, definition.ty, &mut after) {
+                        definition.value = Value::Same(kept);
+                    }
+                }
+                Step::Store(store) => _ = self.next_access(store.value, store.ty, &mut after),
                 other => other.bodies_mut().into_iter().for_each(|body| reuse_in(self.names, body)),
             }
             steps.push(step);
@@ -137,13 +155,13 @@ impl Rewrite<'_> {
         }
     }
 
-    fn load(&mut self, definition: &mut Definition, after: &mut Vec<Step>) {
-        let number = self.loads;
-        self.loads += 1;
-        if let Some(&(_, kept)) = self.kept.iter().find(|(earlier, _)| self.repeats[number] == Some(*earlier)) {
-            definition.value = Value::Same(kept);
-        } else if self.repeats.contains(&Some(number)) {
-            self.kept.push((number, self.names.define(after, definition.ty, Value::Same(definition.result))));
+    /// Keeps its `value` if a later load wants that. Returns the register that has the value already, if any.
+    fn next_access(&mut self, value: Reg, ty: Type, after: &mut Vec<Step>) -> Option<Reg> {
+        let number = self.accesses;
+        self.accesses += 1;
+        if self.repeats.contains(&Some(number)) {
+            self.kept.push((number, self.names.define(after, ty, Value::Same(value))));
         }
+        self.kept.iter().find(|(earlier, _)| self.repeats[number] == Some(*earlier)).map(|&(_, kept)| kept)
     }
 }

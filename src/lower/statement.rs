@@ -6,7 +6,7 @@ use crate::isl::AstOp;
 use crate::llvm::TypeKind;
 use crate::loops::{Access, Block, BlockId, Cell, Definition, Exit, Expr, Memory, Pattern, Piece, Place, Reg, Scope};
 use crate::loops::{Slot, SlotId, Step, Store, Type, Unit, Value};
-use crate::model::{self, AccessRef, ArrayKind, NodeId, Op, Operation, Period, Stmt};
+use crate::model::{self, AccessRef, ArrayKind, NodeId, Op, Operation, Period, Stmt, Ty};
 use std::collections::HashMap;
 
 /// One instance in the making.
@@ -37,7 +37,8 @@ impl<'a> Expander<'a> {
                 let rounds = Expr::op(AstOp::FloorDiv, vec![subscripts[dim].clone(), Expr::int(count)]);
                 subscripts[dim] = subscripts[dim].minus(&rounds.scaled(count));
             }
-            subscripts = subscripts.into_iter().zip(folded).filter(|(_, own)| own.is_none()).map(|own| own.0).collect();
+            subscripts =
+                model::dimensions_in_memory(folded, *period).into_iter().map(|dim| subscripts[dim].clone()).collect();
         }
         let place = Place::Cell(Cell { memory: Memory::Array(access.array), subscripts, pattern: Pattern::Scattered });
         // More than the alignment of the type may hold for this access alone, and not for its neighbours.
@@ -67,6 +68,11 @@ impl Instance<'_, '_> {
         self.steps.push(Step::Define(Definition { result, ty: Type::scalar(node.ty), value, source: node.source }));
         self.regs.insert(id, result);
         result
+    }
+
+    /// A value that no node has.
+    pub fn temporary(&mut self, ty: Ty, value: Value) -> Reg {
+        self.expander.names.define(&mut self.steps, Type::scalar(ty), value)
     }
 
     /// The value of a node outside control flow, with those of its inputs that are still lacking.

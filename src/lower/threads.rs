@@ -24,7 +24,11 @@ fn work(scop: &Scop, ast: &Ast) -> Expr {
 fn loop_work(scop: &Scop, inner: &ast::Loop) -> Expr {
     let middle = Expr::op(AstOp::FloorDiv, vec![inner.first.clone().add(1, &inner.last), Expr::int(2)]);
     let iterations = length(&[inner.first.clone(), inner.last.clone()]);
-    iterations.times(&work(scop, &inner.body).with(Var::Numbered(inner.depth), &middle))
+    let nodes = iterations.times(&work(scop, &inner.body).with(Var::Numbered(inner.depth), &middle));
+    match inner.style.lanes {
+        Some(_) => nodes.divided_by(&Expr::int(tuning::LANE_NODES_PER_NODE)),
+        None => nodes,
+    }
 }
 
 impl Expander<'_> {

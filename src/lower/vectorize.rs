@@ -22,6 +22,10 @@ pub(super) struct Mask {
     pub has_lane_on: bool,
 }
 
+impl Mask {
+    pub const ALL: Mask = Mask { reg: None, has_lane_on: true };
+}
+
 /// What differs between the lanes.
 #[derive(Clone, Default)]
 pub(super) struct Varying {
@@ -105,7 +109,7 @@ impl Vectorizer<'_> {
         out
     }
 
-    fn step(&mut self, step: Step, mask: Mask, out: &mut Vec<Step>) {
+    pub fn step(&mut self, step: Step, mask: Mask, out: &mut Vec<Step>) {
         let is_ragged = step.is_steered_by(Var::Lane);
         match step {
             Step::Define(definition) => self.define(definition, mask, out),
@@ -188,7 +192,7 @@ impl Vectorizer<'_> {
         let has_own_lanes = match value {
             Value::Load(Access { place: Place::Slot(slot), .. }) => self.slot_varies(varying, *slot),
             Value::Load(Access { place: Place::Cell(cell), .. }) => {
-                cell.subscripts.iter().any(|own| own.uses(Var::Lane))
+                self.has_room_for_each_lane(cell.memory) || cell.subscripts.iter().any(|own| own.uses(Var::Lane))
             }
             Value::Formula(terms, _) => terms.iter().any(|(_, expr)| expr.uses(Var::Lane)),
             _ => false,
@@ -224,11 +228,21 @@ impl Vectorizer<'_> {
         *self.wide_slots.entry(slot).or_insert_with(|| self.names.new_slot(wide))
     }
 
+    fn has_room_for_each_lane(&self, memory: Memory) -> bool {
+        let Memory::Array(array) = memory else { return false };
+        let ArrayKind::Buffer { period: Some(period), .. } = self.setting.scop.arrays[array].kind else { return false };
+        period.is_of_lanes && (period.depth, period.count) == (self.depth, self.lanes.into())
+    }
+
     /// The place of all lanes. Their cells count as evenly spaced if that spacing `is_cheap`.
     fn wide_place(&mut self, place: Place, element: Ty, is_cheap: fn(i64) -> bool) -> Place {
         match place {
             Place::Slot(slot) => Place::Slot(self.wide_slot(slot)),
-            Place::Cell(cell) => {
+            Place::Cell(mut cell) => {
+                // A cell of such a buffer lives within one iteration, so any place will do that no other lane has.
+                if let (true, Some(last)) = (self.has_room_for_each_lane(cell.memory), cell.subscripts.last_mut()) {
+                    *last = Var::Lane.into();
+                }
                 let spacing = spacing(self.setting.scop, &cell, Var::Lane, element).filter(|&own| is_cheap(own));
                 Place::Cell(Cell { pattern: spacing.map_or(Pattern::Scattered, Pattern::Spaced), ..cell })
             }

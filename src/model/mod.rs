@@ -20,7 +20,7 @@ pub use poly::{Poly, gcd};
 pub use pragmas::Pragma;
 pub use scan::{Probe, Scan};
 pub use split::independent_groups;
-pub use tree::{Dot, Instances, Narrow, Part, PartId, Product, Style, Tree};
+pub use tree::{Dot, Instances, Narrow, Part, PartId, Product, ShortSum, Style, Tree};
 
 use crate::isl::{Aff, Map, PwAff, Set, Space};
 
@@ -101,13 +101,19 @@ pub enum Invariant {
     Load(ValueId, InvariantId),
     /// What a [`Scan`] finds, which has the type of this instruction.
     Scanned(ValueId),
+    /// The start of an array that the region allocates. New code has room for it once the check has passed.
+    Temporary(ValueId),
 }
 
 impl Invariant {
     /// The instruction or argument that it stands for.
     pub fn source(&self) -> ValueId {
         match *self {
-            Self::Outside(value) | Self::Compute(value, _) | Self::Load(value, _) | Self::Scanned(value) => value,
+            Self::Outside(value)
+            | Self::Compute(value, _)
+            | Self::Load(value, _)
+            | Self::Scanned(value)
+            | Self::Temporary(value) => value,
         }
     }
 }
@@ -136,13 +142,22 @@ pub struct Array {
     pub strides: Vec<Poly<ParamId>>,
 }
 
-/// A dimension of a buffer that follows a jammed loop. It has room for the copies of one group alone, so
+/// A dimension of a buffer that follows a jammed loop. It has room for the iterations of one group alone, so
 /// its subscript is taken modulo `count`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Period {
     pub dim: usize,
     pub depth: usize,
     pub count: i64,
+    /// Those iterations are lanes, so the dimension comes last in memory.
+    pub is_of_lanes: bool,
+}
+
+/// The dimensions of a buffer that take room, in the order that they have in memory.
+pub fn dimensions_in_memory(folded: &[Option<usize>], period: Option<Period>) -> Vec<usize> {
+    let mut kept: Vec<usize> = (0..folded.len()).filter(|&dim| folded[dim].is_none()).collect();
+    kept.sort_by_key(|&dim| period.is_some_and(|period| period.is_of_lanes && period.dim == dim));
+    kept
 }
 
 /// A row starts `index * scale` bytes past `base`.
@@ -152,6 +167,13 @@ pub struct Indexing {
     pub scale: Poly<ParamId>,
     pub entry_bytes: u64,
     pub is_signed: bool,
+}
+
+/// Column 0 of row `r` lies `growth * r (r + 1) / 2 + pitch * r` bytes into a triangular matrix.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Packing {
+    pub growth: i64,
+    pub pitch: Poly<ParamId>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -164,6 +186,11 @@ pub enum ArrayKind {
         table: InvariantId,
         offset: i64,
         indexing: Option<Indexing>,
+    },
+    /// The first subscript is a row of a triangle, and has no stride to speak of. Every access lies within its row.
+    Packed {
+        base: InvariantId,
+        packing: Packing,
     },
     /// Arrays of one shape that take turns behind a pointer. The first subscript picks one, and has no stride
     /// to speak of. Statements reach them only in this way, and the run-time check knows only the members.
@@ -225,13 +252,22 @@ impl Array {
         self.strides.len()
     }
 
-    /// Whether it is the program's own memory.
+    /// Its base, if that is an [`Invariant::Temporary`].
+    pub fn temporary(&self, invariants: &[Invariant]) -> Option<InvariantId> {
+        let ArrayKind::Memory { base } = self.kind else { return None };
+        matches!(invariants.get(base.0), Some(Invariant::Temporary(_))).then_some(base)
+    }
+
     pub fn indexing(&self) -> Option<&Indexing> {
         if let ArrayKind::Rows { indexing, .. } = &self.kind { indexing.as_ref() } else { None }
     }
 
+    /// Whether it is the program's own memory.
     pub fn is_memory(&self) -> bool {
-        matches!(self.kind, ArrayKind::Memory { .. } | ArrayKind::Rows { .. } | ArrayKind::Ring { .. })
+        matches!(
+            self.kind,
+            ArrayKind::Memory { .. } | ArrayKind::Rows { .. } | ArrayKind::Packed { .. } | ArrayKind::Ring { .. }
+        )
     }
 
     /// Whether what it holds after the region matters.
@@ -288,7 +324,7 @@ impl Scop {
     /// How many of an array's first subscripts pick a pointer, so that their cells lie at no fixed distance.
     pub fn pointer_dimensions(&self, array: ArrayId) -> usize {
         match &self.arrays[array].kind {
-            ArrayKind::Rows { .. } => 1,
+            ArrayKind::Rows { .. } | ArrayKind::Packed { .. } => 1,
             ArrayKind::Ring { members } => 1 + self.pointer_dimensions(members[0]),
             _ => 0,
         }

@@ -74,6 +74,8 @@ pub struct Product {
     pub right: Vec<NodeId>,
     /// If it is given, a word of several terms takes the place of each of those values.
     pub dot: Option<Dot>,
+    /// Its factors are packed too, two in a word.
+    pub short_sum: Option<ShortSum>,
     /// The register tile is `tile_rows` by `tile_vectors` vectors of `lanes`.
     pub lanes: u32,
     pub tile_rows: u32,
@@ -91,6 +93,26 @@ pub struct Dot {
     pub kind: DotKind,
     /// The left one and the right one.
     pub operands: [Narrow; 2],
+}
+
+/// A sum in 32 bits within the update, of products whose factors fit 16: a loop that has been unrolled.
+#[derive(Clone)]
+pub struct ShortSum {
+    /// The node that has its value.
+    pub total: NodeId,
+    /// The left and the right factor of each product.
+    pub products: Vec<[NodeId; 2]>,
+    /// The terms that are no such products.
+    pub others: Vec<NodeId>,
+    /// The additions and multiplications that it stands for, which nothing else uses.
+    pub inner: Vec<NodeId>,
+}
+
+impl ShortSum {
+    /// On each side.
+    pub fn words(&self) -> usize {
+        self.products.len().div_ceil(2)
+    }
 }
 
 /// A value of 8 or 16 bits, extended to 32, plus or minus a zero point.

@@ -68,8 +68,11 @@ impl Budgets {
             let spent: u64 = cfg.loops_around(nest.0).map(|around| self.account(around).spent).sum();
             left = left.min(budget.saturating_sub(spent));
         }
-        // A quarter is kept for the parts of the region, in case it fails.
-        let has_nests_as_parts = is_a_row || nests.iter().any(|&nest| cfg.height(nest) > 2);
-        if has_nests_as_parts { left - left / 4 } else { left }
+        // Some is kept for the parts of the region, in case it fails. Nests gain little more in a row than alone.
+        match nests {
+            [_, _, ..] => left / 3,
+            &[nest] if cfg.height(nest) > 2 => left - left / 4,
+            _ => left,
+        }
     }
 }

@@ -3,7 +3,8 @@
 use crate::decline::Objection;
 use crate::detect::Search;
 use crate::detect::shape::Shape;
-use crate::llvm::{Host, Value};
+use crate::limits;
+use crate::llvm::{Host, Opcode, Value};
 use crate::model::Scop;
 use crate::options::Options;
 use crate::remarks;
@@ -37,6 +38,17 @@ pub fn to_region(search: &Search, shape: &Shape, options: &Options) -> Option<Ob
         return Some(Objection::Cold);
     }
     None
+}
+
+/// Whether modelling would cost more than a region is likely to gain. Threads and pragmas gain on any body.
+pub fn has_too_many_accesses(search: &Search, shape: &Shape, options: &Options) -> bool {
+    if options.tries_every_loop() || options.parallel || search.host.has_annotated_loop() {
+        return false;
+    }
+    let instructions = || shape.blocks.iter().flat_map(|&block| search.cfg.blocks[block].block.instructions());
+    let [loads, stores] =
+        [Opcode::LLVMLoad, Opcode::LLVMStore].map(|opcode| instructions().filter(|own| own.is(opcode)).count());
+    stores * (loads + stores) > limits::ACCESS_PAIRS
 }
 
 /// What the model tells as it was extracted.

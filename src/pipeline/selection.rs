@@ -4,7 +4,9 @@
 use super::budget::Budgets;
 use super::{annotations, blame, explanation, objections};
 use crate::decline::{Decline, Objection, Obstacle};
+use crate::detect::assignments::StandIn;
 use crate::detect::cfg::{Cfg, LoopId};
+use crate::detect::region::Region;
 use crate::detect::shape::Shape;
 use crate::detect::{Rejection, Search};
 use crate::emit;
@@ -30,6 +32,7 @@ pub fn select<T>(
     host: Host,
     cfg: &Cfg,
     options: &Options,
+    stand_ins: &[StandIn],
     plan: impl Fn(&Search, &Shape, &Options) -> Result<T, Rejection>,
 ) -> Selection<T> {
     let mut chosen = Vec::new();
@@ -37,6 +40,7 @@ pub fn select<T>(
     let mut budgets = Budgets::default();
     let mut search = Search::new(host, cfg, options);
     search.takes_all_forms = crate::exchange::takes_all_forms(host, options);
+    search.stand_ins = stand_ins;
     search.run(&mut |search, shape| {
         if shape.loops(cfg).any(|inner| is_processed(cfg.latch_branch(inner))) {
             return Ok(());
@@ -74,6 +78,11 @@ fn attempt<T>(
     let options = annotations::options_of_region(cfg, shape, search.options).map_err(Decline::from)?;
     if let Some(objection) = objections::to_region(search, shape, &options) {
         return Err(Decline::from(objection).into());
+    }
+    if objections::has_too_many_accesses(search, shape, &options) {
+        // An obstacle tells the user more, and the search which parts to try.
+        Region::validate(search, shape, &[])?;
+        return Err(Decline::OverBudget("loads and stores").into());
     }
     let planned = budgets.spend(cfg, shape, options.isl_budget(), || plan(search, shape, &options))?;
     Ok(Chosen { nests: shape.nests(cfg).collect(), options, planned })

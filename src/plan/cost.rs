@@ -26,6 +26,7 @@ pub use cycles::Cycles;
 pub use sizes::Sizes;
 
 use super::graph::Graph;
+use super::tuning;
 use crate::model::{ArrayId, ArrayKind, Scop, StmtId, Tree};
 use crate::target::Target;
 use leaf::{Leaf, Run};
@@ -120,8 +121,9 @@ impl Cost {
             let core = self.core_cycles(nest, 0);
             let mut caches = traffic::cycles(nest, whole_bytes, self.target);
             // Each thread has caches of its own, and waits for its own lines.
-            if let Some(teams) = nest.iter().filter_map(Run::teams).reduce(f64::max) {
-                caches = on_threads(true, caches, teams);
+            let teams = teams_within(nest, 0);
+            if teams > 0.0 {
+                caches = on_threads(caches, teams);
             }
             cycles += core.max(caches) + core.min(caches) * machine::UNHIDDEN_SHARE;
         }
@@ -130,23 +132,54 @@ impl Cost {
 
     /// For the leaves of one node that lies inside `depth` loops.
     fn core_cycles(&self, node: &[Run], depth: usize) -> Cycles {
+        let alone = self.core_cycles_alone(node, depth);
+        if starts_team(node, depth) { on_threads(alone, starts(node, depth)) } else { alone }
+    }
+
+    /// The same without a team for the node itself.
+    fn core_cycles_alone(&self, node: &[Run], depth: usize) -> Cycles {
         let first = &node[0];
-        let Some(own) = first.leaf.loop_at(depth) else {
+        if first.leaf.loop_at(depth).is_none() {
             return match &first.leaf.product {
-                Some(product) => on_threads(product.threads, packed::cycles(first, product), first.starts(depth)),
+                Some(product) => packed::cycles(first, product),
                 None => body::cycles(node, self.compiler, self.target),
             };
-        };
-        let alone = match node.iter().all(|run| run.leaf.product.is_none() && run.leaf.loops.len() == depth + 1) {
+        }
+        let inside = match node.iter().all(|run| run.leaf.product.is_none() && run.leaf.loops.len() == depth + 1) {
             true => body::cycles(node, self.compiler, self.target),
             false => leaf::nodes_at(node, depth + 1).map(|inner| self.core_cycles(inner, depth + 1)).sum(),
         };
-        let starts = node.iter().map(|run| run.starts(depth)).fold(0.0, f64::max);
-        on_threads(own.threads, alone + Item::LoopStart * starts, starts)
+        inside + Item::LoopStart * starts(node, depth)
     }
 }
 
-/// A team starts only where it has enough to do.
-fn on_threads(has_threads: bool, alone: Cycles, starts: f64) -> Cycles {
-    if has_threads { alone.min(alone * (1.0 / machine::THREADS) + Item::TeamStart * starts) } else { alone }
+fn starts(node: &[Run], depth: usize) -> f64 {
+    node.iter().map(|run| run.starts(depth)).fold(0.0, f64::max)
+}
+
+/// By the test that the new code makes. If the costs expected a team any sooner, the gate would let through
+/// sizes that only pay on threads, and they would then run on one.
+fn starts_team(node: &[Run], depth: usize) -> bool {
+    let leaf = node[0].leaf;
+    let work = match (leaf.loop_at(depth), &leaf.product) {
+        (Some(own), _) if own.threads => node.iter().map(|run| run.nodes(depth)).sum(),
+        (None, Some(product)) if product.threads => node[0].instances() / tuning::PRODUCT_STEPS_PER_NODE as f64,
+        _ => return false,
+    };
+    work / starts(node, depth) >= tuning::TEAM_NODES as f64
+}
+
+/// How many start for the node, or for those inside it.
+fn teams_within(node: &[Run], depth: usize) -> f64 {
+    if starts_team(node, depth) {
+        return starts(node, depth);
+    }
+    match node[0].leaf.loop_at(depth) {
+        Some(_) => leaf::nodes_at(node, depth + 1).map(|inner| teams_within(inner, depth + 1)).sum(),
+        None => 0.0,
+    }
+}
+
+fn on_threads(alone: Cycles, teams: f64) -> Cycles {
+    alone * (1.0 / machine::THREADS) + Item::TeamStart * teams
 }

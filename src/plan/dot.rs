@@ -12,7 +12,7 @@ pub struct Axes<'a> {
 }
 
 /// The inputs of a node, if it is this operation in 32 bits.
-fn inputs_of(stmt: &Stmt, id: NodeId, opcode: Opcode) -> Option<&[NodeId]> {
+pub fn inputs_of(stmt: &Stmt, id: NodeId, opcode: Opcode) -> Option<&[NodeId]> {
     let node = &stmt.body[id];
     (node.operation()?.opcode == opcode && node.ty.kind == Ty::int(4).kind).then_some(&node.inputs[..])
 }
@@ -37,9 +37,14 @@ pub fn find(stmt: &Stmt, [read, write]: [NodeId; 2], axes: &Axes, dots: Dots) ->
         .then_some(Dot { kind: DotKind::Distances, operands })
 }
 
-fn left_and_right(stmt: &Stmt, inputs: &[NodeId], axes: &Axes) -> Option<[Narrow; 2]> {
+/// Two inputs in the order in which the first is the same in all columns, and the second in all rows.
+pub fn left_then_right(stmt: &Stmt, inputs: &[NodeId], axes: &Axes) -> Option<[NodeId; 2]> {
     let is_in_order = |&[left, right]: &[NodeId; 2]| !varies(stmt, left, axes.column) && !varies(stmt, right, axes.row);
-    let [left, right] = both_orders(inputs).into_iter().find(is_in_order)?;
+    both_orders(inputs).into_iter().find(is_in_order)
+}
+
+fn left_and_right(stmt: &Stmt, inputs: &[NodeId], axes: &Axes) -> Option<[Narrow; 2]> {
+    let [left, right] = left_then_right(stmt, inputs, axes)?;
     Some([narrow(stmt, left, axes)?, narrow(stmt, right, axes)?])
 }
 

@@ -141,7 +141,7 @@ fn is_oversized(scop: &Scop, array: ArrayId) -> bool {
 }
 
 /// Such a statement runs in one iteration, but goes with the loops that fill the buffer.
-fn is_copy_out_of_buffer(scop: &Scop, stmt: &Stmt) -> bool {
+pub fn is_copy_out_of_buffer(scop: &Scop, stmt: &Stmt) -> bool {
     let [read, _] = &stmt.body[..] else { return false };
     let Some(array) = read.access().map(|access| &scop.arrays[access.array]) else { return false };
     matches!(array.kind, ArrayKind::Buffer { .. }) && array.rank() == stmt.depth()

@@ -20,6 +20,7 @@ mod draft;
 mod gain;
 mod gate;
 mod graph;
+mod idle;
 mod order;
 pub mod pins;
 mod planner;
@@ -28,6 +29,7 @@ mod propose;
 mod report;
 mod rows;
 mod screen;
+mod short_sum;
 mod snapshots;
 mod storage;
 mod strides;
@@ -62,6 +64,10 @@ pub struct Schedule {
 impl Schedule {
     pub fn original(scop: &Scop) -> Schedule {
         Schedule { tree: Tree::original(scop), gate: Gate::open(), plan: Plan::default(), changes: None }
+    }
+
+    pub fn has_time_tiles(&self) -> bool {
+        self.changes.iter().flatten().any(|change| matches!(change, Change::TimeTiles { .. }))
     }
 
     pub fn summary(&self) -> String {

@@ -8,7 +8,7 @@ use super::gate::{self, Gate};
 use super::graph::Graph;
 use super::propose::Strategy;
 use super::succession::share_shapes;
-use super::{Schedule, product, storage, tuning};
+use super::{Schedule, idle, product, storage, tuning};
 use crate::decline::Objection;
 use crate::isl::PwAff;
 use crate::model::{ArrayId, Scop};
@@ -96,10 +96,16 @@ impl<'a> Planner<'a> {
         let full = self.priced(Strategy::Full);
         let changes = full.candidate.changes();
         let wants_all = self.options.plan.is_some() || !self.options.estimate_at.is_empty();
-        // Packing needs all its loops to be long, however well it does then.
-        let packs = changes.iter().any(|change| matches!(change, Change::Product { .. }));
+        // Packing needs all its loops to be long, however well it does then. So do threads on a front of tiles.
+        let needs_long_loops = changes.iter().any(|change| match change {
+            Change::WavefrontTiles { .. } => changes.contains(&Change::Threads),
+            other => matches!(other, Change::Product { .. }),
+        });
         let is_clear = full.ratio().is_ok_and(|ratio| ratio <= tuning::CLEAR_RATIO);
-        if is_clear && !wants_all && !(packs && self.may_have_two_plans() && self.contest_of(&full).is_some()) {
+        if is_clear
+            && !wants_all
+            && !(needs_long_loops && self.may_have_two_plans() && self.contest_of(&full).is_some())
+        {
             return vec![full];
         }
         let others = Strategy::ALTERNATIVES.into_iter().filter(|strategy| strategy.differs(&changes));
@@ -125,6 +131,9 @@ impl<'a> Planner<'a> {
             if !(self.options.force || candidate.has_gain()) || !self.excess_buffers(&candidate).0.is_empty() {
                 return Priced { candidate, price: Err(objection) };
             }
+        }
+        if idle::has_idle_loops(self.scop, candidate.draft.tree()) {
+            return Priced { candidate, price: Err(Objection::IdleLoops) };
         }
         Priced { price: Ok(self.price(&candidate)), candidate }
     }

@@ -4,11 +4,11 @@
 use super::dot::{self, Axes};
 use super::graph::Graph;
 use super::strides::{self, Stride};
-use super::{rows, tuning};
+use super::{rows, short_sum, tuning};
 use crate::isl::{Aff, Dim, MultiAff, PwAff, Set};
 use crate::limits;
 use crate::llvm::TypeKind;
-use crate::model::{Access, AccessRef, Dot, Instances, Node, NodeId, Op, Part, Product, Scop, Stmt};
+use crate::model::{Access, AccessRef, Dot, Instances, Node, NodeId, Op, Part, Product, Scop, ShortSum, Stmt};
 use crate::target::Target;
 use crate::target::dots::DotKind;
 
@@ -67,12 +67,17 @@ pub fn shape(scop: &Scop, stmt: &Stmt, free: &[usize], results: Results, target:
         }
     };
     placed.iter().rev().filter(|&&row| row != column).find_map(|&row| {
-        let mut operands = Operands::of(stmt, [read, write], row, column)?;
-        let dot = dot::find(stmt, [read, write], &Axes { row, column, sums: &sums }, target.dots);
+        let axes = Axes { row, column, sums: &sums };
+        let short_sum = (target.heap && target.dots.pairs).then(|| short_sum::find(stmt, &axes)).flatten();
+        let mut operands = Operands::of(stmt, [read, write], &axes, short_sum.as_ref())?;
+        let dot = dot::find(stmt, [read, write], &axes, target.dots);
         if let Some(dot) = dot {
             [operands.left, operands.right] = dot.operands.map(|operand| vec![operand.value]);
         }
-        let tile = RegisterTile::of(stmt, &operands, dot, target)?;
+        let tile = match &short_sum {
+            Some(sum) => RegisterTile::for_short_sum(stmt, &operands, sum, target),
+            None => RegisterTile::of(stmt, &operands, dot, target),
+        }?;
         let blocks = if target.heap { Blocks::for_caches(&tile, target) } else { Blocks::for_stack(&tile)? };
         Some(Product {
             row,
@@ -80,6 +85,7 @@ pub fn shape(scop: &Scop, stmt: &Stmt, free: &[usize], results: Results, target:
             sums: sums.clone(),
             downward: sums.iter().copied().filter(|&sum| dot.is_none() && rows::runs_down(stmt, sum)).collect(),
             dot,
+            short_sum,
             read,
             write,
             left: operands.left,
@@ -148,18 +154,23 @@ struct Operands {
 }
 
 impl Operands {
-    fn of(stmt: &Stmt, [read, write]: [NodeId; 2], row: usize, column: usize) -> Option<Operands> {
+    /// Apart from the products of a short sum.
+    fn of(stmt: &Stmt, [read, write]: [NodeId; 2], axes: &Axes, sum: Option<&ShortSum>) -> Option<Operands> {
+        let Axes { row, column, .. } = *axes;
+        let (in_sum, other_terms) = sum.map_or((&[][..], &[][..]), |sum| (&sum.inner, &sum.others));
         let mut mixed = stmt.slice([write]);
-        mixed.retain(|&id| varies(stmt, id, row) && varies(stmt, id, column));
+        mixed.retain(|&id| !in_sum.contains(&id) && varies(stmt, id, row) && varies(stmt, id, column));
         let stays_in_registers = |&id: &NodeId| id == read || id == write || stmt.body[id].operation().is_some();
         if !mixed.contains(&read) || !mixed.iter().all(stays_in_registers) {
             return None;
         }
         let mut packed: Vec<NodeId> = mixed.iter().flat_map(|&id| stmt.body[id].inputs.clone()).collect();
-        packed.retain(|id| !mixed.contains(id) && !matches!(stmt.body[*id].op, Op::Invariant(_)));
+        packed.extend(other_terms);
+        packed
+            .retain(|id| !mixed.contains(id) && !in_sum.contains(id) && !matches!(stmt.body[*id].op, Op::Invariant(_)));
         packed.sort();
         packed.dedup();
-        if packed.is_empty() || packed.iter().any(|&id| is_truth(&stmt.body[id])) {
+        if (packed.is_empty() && sum.is_none()) || packed.iter().any(|&id| is_truth(&stmt.body[id])) {
             return None;
         }
         let (right, left): (Vec<NodeId>, Vec<NodeId>) = packed.iter().partition(|&&id| varies(stmt, id, column));
@@ -200,6 +211,23 @@ impl RegisterTile {
         let rows = (for_results / vectors).min(tuning::MOST_TILE_ROWS) / 2 * 2;
         let [left_bytes, right_bytes] = [left, right].map(|side| side.iter().map(packed_bytes).sum::<u64>().max(1));
         (lanes >= 2 && rows >= 2).then_some(RegisterTile { rows, vectors, lanes, left_bytes, right_bytes })
+    }
+
+    /// Its right words take the registers, and are shared by a few rows.
+    fn for_short_sum(stmt: &Stmt, operands: &Operands, sum: &ShortSum, target: Target) -> Option<RegisterTile> {
+        let bytes = |id: &NodeId| stmt.body[*id].ty.bytes;
+        let lanes =
+            target.vector_bytes / operands.mixed.iter().chain(&operands.right).chain([&sum.total]).map(bytes).max()?;
+        let words = sum.words() as u64 * DotKind::Pairs.word_bytes();
+        let [left_bytes, right_bytes] =
+            [&operands.left, &operands.right].map(|side| words + side.iter().map(bytes).sum::<u64>());
+        (lanes >= 2).then_some(RegisterTile {
+            rows: tuning::SHORT_SUM_TILE_ROWS,
+            vectors: 1,
+            lanes,
+            left_bytes,
+            right_bytes,
+        })
     }
 
     fn columns(&self) -> u64 {

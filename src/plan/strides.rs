@@ -5,7 +5,7 @@ use crate::isl::{Dim, PwAff, Set};
 use crate::limits;
 use crate::llvm::TypeKind;
 use crate::model::{Access, ArrayId, ArrayKind, Check, Node, Op, Scop, Stmt};
-use crate::target::WIDEST_SPACING;
+use crate::target::{WIDEST_SPACING, WIDEST_TRANSPOSED_STEP};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stride {
@@ -88,6 +88,25 @@ pub fn written(stmt: &Stmt) -> impl Iterator<Item = &Access> {
 /// Whether all that the statement writes stays in place along a coordinate.
 pub fn is_sum(scop: &Scop, stmt: &Stmt, dim: usize) -> bool {
     written(stmt).all(|access| stride(scop, access, dim) == Stride::None)
+}
+
+/// Whether lanes that lie far apart can move the cells of an access in blocks, which are transposed in
+/// registers: it walks along a row of numbers, of which the loop's loads, or its stores, leave none out.
+pub fn suits_blocks(scop: &Scop, stmt: &Stmt, node: &Node, along: usize) -> bool {
+    let Some(access) = node.access() else { return false };
+    let slopes = slopes(access, along);
+    let [outer @ .., Some(step)] = &slopes[..] else { return false };
+    let body = scop.stmts.iter().filter(|own| own.common_depth(stmt) >= stmt.depth()).flat_map(|own| &own.body);
+    let alike = body.filter(|other| other.is_read() == node.is_read()).filter_map(Node::access);
+    let last_constant = |other: &Access| other.subscripts.as_ref()?.last()?.single()?.constant();
+    let fields: Vec<i64> = alike.filter(|other| other.array == access.array).filter_map(last_constant).collect();
+    // A statement with fewer accesses than a step has cells does too little for the shuffles.
+    let neighbours = stmt.accesses().filter(|(_, other)| other.array == access.array).count() as i64;
+    let is_moved = |field: i64| fields.iter().any(|own| own.rem_euclid(*step) == field);
+    matches!(node.ty.bytes, 4 | 8)
+        && outer.iter().all(|&slope| slope == Some(0))
+        && (1..=neighbours.min(WIDEST_TRANSPOSED_STEP)).contains(&step.abs())
+        && (step.abs() == 1 || (0..step.abs()).all(is_moved))
 }
 
 /// Whether the statement makes good vector code along a coordinate, dependences apart.

@@ -5,7 +5,7 @@
 
 use super::contest::{Contest, Gated};
 use super::cost::Sizes;
-use super::gain::Gain;
+use super::gain::{Change, Gain};
 use super::tuning;
 
 /// A shape, with the logarithm of the part of the rival's time that is taken there.
@@ -40,7 +40,17 @@ pub fn share_shapes(first: Gated, second: Gated) -> Option<Gain> {
     }
     let ratio = ((together - alone) / samples.len() as f64).exp();
     log::debug!("two plans take {ratio:.2} of the time of one");
-    (ratio <= tuning::SUCCESSOR_RATIO).then_some(gain)
+    (ratio <= greatest_ratio(first, second)).then_some(gain)
+}
+
+/// At which the second plan is worth its code. To ask for threads must not cost the shapes that gain without them.
+fn greatest_ratio(first: Gated, second: Gated) -> f64 {
+    let has_threads = |plan: Gated| plan.contest.gains.iter().any(|gain| gain.change == Change::Threads);
+    if has_threads(first) && !has_threads(second) {
+        tuning::THREADLESS_SUCCESSOR_RATIO
+    } else {
+        tuning::SUCCESSOR_RATIO
+    }
 }
 
 fn score(first: &Gain, sizes: &Sizes, samples: &[Sample]) -> f64 {

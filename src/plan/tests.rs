@@ -134,3 +134,18 @@ fn streams_are_screened_out_and_sums_and_crossings_are_not() {
         assert!(!screened(assignment), "{assignment}");
     }
 }
+
+#[test]
+fn a_row_and_a_column_do_not_share_more_loops_than_they_have() {
+    let alone = "params n, m\n array A[n, n], B[n, n], X[n]
+        S[j, k] at 0 0 0 : 0 <= j < n and 0 <= k < m\n A[1, k] = 0
+        T[j, k] at 0 0 1 : 0 <= j < n and 0 <= k < m\n A[k, j] = f(X[k])";
+    let beside_a_deeper_nest = format!(
+        "{alone}
+        U[i, j, k, l] at 1 0 0 0 0 : 0 <= i < n and 0 <= j < n and 0 <= k < 3 and 0 <= l < 3
+        B[i, j] = f(B[i, j], A[k, l])"
+    );
+    for (text, options) in [(alone, ""), (alone, "force"), (&beside_a_deeper_nest, "force")] {
+        assert_eq!(planned_for(text, options, Target::example(32)).err(), Some(Objection::IdleLoops.into()));
+    }
+}

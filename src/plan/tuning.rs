@@ -54,7 +54,9 @@ pub const LEAST_OUTER_LANES: u32 = 4;
 /// For each vector of lanes. More lanes hide more latency, but wait longer for the slowest of them.
 pub const REGISTERS_FOR_A_LOOP_ON_DATA: u64 = 8;
 pub const MOST_LANES_ON_DATA: u32 = 32;
-/// Of the innermost loop inside those lanes.
+/// Vectors of transposed lanes that hide the latency of a sum. The addresses of more rows would not fit in registers.
+pub const TRANSPOSED_COPIES: u32 = 2;
+/// Of the innermost loop inside outer lanes.
 pub const OUTER_LANES_ITERATIONS: i64 = 8;
 
 // Tiles.
@@ -69,6 +71,8 @@ pub const MOST_FOLDED_PARTS: usize = 6;
 /// would fill the cache.
 pub const TIME_TILE_STEPS: [i64; 3] = [128, 64, 32];
 pub const TIME_TILE_ROWS_PER_CACHE: [i64; 3] = [128, 256, 512];
+/// The same for a tile of a plane in the first cache.
+pub const SMALL_TIME_TILE_ROWS_PER_CACHE: i64 = 32;
 /// One step of the tile fills this part of a cache, or has this many rows along each outer axis.
 pub const TIME_TILE_CACHE_DIVISOR: i64 = 2;
 pub const LEAST_TIME_TILE_ROWS: i64 = 8;
@@ -92,6 +96,10 @@ pub const CACHE_LINE_BYTES: u64 = 64;
 
 /// On each side.
 pub const MOST_PACKED_VALUES: usize = 4;
+/// How many products an unrolled sum may have whose factors are packed as words. Fewer are packed one by one.
+pub const SHORT_SUM_TERMS: std::ops::RangeInclusive<usize> = MOST_PACKED_VALUES + 1..=64;
+/// A tile with such a sum is one vector wide, and has this many rows.
+pub const SHORT_SUM_TILE_ROWS: u64 = 4;
 pub const MOST_TILE_ROWS: u64 = 8;
 /// The width of a register tile, and that on a machine with [`MANY_REGISTERS`].
 pub const NARROW_TILE_VECTORS: u64 = 2;
@@ -113,6 +121,8 @@ pub const STACK_ROWS_PER_TERM: u64 = 2;
 pub const TEAM_NODES: i64 = 200_000;
 /// How many steps of a product take as long as one node of scalar code.
 pub const PRODUCT_STEPS_PER_NODE: i64 = 8;
+/// The same for the nodes of a loop in lanes, each lane counted.
+pub const LANE_NODES_PER_NODE: i64 = 4;
 pub const CHUNKS_PER_THREAD: i64 = 8;
 /// The rows of a triangular product differ in length, so each thread takes several chunks of them.
 pub const TRIANGLE_CHUNKS: i64 = 3;
@@ -159,6 +169,8 @@ pub const MOST_SUCCESSOR_DOUBLINGS: u32 = 3;
 /// It must bring the time down to this ratio, in the mean of so many shapes.
 pub const SUCCESSOR_RATIO: f64 = 0.9;
 pub const SAMPLED_SHAPES: usize = 100;
+/// The same for a plan without threads, behind one with them.
+pub const THREADLESS_SUCCESSOR_RATIO: f64 = 0.99;
 
 // The least sizes from which a change pays, in iterations, as read off `benches/run.py --sizes`. The
 // costs may raise them, but never lower them.

@@ -23,14 +23,14 @@ pub fn drop_repeats(remarks: &mut Vec<Remark>) {
 }
 
 /// Turns all remarks on one nest, but one, into analysis. The copies that are made for an empty inner loop
-/// or a step of zero have lost loops or exits, so the deepest speaks; of those, one that is optimized.
+/// or a step of zero have lost loops or exits, so the deepest speaks; of those, the largest that is optimized.
 /// A copy in another function is only mentioned if it has fared differently.
 pub fn leave_one_for_each_nest(function: Function, remarks: &mut [Remark]) {
     let mut said = SAID.lock().unwrap_or_else(PoisonError::into_inner);
     let mut covered: BTreeSet<Line> = BTreeSet::new();
     let mut speakers: Vec<&mut Remark> =
         remarks.iter_mut().filter(|remark| remark.kind != RemarkKind::Analysis && !remark.is_bug).collect();
-    speakers.sort_by_key(|remark| (Reverse(remark.depth), remark.kind != RemarkKind::Passed));
+    speakers.sort_by_key(|remark| (Reverse(remark.depth), Reverse(remark.optimized_blocks)));
     for remark in speakers {
         let Some(nest) = &remark.nest else { continue };
         let line = (nest.file.clone(), nest.line);

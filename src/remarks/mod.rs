@@ -42,6 +42,8 @@ struct Remark {
     is_bug: bool,
     /// How many loops deep this copy of its nest is; 0 if it has no exit.
     depth: usize,
+    /// How many blocks it has, if it is optimized, and otherwise 0.
+    optimized_blocks: usize,
 }
 
 /// For each loop of a function, an instruction that stands for it. They are found before the IR changes.
@@ -79,7 +81,17 @@ pub fn emit(function: Function, cfg: &Cfg, anchors: &Anchors, options: &Options,
         let at = outcome.culprit.filter(|culprit| culprit.source_place().is_some()).unwrap_or(anchors.0[&outcome.of]);
         let is_bug = matches!(outcome.result, Err(Decline::Bug(_)));
         let depth = if outcome.result == Err(Obstacle::EndlessLoop.into()) { 0 } else { cfg.height(head) };
-        remarks.push(Remark { kind, name, message, at, nest: anchors.0[&head].source_place(), is_bug, depth });
+        let optimized_blocks = if kind == RemarkKind::Passed { cfg.blocks[head.0].members.len() } else { 0 };
+        remarks.push(Remark {
+            kind,
+            name,
+            message,
+            at,
+            nest: anchors.0[&head].source_place(),
+            is_bug,
+            depth,
+            optimized_blocks,
+        });
     }
     if !options.tries_every_loop() {
         copies::leave_one_for_each_nest(function, &mut remarks);

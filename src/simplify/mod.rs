@@ -1,6 +1,7 @@
 //! Takes scalars and temporaries out of the way of the scheduler. Each step keeps every value
 //! that the region computes; only where it is kept in between changes.
 
+mod copied_back;
 mod dead;
 mod escapes;
 mod fields;

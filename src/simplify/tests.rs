@@ -369,3 +369,21 @@ fn a_running_total_leaves_a_statement_with_much_other_work() {
     assert!(sum.starts_with("total[0] <- ") && !sum.contains("A["), "{sum}");
     assert_unchanged(&text.replace("a(b(c(d(e(f(", "f(").replace("))))))", ")"), totals::set_apart);
 }
+
+#[test]
+fn a_grid_that_is_copied_back_stays_in_place_and_is_copied_whole() {
+    let text = "
+        params n, m, p, q, steps
+        array u[n], v[n]
+        S[t, i] at 0 0 0 : 0 <= t < steps and 0 < i < n
+          v[i + p] = fadd(u[i + q - 1], u[i + q + 1])
+        T[t, i] at 0 1 0 : 0 <= t < steps and 0 <= i < m
+          u[i] = v[i]";
+    let usual = |text: &str| copied_back::usual_parameters(&Scop::parse(text).unwrap());
+    let [found] = &usual(text)[..] else { panic!("there is one pair") };
+    let expected = "[n, m, p, q, steps] -> { : p = q and p >= -1 and n + p <= m and n >= 2 and steps > 0 }";
+    assert!(found.is_equal(&Set::parse(expected).unwrap()), "it is {found}");
+    let shift = text.replace("fadd(u[i + q - 1], u[i + q + 1])", "fneg(u[i + q])");
+    let plain = text.replace(" + p", "").replace(" + q", "").replace("i < m", "i < n");
+    assert!(usual(&shift).is_empty() && usual(&plain).is_empty());
+}

@@ -2,6 +2,7 @@
 //! that this never happens, in terms that the model cannot follow, and the extra case splits every
 //! domain. Leave such sizes to the original code.
 
+use super::copied_back;
 use crate::isl::{BasicSet, Set};
 use crate::model::{ArrayKind, Check, Node, Scop, Stmt};
 
@@ -18,6 +19,9 @@ pub fn assume_usual_sizes(scop: &mut Scop) {
         }
     }
     if let Some(usual) = sizes_with_work(scop) {
+        assume(scop, &usual);
+    }
+    for usual in copied_back::usual_parameters(scop) {
         assume(scop, &usual);
     }
 }

@@ -33,7 +33,7 @@ pub fn links_weakly(function: Function) -> bool {
     function.target_triple().object_format == "elf"
 }
 
-pub(super) fn has_heap(host: Host, options: &Options) -> bool {
+pub fn has_heap(host: Host, options: &Options) -> bool {
     let function = host.function;
     let is_the_librarys = |name| host.library_has(name) && function.is_foreign_name(name);
     // A system whose `errno` we cannot keep is bare metal, a GPU, or unknown to us.

@@ -84,6 +84,10 @@ impl Span {
         }
     }
 
+    pub fn dimension(&self) -> usize {
+        self.basis.len()
+    }
+
     pub fn contains(&self, vector: &[i64]) -> bool {
         last_position(&self.remainder(vector)).is_none()
     }

@@ -64,15 +64,15 @@ pub fn folding(scop: &Scop, tree: &Tree, buffer: ArrayId) -> Folding {
     }
 }
 
-/// For copies, if the subscript is the very row of a loop that skips no value. Lanes would have to scatter.
+/// For copies or for lanes, if the subscript is the very row of a loop that skips no value.
 fn period(scop: &Scop, uses: &[Use], dim: usize, depth: usize, style: &Style) -> Option<Period> {
     let is_its_row = |own: &Use| {
         let subscripts = scop.access(own.at).subscripts.as_ref();
         subscripts.is_some_and(|all| all[dim].is_plainly_equal(&own.part.rows[depth].to_pw()))
             && own.iterations(depth + 1).range().stride(depth).is_none_or(|step| step == 1)
     };
-    let copies = style.copies.filter(|_| style.lanes.is_none() && !style.threads && uses.iter().all(is_its_row))?;
-    Some(Period { dim, depth, count: copies.into() })
+    let count = style.copies.xor(style.lanes).filter(|_| !style.threads && uses.iter().all(is_its_row))?;
+    Some(Period { dim, depth, count: count.into(), is_of_lanes: style.lanes.is_some() })
 }
 
 /// The styles of the loops that hold every access to an array, outermost first.
@@ -145,7 +145,7 @@ mod tests {
         let example = Example::new(THROUGH_A_BUFFER);
         let apart = Step::Distribute { depth: 1, groups: vec![vec![example.part("S")], vec![example.part("T")]] };
         let nest = example.nest_after(&[apart, Step::Jam { at: example.at("S", 0), copies: 4 }]).unwrap();
-        let period = Some(Period { dim: 0, depth: 0, count: 4 });
+        let period = Some(Period { dim: 0, depth: 0, count: 4, is_of_lanes: false });
         assert_eq!(folding(&nest.scop, &nest.tree, ArrayId(0)), Folding { folded: vec![None, None], period });
     }
 

@@ -49,7 +49,7 @@ pub enum Step {
     Jam { at: LoopAt, copies: u32 },
     Lanes { at: LoopAt, count: u32 },
     Threads(LoopAt),
-    Pack { part: PartId, depth: usize, product: Product },
+    Pack { part: PartId, depth: usize, product: Box<Product> },
     Fold { buffer: ArrayId, folding: Folding },
     Hold,
     Peel { most_pieces: usize },

@@ -19,7 +19,7 @@ mod tests {
 
     fn pack_at(example: &Example, depth: usize) -> Step {
         let product = small_product();
-        Step::Pack { part: example.part("S"), depth, product }
+        Step::Pack { part: example.part("S"), depth, product: Box::new(product) }
     }
 
     #[test]

@@ -23,6 +23,7 @@ pub fn small_product() -> Product {
         sums: vec![2],
         downward: Vec::new(),
         dot: None,
+        short_sum: None,
         read: NodeId(0),
         write: NodeId(4),
         left: vec![NodeId(1)],

@@ -111,7 +111,16 @@ impl Machine<'_> {
                 }
             }
             Step::Define(definition) => self.define(definition)?,
-            Step::Columns(block) => self.columns(block)?,
+            Step::Columns(block) => {
+                for (result, access) in self.columns(block)? {
+                    self.define(&Definition { result, ty: block.ty, value: Value::Load(access), source: None })?;
+                }
+            }
+            Step::StoreColumns(block) => {
+                for (value, access) in self.columns(block)? {
+                    self.store(&Store { access, ty: block.ty, value, source: None })?;
+                }
+            }
             Step::Store(store) => self.store(store)?,
             Step::When { .. } | Step::Prefetch(_) | Step::Print(_) => {}
         }
@@ -200,10 +209,11 @@ impl Machine<'_> {
         Ok(())
     }
 
-    fn columns(&mut self, Columns { results, ty, first }: &Columns) -> Ran {
-        let mut access = first.clone();
-        for &result in results {
-            self.define(&Definition { result, ty: *ty, value: Value::Load(access.clone()), source: None })?;
+    /// The vectors of a block, each with its cells.
+    fn columns(&self, Columns { regs, ty, first }: &Columns) -> Ran<Vec<(Reg, Access)>> {
+        let (mut access, mut columns) = (first.clone(), Vec::new());
+        for &reg in regs {
+            columns.push((reg, access.clone()));
             let Place::Cell(Cell { memory, subscripts, .. }) = &mut access.place else {
                 return fault("transpose a slot");
             };
@@ -213,7 +223,7 @@ impl Machine<'_> {
             }
             subscripts[last].constant += 1;
         }
-        Ok(())
+        Ok(columns)
     }
 
     fn value_in_lane(&mut self, definition: &Definition, lane: usize) -> Ran<Symbol> {

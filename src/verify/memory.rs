@@ -82,6 +82,10 @@ impl Location {
             return read(self);
         }
         let pieces = (0..cells).map(|cell| read(&self.further(cell))).collect::<Result<Vec<_>, E>>()?;
+        let whole = pieces[0].piece(0, cells);
+        if (0..cells).zip(&pieces).all(|(cell, &piece)| piece == whole.piece(cell, cells)) {
+            return Ok(whole);
+        }
         let bytes = scop.arrays[self.array].element.bytes;
         let number = if cells * bytes <= 8 { integers::joined(&pieces, bytes) } else { None };
         Ok(number.unwrap_or_else(|| Symbol::derived(Kind::Pieces, 0, &pieces)))
@@ -96,7 +100,7 @@ impl Location {
         if cells == 1 {
             return write(self, value);
         }
-        (0..cells).try_for_each(|cell| write(&self.further(cell), Symbol::derived(Kind::Piece, cell, &[value])))
+        (0..cells).try_for_each(|cell| write(&self.further(cell), value.piece(cell, cells)))
     }
 }
 
@@ -105,5 +109,27 @@ impl Trace {
         let key = location.key();
         let untouched = || Touched { location: location.clone(), value: Symbol::Plain(key), is_written: false };
         self.cells.entry(key).or_insert_with(untouched)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Otherwise a value that stays in a register would differ from one that goes through memory.
+    #[test]
+    fn a_wide_value_is_read_back_as_it_was_written() {
+        let scop = Scop::parse("params n\n array x[n]").unwrap();
+        let (start, value) = (Location { array: ArrayId(0), subscripts: vec![0] }, Symbol::Plain(7));
+        let mut trace = Trace::default();
+        let written = start.write(4, value, |cell, piece| {
+            trace.touch(cell).value = piece;
+            Ok::<_, ()>(())
+        });
+        written.unwrap();
+        let mut read = |from: &Location, cells| from.read(&scop, cells, |cell| Ok::<_, ()>(trace.touch(cell).value));
+        assert_eq!(read(&start, 4), Ok(value));
+        assert_ne!(read(&start, 2), Ok(value));
+        assert_ne!(read(&start.further(1), 4), Ok(value));
     }
 }

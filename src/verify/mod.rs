@@ -4,7 +4,7 @@
 //! computed by, and a branch on data goes by a hash of its condition, so it goes the same way in both.
 //! After each run the cells that live on must hold the same values. The lowered loops must have read
 //! only cells that the model touches, written only those that it writes, stayed within their buffers,
-//! and made no call or division that the model does not make.
+//! made no call or division that the model does not make, and taken not much longer than it.
 //!
 //! This covers simplification, scheduling and every lowering pass at once, but only at the [`sizes`] tried.
 
@@ -53,7 +53,10 @@ pub fn verify_within(original: &Scop, result: &Scop, program: &Program, steps: u
         let outcome = source::run(original, &source, &params, &mut fuel).and_then(|expected| {
             // Tiles that stick out of the domain do work of their own, and so does packing.
             let mut ample = Fuel(64 * (allowed - fuel.0) + limits::VERIFIED_STEPS);
-            lowered::run(result, program, &params, &expected, &mut ample)
+            lowered::run(result, program, &params, &expected, &mut ample).map_err(|stop| match stop {
+                Stop::TooLong => Stop::Fault("take far more steps than the original".to_owned()),
+                fault => fault,
+            })
         });
         match outcome {
             Ok(()) => compared += 1,

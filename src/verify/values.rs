@@ -88,6 +88,16 @@ impl Symbol {
         all.map_or(Symbol::Undefined, Symbol::Plain)
     }
 
+    /// What one of the cells that a wide value takes up holds of it. The same call gives the value back.
+    pub fn piece(self, cell: u64, cells: u64) -> Symbol {
+        let key = hash(Kind::Piece, [cell, cells]);
+        match self {
+            Symbol::Undefined => Symbol::Undefined,
+            Symbol::Plain(hash) => Symbol::Plain(hash ^ key),
+            Symbol::Terms(opcode, sum) => Symbol::Terms(opcode, sum ^ key),
+        }
+    }
+
     /// The types are those of the first input and of the result.
     pub fn result(operation: Operation, [from, ty]: [Ty; 2], source: Option<ValueId>, inputs: &[Symbol]) -> Symbol {
         if let Some(number) = integers::result(operation.opcode, [from, ty], inputs) {

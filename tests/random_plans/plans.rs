@@ -168,7 +168,7 @@ impl<'a> Chooser<'a> {
             block_sums: self.random.pick(&[2, 3, 5]),
             ..found
         };
-        Some(Step::Pack { part: part.id(), depth, product })
+        Some(Step::Pack { part: part.id(), depth, product: Box::new(product) })
     }
 }
 

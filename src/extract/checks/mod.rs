@@ -14,9 +14,11 @@ mod staging;
 
 use super::arrays::{Purpose, Use};
 use super::{Extractor, Refusal};
+use crate::decline::Obstacle;
+use crate::detect::Rejection;
 use crate::detect::cfg::BlockId;
 use crate::llvm::Value;
-use crate::model::{ArrayId, ArrayKind, Check, InvariantId, ParamId, Poly, Preload, Span};
+use crate::model::{ArrayId, ArrayKind, Check, Invariant, InvariantId, ParamId, Poly, Preload, Span};
 use staging::Staging;
 use std::collections::BTreeSet;
 
@@ -36,12 +38,13 @@ struct Pending {
 impl Pending {
     /// A table of rows is read only once all else has passed.
     fn reads_a_table(&self, extractor: &Extractor) -> bool {
-        matches!(self.check, Check::Touches(array, _) if extractor.base_of(array).is_none())
+        matches!(self.check, Check::Touches(array, _) if matches!(extractor.arrays[array].kind, ArrayKind::Rows { .. } | ArrayKind::Ring { .. }))
     }
 }
 
 impl Extractor<'_, '_> {
     pub(super) fn build_checks(&mut self) -> Result<(Vec<Check>, Vec<Preload>), Refusal> {
+        self.check_temporaries()?;
         let mut pending = self.range_steps();
         pending.extend(self.box_steps(|used| used.purpose == Purpose::Write));
         self.build_scans()?;
@@ -56,13 +59,36 @@ impl Extractor<'_, '_> {
         let (separations, joined) = self.separations()?;
         let is_compared = |used: &Use| separations.iter().any(|check| compares(check, used.access.array));
         let is_read = |used: &Use| matches!(used.purpose, Purpose::Read | Purpose::RowPointer);
-        for step in self.box_steps(|used| is_read(used) && is_compared(used)) {
+        for step in self.box_steps(|used| is_read(used) && (is_compared(used) || self.is_temporary(used.access.array)))
+        {
             staging.add(step.check);
         }
         staging.checks.extend(separations);
         let Staging { checks, preloads, .. } = staging;
         self.joined = joined;
         Ok((checks, preloads))
+    }
+
+    pub(super) fn is_temporary(&self, array: ArrayId) -> bool {
+        self.arrays[array].temporary(&self.region.symbols.invariants).is_some()
+    }
+
+    /// A temporary gets the room that its box needs. It must have one, and hold nothing that the check reads.
+    fn check_temporaries(&self) -> Result<(), Rejection> {
+        let symbols = &self.region.symbols;
+        for used in &self.uses {
+            let array = used.access.array;
+            let Some(base) = self.origin_of(array) else { continue };
+            let is_plain = self.is_temporary(array)
+                && matches!(used.purpose, Purpose::Read | Purpose::Write)
+                && used.access.subscripts.is_some()
+                && self.writes_to(array).next().is_some();
+            if matches!(symbols.invariants[base], Invariant::Temporary(_)) && !is_plain {
+                let allocation = symbols.origin(base);
+                return Err(Rejection { decline: Obstacle::Call(allocation.callee()).into(), at: Some(allocation) });
+            }
+        }
+        Ok(())
     }
 
     /// The loads from which the parameters of these names are computed.
@@ -83,8 +109,13 @@ impl Extractor<'_, '_> {
     fn classes_in_layout(&self, array: ArrayId) -> Classes {
         let array = &self.arrays[array];
         let mut classes: Classes = array.strides.iter().flat_map(|stride| self.classes_in_poly(stride)).collect();
-        if let ArrayKind::Memory { base } | ArrayKind::Rows { table: base, .. } = array.kind {
+        if let ArrayKind::Memory { base } | ArrayKind::Packed { base, .. } | ArrayKind::Rows { table: base, .. } =
+            array.kind
+        {
             classes.extend(self.region.symbols.classes_in(base));
+        }
+        if let ArrayKind::Packed { packing, .. } = &array.kind {
+            classes.extend(self.classes_in_poly(&packing.pitch));
         }
         if let Some(indexing) = array.indexing() {
             classes.extend(self.region.symbols.classes_in(indexing.base));
@@ -95,7 +126,10 @@ impl Extractor<'_, '_> {
 
     /// The pointer from which all addresses of an array are derived, if there is one.
     fn origin_of(&self, array: ArrayId) -> Option<InvariantId> {
-        self.base_of(array).or_else(|| Some(self.arrays[array].indexing()?.base))
+        match self.arrays[array].kind {
+            ArrayKind::Memory { base } | ArrayKind::Packed { base, .. } => Some(base),
+            _ => Some(self.arrays[array].indexing()?.base),
+        }
     }
 
     fn base_of(&self, array: ArrayId) -> Option<InvariantId> {

@@ -32,7 +32,9 @@ impl Extractor<'_, '_> {
         let own_start = own.get(common).map_or(first, |inner| inner.0);
         let other_start = other.get(common).map_or(second, |inner| inner.0);
         let is_in_unit = |block| self.region.unit_of(block).is_some();
-        if own_start >= other_start || (common > 0 && self.scans.is_empty()) {
+        // Only these two bring loads that would otherwise wait for one another.
+        let is_worth_asking = !self.scans.is_empty() || !self.region.symbols.stand_ins.is_empty();
+        if own_start >= other_start || (common > 0 && !is_worth_asking) {
             return false;
         }
         if is_in_unit(first) && self.region.unit_of(first) == self.region.unit_of(second) {

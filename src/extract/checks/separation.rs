@@ -57,6 +57,9 @@ impl Extractor<'_, '_> {
     /// Only `first` may be `errno`.
     pub(super) fn may_overlap(&self, first: ArrayId, second: ArrayId) -> bool {
         let symbols = &self.region.symbols;
+        if self.is_temporary(first) || self.is_temporary(second) {
+            return false;
+        }
         if self.options.ignore_aliasing && !self.may_be_one_array(first, second) {
             return false;
         }

@@ -1,8 +1,11 @@
 //! Leaves that do nothing, and only steer how isl writes a loop. A filler comes first in the body, and has
 //! a convex set of iterations that holds those of all parts. So isl keeps the loop whole, with plain bounds.
 
-use crate::isl::Set;
+use crate::isl::{Aff, Set};
 use crate::model::{Part, Tree};
+
+/// So many iterations past those of the parts cost next to nothing.
+const FEW_ITERATIONS: i64 = 64;
 
 pub fn loops_to_fill(tree: &Tree) -> Vec<&Tree> {
     let mut found = Vec::new();
@@ -38,6 +41,26 @@ fn has_a_start(parts: &[&Part], depth: usize) -> bool {
 
 /// The iterations of the filler of a loop with this body, inside so many loops.
 pub fn iterations(body: &Tree, loops: usize) -> Option<Set> {
-    let each = body.parts().into_iter().map(|part| part.placement().range().with_rank(loops).remove_divs());
-    Some(each.reduce(|all, more| all.union(&more))?.simple_hull().to_set()).filter(Set::is_bounded)
+    let iterations_of = |part: &Part| part.placement().range().with_rank(loops).remove_divs();
+    let each: Vec<Set> = body.parts().into_iter().map(iterations_of).collect();
+    let hull = each.iter().cloned().reduce(|all, more| all.union(&more))?.simple_hull();
+    let (near, far): (Vec<Aff>, Vec<Aff>) = hull.inequalities().into_iter().partition(|bound| is_near(bound, &each));
+    let mut filled = hull.to_set();
+    if !far.is_empty() {
+        filled = near.iter().fold(Set::universe(&filled.space()), |set, bound| set.intersect(&bound.nonneg_set()));
+    }
+    Some(filled).filter(Set::is_bounded)
+}
+
+/// Whether a bound of the hull stays close to the parts at all sizes. isl moves a bound out until it holds
+/// for the largest parameters, such as the greatest `short`, and the loop would go that far on every run.
+fn is_near(bound: &Aff, parts: &[Set]) -> bool {
+    let Some(linear) = bound.linear() else { return false };
+    let Some(steepest) = linear.dims.iter().map(|slope| slope.saturating_abs()).max() else { return true };
+    let slack = FEW_ITERATIONS.saturating_mul(steepest);
+    let always_comes_close = |part: &Set| {
+        let close = part.intersect(&bound.neg().plus(slack).nonneg_set());
+        part.params().is_subset(&close.params())
+    };
+    steepest == 0 || linear.constant <= slack || parts.iter().any(always_comes_close)
 }

@@ -32,7 +32,9 @@ fn has_private_room(scop: &Scop, tree: &Tree, depth: usize) -> bool {
         return tree.children().iter().any(|child| has_private_room(scop, child, depth));
     };
     let is_private = |access: &Access| match &scop.arrays[access.array].kind {
-        ArrayKind::Buffer { folded, .. } => folded.contains(&Some(depth)),
+        ArrayKind::Buffer { folded, period } => {
+            folded.contains(&Some(depth)) || period.is_some_and(|period| period.is_of_lanes && period.depth == depth)
+        }
         _ => false,
     };
     let uses_one = |part: &&Part| scop.stmts[part.stmt].accesses().any(|(_, access)| is_private(access));

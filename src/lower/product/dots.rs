@@ -62,11 +62,18 @@ impl<'a> Writer<'_, 'a> {
         self.expander.names.define(steps, Type::scalar(ty), value)
     }
 
-    fn compute(&mut self, steps: &mut Vec<Step>, ty: Ty, opcode: Opcode, inputs: &[Reg]) -> Reg {
+    pub(super) fn compute(&mut self, steps: &mut Vec<Step>, ty: Ty, opcode: Opcode, inputs: &[Reg]) -> Reg {
         self.define(steps, ty, Value::Compute(Operation::plain(opcode), inputs.to_vec()))
     }
 
-    fn with_constant(&mut self, steps: &mut Vec<Step>, ty: Ty, opcode: Opcode, input: Reg, constant: i64) -> Reg {
+    pub(super) fn with_constant(
+        &mut self,
+        steps: &mut Vec<Step>,
+        ty: Ty,
+        opcode: Opcode,
+        input: Reg,
+        constant: i64,
+    ) -> Reg {
         let constant = self.define(steps, ty, number(Expr::int(constant)));
         self.compute(steps, ty, opcode, &[input, constant])
     }
@@ -156,7 +163,7 @@ impl<'a> Writer<'_, 'a> {
         let before = self.define(&mut body, SUM, Value::Load(sum.clone()));
         let after = self.define(&mut body, SUM, Value::Dot(dot.kind, before, order(dot).map(|side| words[side])));
         body.push(Step::store(sum.clone(), Type::scalar(SUM), after));
-        self.plain_loop(term, [Expr::int(0), blocks.terms.plus(-1)], 1, vec![unit(body)])
+        self.tile_loop(blocks, term, vec![unit(body)])
     }
 
     /// What must be added to each piece of an operand to give its value.

@@ -13,13 +13,14 @@
 
 mod dots;
 mod packs;
+mod short_sums;
 mod tiles;
 
 use super::ast::Kernel;
 use super::expand::Expander;
 use super::threads::length;
 use crate::isl::AstOp;
-use crate::loops::{Access, Cell, Expr, Group, Loop, Memory, Pattern, Place, Step, Team, Type, Unit};
+use crate::loops::{Access, Cell, Expr, Finish, Group, Loop, Memory, Pattern, Place, Step, Team, Type, Unit};
 use crate::loops::{CACHE_LINE, Value, Var, Width, substitute};
 use crate::model::{NodeId, Product, Ty};
 use crate::plan::tuning;
@@ -59,6 +60,8 @@ struct Writer<'e, 'a> {
     width: i64,
     /// By operand.
     packs: [Vec<Pack>; 2],
+    /// By operand: the words of a short sum.
+    words: [Vec<Pack>; 2],
     /// What a dot must add to each result of a row, and of a column.
     corrections: [Option<Pack>; 2],
     /// The copy of a tile's results.
@@ -95,6 +98,11 @@ impl Expander<'_> {
         let packs = [(&product.left, lengths[LEFT]), (&product.right, lengths[RIGHT])].map(|(nodes, length)| {
             nodes.iter().map(|&node| pack(node, packed_type(node), length * product.block_sums)).collect()
         });
+        // A tile reads all words at once. With a line between them, they fall into different sets of the cache.
+        let words = lengths.map(|length| {
+            let (sum, length) = (product.short_sum.iter(), length * product.block_sums + short_sums::WORDS_IN_A_LINE);
+            sum.flat_map(|sum| vec![sum.total; sum.words()]).map(|node| pack(node, short_sums::WORD, length)).collect()
+        });
         let result = stmt.body[product.write].ty;
         let corrections = [LEFT, RIGHT].map(|side| {
             let is_needed = product.dot.is_some_and(|dot| dots::needs_correction(stmt, dot, side));
@@ -104,7 +112,7 @@ impl Expander<'_> {
         self.work_bytes = self.work_bytes.max(end);
         let [row, column] = [kernel.depth, kernel.depth + 1].map(Var::Numbered);
         let (height, width) = (height.into(), width.into());
-        Writer { expander: self, kernel, product, row, column, height, width, packs, corrections, spare }.whole()
+        Writer { expander: self, kernel, product, row, column, height, width, packs, words, corrections, spare }.whole()
     }
 }
 
@@ -124,13 +132,19 @@ impl Writer<'_, '_> {
     }
 
     fn plain_loop(&self, var: Var, range: Range, step: i64, body: Vec<Step>) -> Step {
-        Step::For(Loop::plain(var, self.kernel.depth, range, Expr::int(step), body))
+        let plain = Loop::plain(var, self.kernel.depth, range, Expr::int(step), body);
+        Step::For(Loop { finish: Finish::Verbatim, ..plain })
+    }
+
+    /// The loop that takes a tile through the terms of a block, which is the bulk of the work.
+    fn tile_loop(&self, blocks: &Blocks, term: Var, body: Vec<Step>) -> Step {
+        Step::For(Loop::plain(term, self.kernel.depth, [Expr::int(0), blocks.terms.plus(-1)], Expr::int(1), body))
     }
 
     /// A loop over some columns, in vectors.
     fn vector_loop(&self, range: Range, body: Vec<Step>) -> Step {
         let plain = Loop::plain(self.column, self.kernel.depth + 1, range, Expr::int(1), body);
-        Step::For(Loop { width: Width { copies: 1, lanes: self.product.lanes }, ..plain })
+        Step::For(Loop { width: Width { copies: 1, lanes: self.product.lanes }, finish: Finish::Verbatim, ..plain })
     }
 
     fn all_rows(&self, top: &Expr, body: Vec<Step>) -> Group {

@@ -17,8 +17,10 @@ impl Writer<'_, '_> {
         let stores =
             packs.map(|pack| Step::store(pack.at(index.clone()), pack.ty, instance.evaluate(pack.node))).collect();
         let mut values = instance.steps;
+        let (words, word_stores) = self.fill_words(side, index);
+        values.extend(words);
         substitute(&mut values, self.row, row);
-        unit([values, stores].concat())
+        unit([values, stores, word_stores].concat())
     }
 
     /// Rows past the end repeat the last one.
@@ -30,7 +32,11 @@ impl Writer<'_, '_> {
         if self.can_transpose_left() {
             rows.width = Width { copies: 1, lanes: self.product.tile_rows };
         }
-        let terms = self.for_terms(blocks, term, vec![Step::Group(rows)]);
+        let rows = match self.product.short_sum {
+            Some(_) => self.plain_loop(self.row, rows.range(), 1, rows.body),
+            None => Step::Group(rows),
+        };
+        let terms = self.for_terms(blocks, term, vec![rows]);
         self.plain_loop(top, blocks.rows.clone(), self.height, vec![terms])
     }
 
@@ -55,11 +61,19 @@ impl Writer<'_, '_> {
     /// Columns past the end are zero.
     pub(super) fn pack_right(&mut self, blocks: &Blocks) -> Step {
         let (panel, term) = (self.new_var(), self.new_var());
-        let (left, packs) = (Expr::from(panel), self.packs[RIGHT].clone());
+        let (left, packs) = (Expr::from(panel), [&self.packs[RIGHT][..], &self.words[RIGHT]].concat());
         let index = self.right_index(blocks, &left, term);
         let copy = self.fill_packs(RIGHT, &index, &self.row.into());
         let prefetch = self.prefetch_next_panel(copy.bodies()[0]);
         let zeros = packs.iter().map(|&pack| self.zero(pack, &index.minus(&self.column.into()))).collect();
+        if self.product.short_sum.is_some() {
+            // So many values are packed at once that a column is enough for an iteration.
+            let columns = [left.clone(), left.plus(self.width - 1).least(&blocks.columns[1])];
+            let both =
+                vec![Step::Group(self.all_columns(&left, zeros)), self.plain_loop(self.column, columns, 1, vec![copy])];
+            let terms = self.for_terms(blocks, term, both);
+            return self.plain_loop(panel, blocks.columns.clone(), self.width, vec![terms]);
+        }
         let condition = left.plus(self.width - 1).at_most(&blocks.columns[1]);
         let whole = self.all_columns(&left, vec![copy.clone(), prefetch]);
         // A word is quicker to move alone than to gather.

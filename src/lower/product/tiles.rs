@@ -1,6 +1,6 @@
 //! Takes each tile of results through the terms of a block.
 
-use super::{Blocks, LEFT, RIGHT, Writer, unit};
+use super::{Blocks, LEFT, RIGHT, Writer, short_sums, unit};
 use crate::isl::AstOp;
 use crate::loops::{Access, End, Expr, Group, Place, Scope, Slot, Step, Unit, Value, Width, substitute};
 use crate::lower::vectorize::spacing;
@@ -45,13 +45,16 @@ impl Writer<'_, '_> {
             let right = own.plus(i64::from(vectors) * lanes - 1);
             Tile { top: top.clone(), bottom: bottom.clone(), left: own, right, vectors, panel: left.clone() }
         };
-        // A panel whose last vector is empty gets narrow tiles.
         let vector = self.new_var();
-        let wide = self.tile(blocks, &tile_at(left.clone(), self.product.tile_vectors), &in_all);
-        let narrow = self.tile(blocks, &tile_at(vector.into(), 1), &in_all);
-        let otherwise = vec![self.plain_loop(vector, [left.clone(), in_any[1].clone()], lanes, narrow)];
-        let panel = Step::If { condition: left.plus(self.width - lanes).at_most(&in_any[1]), then: wide, otherwise };
-        steps.push(self.plain_loop(left_var, [start, in_any[1].clone()], self.width, vec![panel]));
+        let mut panel = self.tile(blocks, &tile_at(left.clone(), self.product.tile_vectors), &in_all);
+        // A panel whose last vector is empty gets narrow tiles.
+        if self.product.tile_vectors > 1 {
+            let narrow = self.tile(blocks, &tile_at(vector.into(), 1), &in_all);
+            let otherwise = vec![self.plain_loop(vector, [left.clone(), in_any[1].clone()], lanes, narrow)];
+            let condition = left.plus(self.width - lanes).at_most(&in_any[1]);
+            panel = vec![Step::If { condition, then: panel, otherwise }];
+        }
+        steps.push(self.plain_loop(left_var, [start, in_any[1].clone()], self.width, panel));
         self.plain_loop(top_var, blocks.rows.clone(), self.height, steps)
     }
 
@@ -132,6 +135,7 @@ impl Writer<'_, '_> {
             let words = [self.packs[LEFT][0].at(left), self.packs[RIGHT][0].at(right)].map(Value::Load);
             return self.add_words(dot, blocks, term, sum, words);
         }
+        let words = self.loads_of_words([&left, &right]);
         let mut instance = self.expander.start_instance(run);
         for (packs, index) in [(&self.packs[RIGHT], right), (&self.packs[LEFT], left)] {
             for pack in packs {
@@ -139,9 +143,12 @@ impl Writer<'_, '_> {
             }
         }
         instance.define(self.product.read, Value::Load(sum.clone()));
+        if let Some(short_sum) = &self.product.short_sum {
+            short_sums::add_up(&mut instance, short_sum, words);
+        }
         let value = instance.evaluate(update);
         instance.steps.push(Step::store(sum.clone(), self.spare.ty, value));
         let body = vec![Step::Unit(Unit { stmt: Some(run.stmt), body: instance.steps })];
-        self.plain_loop(term, [Expr::int(0), blocks.terms.plus(-1)], 1, body)
+        self.tile_loop(blocks, term, body)
     }
 }

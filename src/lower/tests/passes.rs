@@ -83,13 +83,29 @@ fn a_masked_group_takes_what_the_whole_ones_leave() {
              }
            }
          }
-         for c2 = 8 * (max(n, 0) / 8) to n - 1 step 4 depth 0 final {
+         for c2 = 8 * (max(n, 0) / 8) to n - 1 step 4 depth 0 verbatim {
            group c0 = c2 to n - 1 depth 0 lanes 4 {
              unit S {
              }
            }
          }",
     );
+}
+
+#[test]
+fn a_light_loop_is_spared_a_slow_masked_store() {
+    let scop = square("A[i, j] = 1");
+    let is_masked = |vector_bytes| {
+        let mut tree = Tree::original(&scop);
+        let Tree::Loop(_, inner) = &mut tree else { panic!("it is a loop") };
+        let Tree::Loop(style, _) = &mut **inner else { panic!("it is a loop") };
+        (style.lanes, style.independent) = (Some(4), true);
+        let setting = Setting { scop: &scop, target: Target::example(vector_bytes), options: &Options::default() };
+        let mut program = expand::expand(setting, &ast::build(&scop, &tree));
+        edges::group_iterations(setting.target, &mut program);
+        program.text(&scop, 0).contains("to n - 1 depth 1 lanes 4")
+    };
+    assert!(is_masked(64) && !is_masked(32));
 }
 
 #[test]
@@ -100,7 +116,7 @@ fn a_triangle_is_cut_into_a_shared_middle_and_a_tail() {
         "group c0 = n depth 0 copies 4 {
            for c1 = 0 to n depth 1 final {
            }
-           for c1 = max(0, n + 1) to c0 depth 1 final {
+           for c1 = max(0, n + 1) to c0 depth 1 verbatim {
            }
          }",
     );
@@ -196,23 +212,46 @@ fn a_held_cell_is_loaded_and_stored_once_where_its_loop_has_iterations() {
 #[test]
 fn lanes_that_walk_their_own_rows_load_blocks() {
     assert_pass(
-        |setting, program| transpose::transpose_blocks(setting.scop, program),
+        transpose::transpose_blocks,
         "for c0 = 0 to 4 depth 1 {\n unit {\n $r0: f64 x 4 = load A[$lane, c0]\n }\n }",
         "for c1 = 0 to 3 step 2 depth 1 final {
-           columns $r1, $r2: f64 x 4 of A[$lane, c1]
            unit {
+             columns $r1, $r2: f64 x 4 of A[$lane, c1]
              $r0: f64 x 4 = same ($r1)
            }
            unit {
              $r0: f64 x 4 = same ($r2)
            }
          }
-         for c0 = 4 to 4 depth 1 {
+         for c0 = 4 to 4 depth 1 verbatim {
            unit {
              $r0: f64 x 4 = load A[$lane, c0]
            }
          }",
     );
+}
+
+#[test]
+fn a_recurrence_along_rows_stays_in_registers_and_is_stored_in_blocks() {
+    let scop = square("y[i] = 0");
+    let text = "for c0 = 1 to 4 depth 1 {
+           unit {
+             $r0: f64 x 4 = load A[$lane, c0 - 1]
+             store $r0: f64 x 4 to A[$lane, c0]
+           }
+         }";
+    let mut program = Program::parse(&scop, text).unwrap();
+    let setting = Setting { scop: &scop, target: Target::example(32), options: &Options::default() };
+    transpose::transpose_blocks(setting, &mut program);
+    let text = program.text(&scop, 0);
+    let moves: Vec<&str> = lines(&text).into_iter().filter(|line| line.contains("A[$lane, c1")).collect();
+    let expected = [
+        "$r0: f64 x 4 = load A[$lane, c1 - 1]",
+        "store_columns $r2, $r3: f64 x 4 to A[$lane, c1]",
+        "store_columns $r4, $r5: f64 x 4 to A[$lane, c1 + 2]",
+    ];
+    assert_eq!(moves, expected);
+    assert_eq!(Program::parse(&scop, &text).unwrap().text(&scop, 0), text);
 }
 
 #[test]
@@ -229,6 +268,25 @@ fn a_load_is_not_repeated_after_a_store_to_another_turn() {
     let other_turn = "(n + 1) % 2";
     assert_pass(reuse, &steps(other_turn, "", load), &steps(other_turn, "$r2: f64 = same ($r0)", "same ($r2)"));
     assert_pass(reuse, &steps("n", "", load), &steps("n", "", load));
+}
+
+#[test]
+fn a_load_under_the_mask_of_a_store_takes_the_stored_value() {
+    let steps = |between: &str, second: &str| {
+        format!(
+            "$r0: i1 x 4 = test $lane < n
+             $r1: f64 x 4 = load A[0, $lane] spaced 1 if $r0
+             store $r1: f64 x 4 to y[$lane] spaced 1 if $r0\n{between}
+             $r2: f64 x 4 = {second}
+             store $r2: f64 x 4 to A[1, $lane] spaced 1 if $r0"
+        )
+    };
+    let reuse = |_: Setting, program: &mut Program| reuse::reuse_loads(program);
+    let load = "load y[$lane] spaced 1 if $r0";
+    assert_pass(reuse, &steps("", load), &steps("$r3: f64 x 4 = same ($r1)", "same ($r3)"));
+    for change in ["$r0: i1 x 4 = test $lane < n - 1", "store $r1: f64 x 4 to y[$lane + 1] spaced 1"] {
+        assert_pass(reuse, &steps(change, load), &steps(change, load));
+    }
 }
 
 #[test]

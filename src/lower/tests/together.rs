@@ -54,9 +54,22 @@ fn results_are_held_across_a_sum() {
 }
 
 #[test]
-fn rows_are_transposed_unless_the_loop_writes_them() {
+fn rows_are_transposed() {
     assert_right_in_outer_lanes(&format!("{SQUARE} y[i] = f(y[i], A[i, j], A[i, j + 1], B[n - i, j])"));
     assert_right_in_outer_lanes(&format!("{SQUARE} A[i, j + 1] = f(A[i, j], B[i, j])"));
+}
+
+#[test]
+fn stores_beside_whole_blocks_are_made() {
+    assert_right_in_outer_lanes(&format!(
+        "{SQUARE} A[i, j] = f(A[i, j], B[i, j])
+         T[i, j] at 0 0 1 : 0 <= i < n and 0 <= j < n\n A[i, j + 1] = g(A[i, j + 1], B[i, j])"
+    ));
+}
+
+#[test]
+fn stores_do_not_wait_in_a_row_that_is_reached_in_two_ways() {
+    assert_right_in_outer_lanes(&format!("{SQUARE} A[i, j] = f(A[i, j], A[i, floor(j / 2)])"));
 }
 
 #[test]
@@ -110,6 +123,20 @@ fn a_loop_on_data_runs_until_its_last_lane_is_done() {
 }
 
 #[test]
+fn lanes_that_wait_for_another_round_keep_their_values() {
+    let head = "label start\n let first = A[j, i]\n goto again\n label again";
+    let two_ways_back = "let z = phi(start: first, again: next, more: other)\n let next = f(z)
+         branch olt(next, 2) again more
+         label more\n let other = g(next, z)\n branch olt(other, 3) again done";
+    let loop_in_a_loop = "let z = phi(start: first, more: other)\n goto inner
+         label inner\n let w = phi(again: z, inner: next)\n let next = f(w)\n branch olt(next, 2) inner more
+         label more\n let other = g(next, w, z)\n branch olt(other, 3) again done";
+    for blocks in [two_ways_back, loop_in_a_loop] {
+        assert_right_in_outer_lanes(&format!("{SQUARE} {head}\n {blocks}\n label done\n B[j, i] = h(other, z)"));
+    }
+}
+
+#[test]
 fn each_copy_and_lane_has_its_own_temporaries() {
     let example = Example::new(
         "params n\n buffer t[*]\n array A[n, n], y[n]
@@ -139,7 +166,7 @@ fn a_product_has_edges_on_every_side() {
         let example = Example::new(&PRODUCT.replace("0 <= j < n", domain));
         for threads in [false, true] {
             let product = Product { threads, ..small_product() };
-            assert_right(&example, &[Step::Pack { part: example.part("S"), depth: 0, product }]);
+            assert_right(&example, &[Step::Pack { part: example.part("S"), depth: 0, product: Box::new(product) }]);
         }
     }
 }
@@ -174,7 +201,7 @@ fn signed_bytes_with_a_zero_point_are_packed_as_words() {
     for kind in [DotKind::MixedBytes, DotKind::SignedBytes, DotKind::Pairs] {
         let dot = Some(Dot { kind, operands: [signed(left, None), signed(right, Some(zero))] });
         let product = Product { dot, block_sums: 2, right: vec![right], write, ..small_product() };
-        assert_right(&example, &[Step::Pack { part: example.part("S"), depth: 0, product }]);
+        assert_right(&example, &[Step::Pack { part: example.part("S"), depth: 0, product: Box::new(product) }]);
     }
 }
 

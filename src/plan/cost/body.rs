@@ -1,6 +1,6 @@
 //! The time of the core for a loop body: that of its busiest unit, or else of its chain of dependences.
 
-use super::leaf::{Carried, Run};
+use super::leaf::{Carried, Leaf, Run};
 use super::machine::{self, Item};
 use super::registers::{self, Kept};
 use super::traffic::{Touch, Walk};
@@ -318,14 +318,15 @@ fn vector_load(work: &Work, lanes: f64, walk: Walk) -> Load {
     load
 }
 
-/// In whole blocks, a vector takes one load and a shuffle in each round. What they leave over is gathered.
+/// In whole blocks, a vector takes one move and a shuffle in each round. What they leave over goes lane by lane.
 fn transposed_load(run: &Run, depth: usize, work: &Work) -> Load {
     let lanes = run.leaf.loops[depth].lanes;
     let (rows, columns) = (run.trips[depth], run.trips[run.trips.len() - 1]);
     let in_blocks = (rows / lanes).floor() / (rows / lanes).ceil() * (columns / lanes).floor() * lanes / columns;
     let rounds = lanes.log2();
     let mut load = Load::default();
-    load.add(Load { issued: 1.0 + rounds, vector: rounds, loads: 1.0, ..Load::default() }, in_blocks);
+    load.add(scalar_load(work), in_blocks);
+    load.add(arithmetic(rounds), in_blocks);
     load.add(vector_load(work, lanes, Walk::Across), 1.0 - in_blocks);
     load
 }
@@ -362,7 +363,7 @@ fn load_of(run: &Run, compiler: Compiler) -> Load {
             (_, Task::Widen) if is_narrow_sum && !leaf.body.multiplies_bytes => continue,
             (_, Task::IntegerProduct) if is_narrow_sum => arithmetic(1.0),
             (None, _) => scalar_load(work),
-            (Some(depth), Task::Load(touch))
+            (Some(depth), Task::Load(touch) | Task::Store(touch))
                 if !leaf.touches[touch].is_near(depth)
                     && leaf.touches[touch].can_be_transposed(leaf.loops.len() - 1) =>
             {
@@ -431,7 +432,16 @@ fn start_cycles(run: &Run, compiler: Compiler) -> Cycles {
     }
     let fringes = &run.leaf.fringes;
     let in_fringes = fringes.iterations.min(copies * run.trips[outer.len()]);
-    cycles + Item::FringeStart * fringes.starts + Item::FringeOperation * (in_fringes * run.leaf.body.work.len() as f64)
+    cycles + Item::FringeStart * fringes.starts + Item::FringeOperation * (in_fringes * fringe_operations(run.leaf))
+}
+
+/// In one iteration of a fringe. Its mask keeps accesses inside the loop, and those whose lanes are no
+/// neighbours take about an operation for each lane.
+fn fringe_operations(leaf: &Leaf) -> f64 {
+    let operations = leaf.body.work.len() as f64;
+    let Some(depth) = leaf.loops.iter().position(|own| own.lanes > 1.0) else { return operations };
+    let is_scattered = |touch: &&Touch| !matches!(touch.walk(depth), Walk::Stays | Walk::Along(1.0));
+    operations + leaf.loops[depth].lanes * leaf.touches.iter().filter(is_scattered).count() as f64
 }
 
 /// For all runs of the leaves of an innermost loop, or for one leaf that lies beside loops.

@@ -8,7 +8,7 @@ use crate::isl::{Aff, Dim};
 use crate::model::{Part, Product, Scop, StmtId, Style, Tree};
 use crate::plan::graph::{Graph, Kind};
 use crate::plan::order::{leaves_by_node, rows_at};
-use crate::plan::strides;
+use crate::plan::{strides, tuning};
 use crate::target::Target;
 
 #[derive(Clone, Copy)]
@@ -30,6 +30,7 @@ pub enum Carried {
 
 pub struct Leaf {
     pub stmt: StmtId,
+    nodes: usize,
     /// Outermost first. The row, column and sums of a product come last, as if they were loops.
     pub loops: Vec<Loop>,
     /// For a loop over tiles, the inner loop that walks the same way through each.
@@ -96,10 +97,11 @@ impl Run<'_> {
         trips / (full_groups + left_over)
     }
 
-    /// How many teams of threads start for it, if it runs on any.
-    pub fn teams(&self) -> Option<f64> {
-        let in_product = self.leaf.product.as_ref().is_some_and(|product| product.threads).then(|| self.leaf.depth());
-        self.leaf.loops.iter().position(|own| own.threads).or(in_product).map(|depth| self.starts(depth))
+    /// The nodes of all its instances, as a team at this depth counts them.
+    pub fn nodes(&self, depth: usize) -> f64 {
+        let is_in_lanes = self.leaf.loops[depth..].iter().any(|own| own.lanes > 1.0);
+        let weight = if is_in_lanes { tuning::LANE_NODES_PER_NODE } else { 1 };
+        self.instances() * self.leaf.nodes as f64 / weight as f64
     }
 
     /// How often the node that holds it at this depth starts.
@@ -206,6 +208,7 @@ impl Walk<'_> {
         let trips = Trips::of(&part.placement().range());
         self.leaves.push(Leaf {
             stmt: part.stmt,
+            nodes: stmt.body.len(),
             fringes: fringes(&part, &loops, &trips),
             loops,
             hosts: (0..part.rows.len()).map(|depth| host(&part, depth)).collect(),

@@ -90,6 +90,8 @@ pub const HIDDEN_LOOP_ITERATIONS: f64 = 16.0;
 pub const ITERATION_OPERATIONS: f64 = 2.0;
 /// The fewest neighbouring terms of an unrolled sum that LLVM puts into a vector.
 pub const LEAST_UNROLLED_TERMS: usize = 4;
+/// What a product does with a short sum, as a rule: convert it, scale it twice and add it.
+pub const SHORT_SUM_OPERATIONS: f64 = 4.0;
 /// Of each kind, for the stack, the counter, the bound and the values within an iteration.
 pub const WORKING_REGISTERS: f64 = 4.0;
 

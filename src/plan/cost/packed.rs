@@ -2,7 +2,7 @@
 
 use super::Cycles;
 use super::leaf::Run;
-use super::machine::Item;
+use super::machine::{Item, SHORT_SUM_OPERATIONS};
 use super::traffic::Walk;
 use crate::model::Product;
 use crate::target::dots::DotKind;
@@ -15,13 +15,15 @@ pub fn cycles(run: &Run, product: &Product) -> Cycles {
         terms / innermost * (innermost / f64::from(dot.kind.terms())).ceil()
     });
     let [height, vectors, lanes] = [product.tile_rows, product.tile_vectors, product.lanes].map(f64::from);
-    let [left, right] = [&product.left, &product.right].map(|values| values.len() as f64);
+    let words = product.short_sum.as_ref().map_or(0.0, |sum| sum.words() as f64);
+    let [left, right] = [&product.left, &product.right].map(|values| values.len() as f64 + words);
     // What the wide tiles leave of a row goes to tiles of one vector.
     let (down, all_vectors) = ((rows / height).ceil(), (columns / lanes).ceil());
     let (wide, narrow) = ((all_vectors / vectors).floor(), all_vectors % vectors);
     let whole_tiles = (rows / height).floor() * (wide + narrow - f64::from(columns % lanes > 0.0));
 
     let operations = match product.dot.map(|dot| dot.kind) {
+        None if words > 0.0 => 1.5 * words + SHORT_SUM_OPERATIONS,
         None => run.leaf.body.mixed_operations(row, column),
         Some(DotKind::MixedBytes | DotKind::SignedBytes) => 1.0,
         Some(DotKind::Pairs) => 2.0,
@@ -44,6 +46,9 @@ pub fn cycles(run: &Run, product: &Product) -> Cycles {
 /// To pack one vector of a right value: a load, a transposed load, or a load for each lane.
 fn moves_per_vector(run: &Run, product: &Product) -> f64 {
     let (column, innermost, lanes) = (run.leaf.depth() + 1, run.trips.len() - 1, f64::from(product.lanes));
+    if product.short_sum.is_some() {
+        return 2.0 * lanes;
+    }
     let operands = run.leaf.touches.iter().filter(|touch| touch.node != product.read && touch.node != product.write);
     let moves = operands.map(|touch| match touch.walk(column) {
         Walk::Stays | Walk::Along(1.0) => product.dot.map_or(1.0, |dot| dot.kind.terms().into()),

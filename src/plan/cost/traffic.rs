@@ -9,13 +9,14 @@ use super::{Compiler, Cycles};
 use crate::isl::PwAff;
 use crate::model::{ArrayId, ArrayKind, Node, NodeId, Scop, Stmt};
 use crate::plan::strides;
-use crate::target::{Target, WIDEST_SPACING};
+use crate::target::{Target, WIDEST_SPACING, WIDEST_TRANSPOSED_STEP};
 
 /// An access to storage that is not a register.
 pub struct Touch {
     pub node: NodeId,
     pub array: ArrayId,
-    is_table: bool,
+    /// For an array with a table of rows, the subscript that picks the entry.
+    table: Option<usize>,
     /// Its last subscript is data, or has cases that nobody peels apart.
     is_irregular: bool,
     bytes: f64,
@@ -41,13 +42,15 @@ impl Touch {
     pub fn of(scop: &Scop, stmt: &Stmt, node: NodeId, directions: &[Vec<f64>], compiler: Compiler) -> Option<Touch> {
         let access = stmt.body[node].access()?;
         let array = &scop.arrays[access.array];
-        let folded = match &array.kind {
-            ArrayKind::Buffer { folded, .. } if compiler == Compiler::Ours && folded.contains(&None) => {
-                folded.as_slice()
+        let (folded, period) = match &array.kind {
+            ArrayKind::Buffer { folded, period } if compiler == Compiler::Ours && folded.contains(&None) => {
+                (folded.as_slice(), *period)
             }
-            _ if array.is_memory() => &[],
+            _ if array.is_memory() => (&[][..], None),
             _ => return None,
         };
+        // With a cell for each lane, a buffer is a few buffers that are loaded and stored as one.
+        let lanes = period.filter(|period| period.is_of_lanes);
         let by_coordinate: Vec<Vec<Option<i64>>> = (0..stmt.depth()).map(|dim| strides::slopes(access, dim)).collect();
         // A subscript that is not linear, or not known, is taken to go on one by one.
         let slope = |subscript: usize, direction: &Vec<f64>| {
@@ -59,18 +62,25 @@ impl Touch {
             subscript + 1 < rank
                 && access.subscripts.as_ref().is_some_and(|own| strides::turns(&own[subscript]).is_some())
         };
-        let (kept, buffers) =
-            (kept.filter(|&subscript| !takes_turns(subscript)), strides::buffers_in_turn(access) as f64);
-        let slopes = kept.map(|subscript| directions.iter().map(|own| slope(subscript, own)).collect()).collect();
+        let kept = kept.filter(|&subscript| !takes_turns(subscript) && lanes.is_none_or(|own| own.dim != subscript));
+        let buffers = strides::buffers_in_turn(access) as f64 * lanes.map_or(1.0, |own| own.count as f64);
+        let mut slopes: Vec<Vec<f64>> =
+            kept.map(|subscript| directions.iter().map(|own| slope(subscript, own)).collect()).collect();
+        // Indices that count elements mostly lead to neighbours, so they are taken to walk along a row.
+        let scale = array.indexing().and_then(|indexing| indexing.scale.as_constant());
+        let picks_elements = !slopes.is_empty() && scale == Some(array.element.bytes.into());
+        slopes.rotate_left(picks_elements.into());
+        let entries = if picks_elements { slopes.len() - 1 } else { 0 };
         let bytes = stmt.body[node].ty.bytes.max(1) as f64;
         let is_like = |other: &&Node| {
             other.is_read() == stmt.body[node].is_read() && other.access().is_some_and(|own| own.array == access.array)
         };
         let group_bytes = bytes * stmt.body.iter().filter(is_like).count() as f64;
-        let is_table = matches!(array.kind, ArrayKind::Rows { .. });
+        let table = matches!(array.kind, ArrayKind::Rows { .. }).then_some(entries);
         let has_cases = |subscripts: &Vec<PwAff>| subscripts.last().is_some_and(|last| last.piece_count() > 1);
-        let is_irregular = access.subscripts.as_ref().is_none_or(|own| compiler == Compiler::Llvm && has_cases(own));
-        Some(Touch { node, array: access.array, is_table, is_irregular, bytes, buffers, slopes, group_bytes })
+        let is_irregular =
+            picks_elements || access.subscripts.as_ref().is_none_or(|own| compiler == Compiler::Llvm && has_cases(own));
+        Some(Touch { node, array: access.array, table, is_irregular, bytes, buffers, slopes, group_bytes })
     }
 
     /// Whether the lanes of a loop can be loaded as whole vectors, and then perhaps shuffled.
@@ -84,7 +94,9 @@ impl Touch {
 
     /// Whether each lane of a loop walks a row of its own in the innermost one, so that blocks can be transposed.
     pub fn can_be_transposed(&self, innermost: usize) -> bool {
-        self.walk(innermost) == Walk::Along(1.0) && !self.is_irregular && [4.0, 8.0].contains(&self.bytes)
+        let Walk::Along(step) = self.walk(innermost) else { return false };
+        let has_no_gaps = step * self.bytes <= self.group_bytes && step <= WIDEST_TRANSPOSED_STEP as f64;
+        has_no_gaps && !self.is_irregular && [4.0, 8.0].contains(&self.bytes)
     }
 
     pub fn walk(&self, depth: usize) -> Walk {
@@ -163,7 +175,7 @@ pub fn footprint(runs: &[Run], depth: usize) -> f64 {
 
 /// The rows of all tables of rows.
 pub fn table_rows(runs: &[Run]) -> f64 {
-    by_array(runs, 0, |_, touch, ranges| if touch.is_table { touch.span(0, ranges) } else { 0.0 })
+    by_array(runs, 0, |_, touch, ranges| touch.table.map_or(0.0, |entries| touch.span(entries, ranges)))
 }
 
 /// One of the three, with what a miss in it costs.

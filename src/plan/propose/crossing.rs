@@ -49,7 +49,7 @@ fn lanes_for_blocks(context: &Context, stmt: &Stmt, [across, along]: [usize; 2])
             Stride::None | Stride::Unit => true,
             _ => {
                 let is_written = strides::written(stmt).any(|own| own.array == access.array);
-                !is_written && matches!(node.ty.bytes, 4 | 8) && strides::slopes(access, across).pop() == Some(Some(1))
+                !is_written && strides::suits_blocks(context.scop, stmt, node, across)
             }
         },
         Op::Compute(operation) => operation.vectorizable,

@@ -23,8 +23,9 @@ pub use search::{Outcome, search};
 
 use super::draft::Draft;
 use super::gain::{Change, Gain};
-use super::graph::Graph;
+use super::graph::{Graph, is_copy_out_of_buffer};
 use super::product::{self, Results};
+use super::strides;
 use crate::isl::{Aff, Set};
 use crate::model::{ArrayKind, Product, Scop, Stmt, StmtId, Tree};
 use crate::options::Options;
@@ -61,6 +62,7 @@ pub enum Strategy {
     NoPacking,
     NoTiles,
     NoOuterLanes,
+    NoThreads,
     /// All do, and products run [across windows](Results::AcrossWindows).
     AcrossWindows,
     /// None does: the plan has only the lanes that pragmas ask for.
@@ -68,12 +70,14 @@ pub enum Strategy {
 }
 
 impl Strategy {
-    pub const ALTERNATIVES: [Strategy; 3] = [Strategy::NoPacking, Strategy::NoTiles, Strategy::NoOuterLanes];
+    pub const ALTERNATIVES: [Strategy; 4] =
+        [Strategy::NoPacking, Strategy::NoTiles, Strategy::NoOuterLanes, Strategy::NoThreads];
 
     /// Whether it may lead to another plan than the full search, which has made these changes.
     pub fn differs(self, changes: &[Change]) -> bool {
         changes.iter().any(|change| match change {
             Change::OuterLanes { .. } => self == Strategy::NoOuterLanes,
+            Change::Threads => self == Strategy::NoThreads,
             Change::Product { .. } => self == Strategy::NoPacking,
             Change::Blocks { .. }
             | Change::PivotBlocks { .. }
@@ -92,6 +96,7 @@ impl fmt::Display for Strategy {
             Strategy::NoPacking => "without packing",
             Strategy::NoTiles => "without tiles",
             Strategy::NoOuterLanes => "without outer lanes",
+            Strategy::NoThreads => "without threads",
             Strategy::AcrossWindows => "with products across windows",
             Strategy::AsAsked => "as a pragma asks",
         })
@@ -174,7 +179,8 @@ impl<'a> Context<'a> {
     /// `errno` belongs to a thread, and printed lines have an order.
     fn may_use_threads(&self) -> bool {
         let sets_errno = self.scop.arrays.iter().any(|array| matches!(array.kind, ArrayKind::Errno { .. }));
-        self.options.parallel && self.target.threads && !self.options.prints() && !sets_errno
+        let is_wanted = self.options.parallel && self.strategy != Strategy::NoThreads;
+        is_wanted && self.target.threads && !self.options.prints() && !sets_errno
     }
 
     /// Whether the next loop of a graph should run on threads, unless one around it does.
@@ -218,12 +224,18 @@ impl Finished<'_> {
     fn is_heavy(&self, context: &Context, part: usize) -> bool {
         let loops =
             |own: usize| self.graph.free[own].len() + usize::from(context.stmt(self.graph, own).has_inner_loop());
-        loops(part) >= loops(self.lead)
+        let is_last_copy = part != self.lead && is_copy_out_of_buffer(context.scop, context.stmt(self.graph, part));
+        loops(part) >= loops(self.lead) && !is_last_copy
     }
 
-    /// The steps that take lanes and copies from the loops of the body, if only light parts have any.
+    /// The steps that take lanes and copies from the loops of the body, if only light parts have any, or
+    /// those that fill buffers for the others.
     fn steps_to_clear_styles(&self, context: &Context) -> Option<Vec<Step>> {
-        let heavy = self.graph.indices().filter(|&part| self.is_heavy(context, part));
+        let fills_buffers = |part: usize| {
+            let mut written = strides::written(context.stmt(self.graph, part));
+            part != self.lead && written.all(|access| !context.scop.arrays[access.array].is_memory())
+        };
+        let heavy = self.graph.indices().filter(|&part| self.is_heavy(context, part) && !fills_buffers(part));
         let heavy: Vec<StmtId> = heavy.map(|part| self.graph.stmt(part)).collect();
         let (mut steps, mut pending) = (Vec::new(), vec![(self.body, self.graph.depth() + 1)]);
         while let Some((node, depth)) = pending.pop() {

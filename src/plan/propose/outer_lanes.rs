@@ -17,6 +17,8 @@ enum Reach {
     Direct,
     /// Each lane walks a row of its own, and blocks of them are transposed.
     Transposed,
+    /// It also writes that row.
+    Rewritten,
     Gathered,
 }
 
@@ -35,7 +37,7 @@ pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
     if context.strategy == Strategy::NoOuterLanes {
         return None;
     }
-    let Finished { graph, rows, lead, dim, .. } = *finished;
+    let Finished { graph, lead, dim, .. } = *finished;
     let mut steps = finished.steps_to_clear_styles(context)?;
     let stmts: Vec<&Stmt> = graph.indices().map(|part| context.stmt(graph, part)).collect();
     if !stmts.iter().all(|stmt| stmt.can_run_in_lanes()) {
@@ -51,11 +53,8 @@ pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
         return None;
     }
     let mut reach = Reach::Direct;
-    for part in graph.indices() {
-        rows::walked(graph, part, &rows[part])?;
-        if finished.is_heavy(context, part) {
-            reach = reach.max(Inner::of(context, finished, part)?.reach());
-        }
+    for part in graph.indices().filter(|&part| finished.is_heavy(context, part)) {
+        reach = reach.max(Inner::of(context, finished, part)?.reach());
     }
     // A transposed vector takes as long as one step of that many scalar chains.
     let chains_do_as_well = || count <= tuning::CHAIN_COPIES && jam::propose(context, finished).is_some();
@@ -63,12 +62,15 @@ pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
         return None;
     }
     steps.push(Step::Lanes { at: graph.next_loop(), count });
+    let inner = Inner::of(context, finished, lead)?;
+    if reach == Reach::Transposed && inner.waits_for_its_chain() {
+        steps.push(Step::Jam { at: graph.next_loop(), copies: tuning::TRANSPOSED_COPIES });
+    }
     let mut gain = Gain::even(graph.stmt(lead), Change::OuterLanes { lanes: count }, &graph.free[lead], 1, 0);
-    let innermost = Inner::of(context, finished, lead)?.innermost;
     for (own, least) in &mut gain.least {
         if *own == dim {
             *least = count.into();
-        } else if Some(*own) == innermost {
+        } else if Some(*own) == inner.innermost {
             *least = tuning::OUTER_LANES_ITERATIONS;
         }
     }
@@ -85,7 +87,8 @@ fn is_scalar_for_llvm(context: &Context, finished: &Finished) -> bool {
     leaf.rows.len() > graph.depth() + 1 && recurrent_statements(&inside).contains(&leaf.stmt) && {
         // The recurrence must be that of the innermost loop, or LLVM vectorizes that one.
         let innermost = leaf.rows.last().and_then(|row| rows::walked(graph, lead, row));
-        innermost.is_some_and(|dim| strides::is_sum(context.scop, context.stmt(graph, lead), dim))
+        leaf.rows.len() == graph.depth() + 2
+            || innermost.is_some_and(|dim| strides::is_sum(context.scop, context.stmt(graph, lead), dim))
     }
 }
 
@@ -106,6 +109,15 @@ impl<'a> Inner<'a> {
         self.stmt.body.iter().map(|node| self.reach_of(node)).max().unwrap_or(Reach::Direct)
     }
 
+    /// Whether it does little, with one transposed row that stays in the cache since another loop walks it again.
+    fn waits_for_its_chain(&self) -> bool {
+        let mut transposed = self.stmt.body.iter().filter(|node| self.reach_of(node) == Reach::Transposed);
+        let (Some(row), None) = (transposed.next().and_then(Node::access), transposed.next()) else { return false };
+        let keeps_the_row = |dim: usize| strides::stride(self.context.scop, row, dim) != Stride::Long;
+        self.stmt.body.len() <= tuning::SMALL_CHAIN_NODES
+            && (0..self.stmt.depth()).any(|dim| Some(dim) != self.innermost && keeps_the_row(dim))
+    }
+
     fn reach_of(&self, node: &Node) -> Reach {
         match &node.op {
             Op::Read(access) | Op::Write(access) => self.reach_of_access(node, access),
@@ -123,17 +135,13 @@ impl<'a> Inner<'a> {
             let is_outside_the_loop = access.certain && access.subscripts.is_some();
             return if is_outside_the_loop { Reach::Direct } else { Reach::Gathered };
         };
-        let is_written_as_it_goes = strides::written(self.stmt)
+        let is_written = strides::written(self.stmt)
             .any(|own| own.array == access.array && strides::stride(scop, own, innermost) != Stride::None);
-        let walks_upward = strides::slopes(access, innermost).pop() == Some(Some(1))
-            && self.stmt.counters[innermost].linear().is_some_and(|counter| counter.dims[innermost] > 0);
         match strides::stride(scop, access, innermost) {
             Stride::None if access.certain => Reach::Direct,
-            _ if !self.is_unguarded => Reach::Gathered,
-            Stride::Unit if walks_upward && !is_written_as_it_goes && matches!(node.ty.bytes, 4 | 8) => {
-                Reach::Transposed
-            }
-            _ => Reach::Gathered,
+            _ if !self.is_unguarded || !strides::suits_blocks(scop, self.stmt, node, innermost) => Reach::Gathered,
+            _ if is_written => Reach::Rewritten,
+            _ => Reach::Transposed,
         }
     }
 }

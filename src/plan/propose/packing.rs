@@ -19,7 +19,7 @@ pub fn propose(context: &Context, graph: &Graph) -> Option<Proposal> {
     let least_terms = if sums == 1 { tuning::PRODUCT.across } else { 1 };
     gain.least.extend(product.sums.iter().map(|&sum| (sum, least_terms)));
     Some(Proposal {
-        steps: vec![Step::Pack { part: graph.parts[0].id(), depth: graph.depth(), product }],
+        steps: vec![Step::Pack { part: graph.parts[0].id(), depth: graph.depth(), product: Box::new(product) }],
         gains: vec![gain],
         parallel: if context.may_use_threads() { vec![graph.next_loop()] } else { Vec::new() },
         ..Proposal::default()

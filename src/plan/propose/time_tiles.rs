@@ -9,7 +9,7 @@
 //! ```
 
 use super::{Context, Proposal, loop_order};
-use crate::isl::{Aff, Dim, Set};
+use crate::isl::{Aff, Dim, Linear, Set, Space};
 use crate::model::Access;
 use crate::plan::gain::{Change, Gain};
 use crate::plan::graph::Graph;
@@ -103,9 +103,13 @@ impl Stencil {
         }
         let mut places = vec![Vec::new(); space.len()];
         for part in graph.indices() {
-            let subscripts = grid_access(context, graph, part, space.len())?.subscripts.as_ref()?;
-            for (axis, subscript) in places.iter_mut().zip(&subscripts[subscripts.len() - space.len()..]) {
-                axis.push(subscript.single()?);
+            let access = grid_access(context, graph, part, space.len())?;
+            let mut of_lead = strides::in_memory(context.scop, context.stmt(graph, lead));
+            let beside = of_lead.find(|other| other.array == access.array && other.array != write.array);
+            for (from_end, axis) in places.iter_mut().rev().enumerate() {
+                let place = subscript(access, from_end)?;
+                let offset = beside.and_then(|beside| offset_between(write, beside, from_end, &place.domain_space()));
+                axis.push(offset.map_or(place.clone(), |offset| place.sub(&offset)));
             }
         }
         loop_order::lane_dim(context, graph, lead).filter(|&dim| dim != time)?;
@@ -120,6 +124,11 @@ impl Stencil {
 
     fn space(&self) -> &[usize] {
         &self.graph.free[self.lead][1..]
+    }
+
+    /// How many parts go over the whole grid.
+    fn sweeps(&self) -> usize {
+        self.graph.indices().filter(|&part| self.graph.free[part].len() > self.places.len()).count()
     }
 
     /// A source or a probe lies where a parameter says, so no plain bound on the tiles need hold it. This gives
@@ -213,6 +222,18 @@ fn grid_access<'a>(context: &Context<'a>, graph: &Graph, part: usize, axes: usiz
     strides::written(stmt).chain(strides::in_memory(scop, stmt)).find(is_grid)
 }
 
+fn subscript(access: &Access, from_end: usize) -> Option<Aff> {
+    access.subscripts.as_ref()?.iter().rev().nth(from_end)?.single()
+}
+
+/// The parameters by which two arrays of one statement number the same place differently, as where each has
+/// lower bounds of its own. It is a function on `space`.
+fn offset_between(from: &Access, to: &Access, from_end: usize, space: &Space) -> Option<Aff> {
+    let distance = subscript(to, from_end)?.sub(&subscript(from, from_end)?);
+    let linear = distance.linear().filter(Linear::is_fixed)?;
+    rows::of_params(&distance.plus(-linear.constant).to_pw(), space)
+}
+
 /// Whether later steps write the same cells again. The subscripts before those of the grid may go round,
 /// as `t % 2` does, but not on.
 fn returns_to_its_cells(write: &Access, time: usize, axes: usize) -> bool {
@@ -256,7 +277,8 @@ struct Shape {
 }
 
 impl Shape {
-    /// One step of a tile fills a part of a cache: the first for a line, and otherwise the second.
+    /// One step of a tile fills a part of a cache: the first for a line, and otherwise the second. A plane
+    /// that each step sweeps several times gets the first too, unless threads need tall tiles.
     fn of(context: &Context, stencil: &Stencil, whole_rows: bool) -> Shape {
         let axes = stencil.places.len();
         let cache_bytes = if axes == 1 { context.target.l1_bytes } else { context.target.l2_bytes };
@@ -269,6 +291,10 @@ impl Shape {
         let in_groups = |rows: i64| (rows as u32).next_multiple_of(tuning::STENCIL_COPIES).into();
         let widths: Vec<i64> = match axes {
             2 if whole_rows => vec![tuning::LEAST_TIME_TILE_ROWS],
+            2 if stencil.sweeps() > 1 && !stencil.is_folded && !context.may_use_threads() => {
+                let row_bytes = context.target.l1_bytes as i64 / tuning::SMALL_TIME_TILE_ROWS_PER_CACHE;
+                vec![tuning::LEAST_TIME_TILE_ROWS, (row_bytes / lane_bytes).max(1)]
+            }
             1 => vec![rows * row],
             2 => vec![in_groups(rows), row],
             _ => vec![

@@ -1,0 +1,31 @@
+// The costs follow the code that will run.
+// RUN: %to-ssa %s > %t.ll
+// RUN: %opt '-polly-rs=vector-bits=256;parallel;estimate-at=n:300,n:600' -passes='print<polly-plans>' -disable-output %t.ll \
+// RUN:   | FileCheck %s --check-prefix=TEAM
+// RUN: %opt -polly-rs=vector-bits=256 -passes='print<polly-plans>' -disable-output %t.ll | FileCheck %s --check-prefix=GAP
+
+// No team is counted on at a size for which none starts.
+// TEAM-LABEL: Function: scale
+// TEAM:       It runs plan 1 at n = 300
+// TEAM-NOT:   TeamStart
+// TEAM:       It runs plan 1 at n = 600
+// TEAM:       plan 1: {{.*}}TeamStart
+// TEAM-LABEL: Function: pull
+void scale(long n, float in[restrict n][n], float out[restrict n][n]) {
+  for (long j = 0; j < n; j++)
+    for (long i = 0; i < n; i++)
+      out[i][j] = 3 * in[i][j];
+}
+
+// Around the gap, each lane moves its own fields. One vector of points is all fringe, and does not pay.
+// GAP-LABEL: Function: pull
+// GAP:       Choice: plan 1, if n >= {{1[2-9]|[2-4][0-9]}}
+void pull(long n, float at[restrict n][4], float force[restrict n][3]) {
+  for (long i = 0; i < n; i++)
+    for (long j = 0; j < n; j++)
+      if (j != i) {
+        float dx = at[j][0] - at[i][0], dy = at[j][1] - at[i][1], dz = at[j][2] - at[i][2];
+        float strength = at[j][3] / (dx * dx + dy * dy + dz * dz + 1);
+        force[i][0] += dx * strength, force[i][1] += dy * strength, force[i][2] += dz * strength;
+      }
+}
