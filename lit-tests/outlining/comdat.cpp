@@ -5,8 +5,8 @@
 // The same where the other module's copy wins, and this one's is only there to be inlined.
 // RUN: %clang -O2 -c %s -DUSER=main -flto -o %t.main.bc
 // RUN: clang++ -fuse-ld=lld -flto -Wl,-mllvm,-inline-threshold=100000 %t.first.o %t.main.bc -o %t && %t
-// CHECK: squarei.polly
-// CHECK-NOT: squarei.polly
+// CHECK: squarei.polly{{$}}
+// CHECK-NOT: squarei.polly{{$}}
 #include "product.h"
 
 inline float a[100][100], c[100][100];

@@ -29,3 +29,27 @@ void pull(long n, float at[restrict n][4], float force[restrict n][3]) {
         force[i][0] += dx * strength, force[i][1] += dy * strength, force[i][2] += dz * strength;
       }
 }
+
+// A vector of the source that fills eight registers hides the latency of its own sum.
+// GAP-LABEL: Function: by_hand
+// GAP:       Choice: not optimized
+typedef float Wide __attribute__((vector_size(256)));
+void by_hand(long n, float x[restrict n][12], Wide w[restrict 12][10], Wide y[restrict n][10]) {
+  for (long i = 0; i < n; i++)
+    for (long j = 0; j < 10; j++) {
+      Wide sum = {0};
+      for (long k = 0; k < 12; k++)
+        sum += x[i][k] * w[k][j];
+      y[i][j] = sum;
+    }
+}
+
+// A factor is scaled while it is packed, also if it comes from the array of the results.
+// GAP-LABEL: Function: in_place
+// GAP:       Plan 1, with all steps: {{.*}} 0.{{[1-5]}}{{[0-9]}} of the original
+void in_place(long n, double alpha, double a[restrict n][n], double b[restrict n][n]) {
+  for (long j = 0; j < n; j++)
+    for (long k = 0; k < n; k++)
+      for (long i = 0; i < k; i++)
+        b[j][i] += alpha * b[j][k] * a[k][i];
+}

@@ -37,6 +37,15 @@ KERNEL void contraction(int n, int m, float c[n][n], float a[n][m][n], float b[n
           c[i][j] += a[i][p][q] * b[q][p][j];
 }
 
+// Four values on each side leave registers for a tile of one vector's width.
+KERNEL void four_pairs(int n, double c[n][n], double a[4][n][n], double b[4][n][n]) {
+  // CHECK: :[[#@LINE+1]]:{{.*}} optimized: packed operands
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      for (int k = 0; k < n; k++)
+        c[i][j] += (a[0][i][k] * b[0][k][j] - a[1][i][k] * b[1][k][j]) + (a[2][i][k] * b[2][k][j] - a[3][i][k] * b[3][k][j]);
+}
+
 #define SIZES EACH(n, 0, 1, 2, 7, 9, 17, 67)
 
 PLAIN int main(void) {
@@ -54,6 +63,11 @@ PLAIN int main(void) {
   CASE("integers") SIZES {
     int *c = ints(n * n);
     widening(n, (void *)c, (void *)floats(n * n), (void *)floats(n * n)), SHOW(c, n * n);
+  }
+  // CHECK: four pairs: new code
+  CASE("four pairs") SIZES {
+    double *c = doubles(n * n);
+    four_pairs(n, (void *)c, (void *)doubles(4 * n * n), (void *)doubles(4 * n * n)), SHOW(c, n * n);
   }
   // CHECK: contraction: new code
   CASE("contraction") SIZES EACH(m, 1, 3) {

@@ -7,6 +7,7 @@ use super::invariants::Symbols;
 use super::symbolic::{Base, Sum, Symbolic, in_params, is_multilinear, steps};
 use crate::llvm::{Opcode, Value};
 use crate::model::{ParamValue, Poly};
+use std::iter::successors;
 
 /// `flag ? then : otherwise`
 pub(super) struct Choice {
@@ -15,26 +16,46 @@ pub(super) struct Choice {
     pub otherwise: Value,
 }
 
+/// A value that a PHI may have, and the block from which it then comes.
+pub(super) type Input = (Value, BlockId);
+
+/// The inputs of a PHI that can come if a flag holds, and those that can if not.
+pub(super) struct Fork {
+    pub flag: Value,
+    pub ways: [Vec<Input>; 2],
+}
+
 impl Symbols<'_> {
     /// A `select`, or a PHI where the two ways from one branch of the region meet.
     pub(super) fn choice(&self, value: Value) -> Option<Choice> {
         if value.is(Opcode::LLVMSelect) {
             return Some(Choice { flag: value.operand(0), then: value.operand(1), otherwise: value.operand(2) });
         }
-        let (cfg, end) = (self.cfg, self.home(value).filter(|_| value.is(Opcode::LLVMPHI))?);
-        let start = cfg.blocks[end].dominator.filter(|&start| self.shape.contains(start))?;
-        let (branch, incoming) = (cfg.terminator(start), self.incoming(value));
-        if cfg.loop_at(end).is_some() || !branch.is(Opcode::LLVMBr) || incoming.len() != 2 {
+        let end = self.home(value).filter(|&end| value.is(Opcode::LLVMPHI) && self.cfg.loop_at(end).is_none())?;
+        let Fork { flag, ways } = self.fork(&self.incoming(value), end)?;
+        let [&[(then, _)], &[(otherwise, _)]] = [&ways[0][..], &ways[1][..]] else { return None };
+        Some(Choice { flag, then, otherwise })
+    }
+
+    /// The last branch of the region that all these inputs of a PHI in `end` come by, if it sorts them in two.
+    pub(super) fn fork(&self, inputs: &[Input], end: BlockId) -> Option<Fork> {
+        let cfg = self.cfg;
+        let mut above = successors(Some(inputs.first()?.1), |&block| cfg.blocks[block].dominator);
+        let start = above.find(|&block| inputs.iter().all(|&(_, from)| cfg.dominates(block, from)))?;
+        let (branch, &[then, otherwise]) = (cfg.terminator(start), &cfg.blocks[start].successors[..]) else {
+            return None;
+        };
+        if !self.shape.contains(start) || !branch.is(Opcode::LLVMBr) || then == otherwise {
             return None;
         }
-        let by_way_of = |side: BlockId| {
+        let by_way_of = |side: BlockId| -> Vec<Input> {
             let is_only_way = cfg.blocks[side].predecessors == [start];
             let lies_on_it = |from| if side == end { from == start } else { is_only_way && cfg.dominates(side, from) };
-            incoming.iter().find(|&&(_, from)| lies_on_it(from)).map(|&(value, _)| value)
+            inputs.iter().copied().filter(|&(_, from)| lies_on_it(from)).collect()
         };
-        let &[then, otherwise] = &cfg.blocks[start].successors[..] else { return None };
-        let flag = branch.condition().filter(|_| then != otherwise)?;
-        Some(Choice { flag, then: by_way_of(then)?, otherwise: by_way_of(otherwise)? })
+        let ways = [then, otherwise].map(by_way_of);
+        let sorts_all = ways.iter().all(|way| !way.is_empty()) && ways[0].len() + ways[1].len() == inputs.len();
+        sorts_all.then_some(Fork { flag: branch.condition()?, ways })
     }
 
     pub(super) fn picked_address(&mut self, address: Value) -> Option<Symbolic> {

@@ -4,6 +4,7 @@
 //! first does, and later scans all iterations to see that it never differs.
 
 use super::cfg::{BlockId, LoopId};
+use super::choices::{Fork, Input};
 use super::instructions::{Role, role};
 use super::invariants::{LoadClass, Source, Symbols, is_same};
 use super::symbolic::{Atom, Base, Sum, is_multilinear};
@@ -46,18 +47,22 @@ impl Symbols<'_> {
                 Some(Probe::Compute(self.id_of(value), inputs))
             }
             Role::Phi if self.cfg.loop_at(self.home(value)?).is_none() => {
-                let incoming = self.incoming(value);
-                let &(only, _) = incoming.first()?;
-                if incoming.iter().all(|&(other, _)| other == only) {
-                    return self.nested_probe(only, depth);
-                }
-                let choice = self.choice(value)?;
-                let flag = self.invariant(choice.flag)?;
-                let ways = [self.nested_probe(choice.then, depth)?, self.nested_probe(choice.otherwise, depth)?];
-                Some(Probe::Either(flag, Box::new(ways)))
+                self.probe_of_inputs(&self.incoming(value), self.home(value)?, depth)
             }
             _ => None,
         }
+    }
+
+    /// Invariant flags must pick among the inputs of the PHI in `end`.
+    fn probe_of_inputs(&mut self, inputs: &[Input], end: BlockId, depth: usize) -> Option<Probe<Sum>> {
+        let &(first, _) = inputs.first()?;
+        if inputs.iter().all(|&(other, _)| other == first) {
+            return self.nested_probe(first, depth);
+        }
+        let Fork { flag, ways: [then, otherwise] } = self.fork(inputs, end)?;
+        let flag = self.invariant(flag)?;
+        let ways = [self.probe_of_inputs(&then, end, depth)?, self.probe_of_inputs(&otherwise, end, depth)?];
+        Some(Probe::Either(flag, Box::new(ways)))
     }
 
     fn load_probe(&mut self, load: Value) -> Option<Probe<Sum>> {

@@ -2,6 +2,7 @@
 //! function is changed either fully or not at all.
 
 use super::outline::{Passing, blocks_between, instructions_of, move_out};
+use super::phases::Phase;
 use super::{promises, team};
 use crate::decline::Decline;
 use crate::extract::Border;
@@ -26,6 +27,7 @@ pub struct NewCode {
     pub escaping: Vec<Value>,
     pub exit_phis: Vec<Value>,
     pub teams: Vec<Team>,
+    pub phases: Vec<Phase>,
     /// The width of the registers that its vectors are meant for; 0 if it has none.
     pub vector_bits: u64,
     /// LLVM would slow it down by gathering its scalars into vectors.

@@ -16,6 +16,7 @@ mod memory;
 mod operations;
 mod outline;
 mod overlap;
+mod phases;
 mod promises;
 mod rows;
 mod scan;
@@ -73,6 +74,7 @@ struct Emitter<'a> {
     /// For each part of memory, its own scope and those of the others.
     scopes: HashMap<memory::Area, [Metadata; 2]>,
     teams: Vec<Team>,
+    phases: Vec<phases::Phase>,
     diagnosis: Option<&'a Diagnosis>,
     /// With a diagnosis: the slot that tells why the check has failed.
     cause: Option<Value>,
@@ -139,6 +141,7 @@ impl Emitter<'_> {
             escaping,
             exit_phis,
             teams: std::mem::take(&mut self.teams),
+            phases: std::mem::take(&mut self.phases),
             vector_bits: if self.program.has_vectors() { 8 * target.vector_bytes } else { 0 },
             forbids_implicit_vectors: self.program.stays_scalar,
         }
@@ -164,6 +167,7 @@ fn write(function: Function, plan: &Plan, target: Target, options: &Options) -> 
         storage: storage::Storage::new(split),
         scopes: HashMap::new(),
         teams: Vec::new(),
+        phases: Vec::new(),
         diagnosis: plan.diagnosis.as_ref(),
         cause: None,
     };

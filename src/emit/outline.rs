@@ -92,7 +92,8 @@ fn give_attributes(made: Function, parent: Function) {
         made.copy_attribute(parent, name);
     }
     // The name keeps LLVM from merging equal parts of different comdats.
-    made.set_string_attribute(OUTLINED, &if parent.is_in_comdat() { parent.name() } else { String::new() });
+    let owner = parent.is_in_comdat().then(|| parent.string_attribute(OUTLINED).unwrap_or_else(|| parent.name()));
+    made.set_string_attribute(OUTLINED, &owner.unwrap_or_default());
     made.add_attribute("noinline");
     made.add_attribute("nounwind");
 }

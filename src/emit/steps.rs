@@ -13,6 +13,7 @@ impl Emitter<'_> {
     fn step(&mut self, step: &Step) {
         match step {
             Step::Let(var, value) => _ = self.vars.insert(*var, self.value(value)),
+            Step::For(inner) if inner.is_phase => self.phase(|this| this.for_loop(inner)),
             Step::For(inner) => self.for_loop(inner),
             Step::Group(_) => unreachable!("groups have been jammed and vectorized"),
             Step::Team(team) => self.team(team),
@@ -58,7 +59,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn enter(&self, block: Block) {
+    pub(super) fn enter(&self, block: Block) {
         self.b.jump(block);
         self.b.move_to(block);
     }

@@ -10,6 +10,7 @@
 
 use super::join::{self, NewCode};
 use super::outline::{instructions_of, is_scalar};
+use super::phases::Phase;
 use super::{Plan, cpuid, promises};
 use crate::decline::Decline;
 use crate::extract::Border;
@@ -57,10 +58,13 @@ pub fn generate(function: Function, variants: &[Variant], options: &Options, out
         [Version { level: None, code }] => {
             join::sew_in(&b, border, code, options)?;
             join::give_functions(&b, code, outline);
-            Ok(())
         }
-        _ => join_all(&b, border, &versions, options, outline),
+        _ => join_all(&b, border, &versions, options, outline)?,
     }
+    if outline {
+        versions.iter().flat_map(|version| &version.code.phases).for_each(Phase::move_out);
+    }
+    Ok(())
 }
 
 fn join_all(
@@ -124,6 +128,7 @@ fn choose(b: &Builder, level: Option<Value>, versions: &[Version], split: Block)
         escaping,
         exit_phis,
         teams: Vec::new(),
+        phases: Vec::new(),
         vector_bits: 0,
         forbids_implicit_vectors: false,
     }

@@ -294,9 +294,14 @@ void prs_delete_dead_instructions(BasicBlock **Blocks, unsigned Count) {
   RecursivelyDeleteTriviallyDeadInstructionsPermissive(Candidates);
 }
 
-void prs_move_to_entry(Instruction *I) {
-  BasicBlock &Entry = I->getFunction()->getEntryBlock();
-  I->moveBefore(Entry, Entry.begin());
+void prs_move_to_start(Instruction *I, BasicBlock *Block) {
+  if (I != &Block->front())
+    I->moveBefore(*Block, Block->begin());
+}
+
+void prs_drop_alias_scopes(Instruction *I) {
+  I->setMetadata(LLVMContext::MD_alias_scope, nullptr);
+  I->setMetadata(LLVMContext::MD_noalias, nullptr);
 }
 
 } // extern "C"

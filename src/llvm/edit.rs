@@ -13,7 +13,8 @@ bridge! {
     fn prs_merge_uses(Value, Value, Block, *mut c_void, extern "C" fn(*mut c_void, Block) -> bool);
     fn prs_delete_blocks(*const Block, u32);
     fn prs_delete_dead_instructions(*const Block, u32);
-    fn prs_move_to_entry(Value);
+    fn prs_move_to_start(Value, Block);
+    fn prs_drop_alias_scopes(Value);
     fn prs_split_before(Value) -> Block;
 }
 
@@ -65,8 +66,17 @@ impl Value {
         unsafe { prs_merge_uses(self, new, new_end, (&raw const outside).cast_mut().cast(), ask) }
     }
 
+    /// The block has no PHI.
+    pub fn move_to_start(self, block: Block) {
+        unsafe { prs_move_to_start(self, block) }
+    }
+
     pub fn move_to_entry(self) {
-        unsafe { prs_move_to_entry(self) }
+        self.move_to_start(self.block().expect("it is in a block").function().entry());
+    }
+
+    pub fn drop_alias_scopes(self) {
+        unsafe { prs_drop_alias_scopes(self) }
     }
 
     pub fn erase(self) {

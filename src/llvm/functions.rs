@@ -13,6 +13,7 @@ use std::iter::successors;
 bridge! {
     fn prs_outline(*const Block, u32, bool, Text) -> Option<Value>;
     fn prs_visit_attributes(Function, *mut c_void, TextSink);
+    fn prs_merge_into_twin(Function);
     fn prs_has_collector(Function) -> bool;
     fn prs_append_assembly(Block, Type, Text, Text, *const Value, u32) -> Value;
     fn prs_add_funclet_bundles(Function);
@@ -118,6 +119,16 @@ impl Function {
     /// One of LLVM's own that takes no value.
     pub fn add_attribute(self, name: &str) {
         self.inkwell().add_attribute(AttributeLoc::Function, self.plain_attribute(name));
+    }
+
+    pub fn add_parameter_attribute(self, parameter: u32, name: &str) {
+        self.inkwell().add_attribute(AttributeLoc::Param(parameter), self.plain_attribute(name));
+    }
+
+    /// If another private function of the module has the same code and attributes, its callers call that,
+    /// and it is deleted. No pass may have seen it yet.
+    pub fn merge_into_twin(self) {
+        unsafe { prs_merge_into_twin(self) }
     }
 
     pub fn set_string_attribute(self, name: &str, value: &str) {

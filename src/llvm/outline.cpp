@@ -11,6 +11,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/CodeExtractor.h"
+#include "llvm/Transforms/Utils/FunctionComparator.h"
 
 #include "bridge.h"
 
@@ -31,6 +32,17 @@ Value *prs_outline(BasicBlock **Blocks, unsigned Count, bool OneArgument, Text S
   Outlined->setSection(Parent.getSection());
   Outlined->setComdat(Parent.getComdat());
   return Outlined->user_back();
+}
+
+void prs_merge_into_twin(Function *F) {
+  GlobalNumberState Globals;
+  for (Function &Other : *F->getParent())
+    if (&Other != F && Other.hasLocalLinkage() && Other.getComdat() == F->getComdat() &&
+        Other.getAttributes() == F->getAttributes() && FunctionComparator(F, &Other, &Globals).compare() == 0) {
+      F->replaceAllUsesWith(&Other);
+      F->eraseFromParent();
+      return;
+    }
 }
 
 BasicBlock *prs_split_before(Instruction *I) { return I->getParent()->splitBasicBlock(I, "polly.rest"); }

@@ -134,6 +134,8 @@ pub struct Loop {
     /// What the schedule asks of it. A pass turns that into groups.
     pub width: Width,
     pub finish: Finish,
+    /// It packs an operand of a product, or walks its tiles. No slot carries a value from one run of it to the next.
+    pub is_phase: bool,
     pub body: Vec<Step>,
 }
 
@@ -375,7 +377,7 @@ impl Width {
 impl Loop {
     /// A loop that neither LLVM nor a pass of ours widens.
     pub fn plain(var: Var, depth: usize, [first, last]: [Expr; 2], step: Expr, body: Vec<Step>) -> Loop {
-        Loop { var, depth, first, last, step, width: Width::ONE, finish: Finish::Final, body }
+        Loop { var, depth, first, last, step, width: Width::ONE, finish: Finish::Final, is_phase: false, body }
     }
 
     /// A loop of `start` over every so many of its iterations, from its first one up to `last`.

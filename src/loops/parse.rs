@@ -187,7 +187,8 @@ impl Parser<'_> {
         let (depth, width) = (self.after("depth", Self::number)?, self.width()?);
         let finishes = [("final", Finish::Final), ("verbatim", Finish::Verbatim)];
         let finish = finishes.into_iter().find(|(word, _)| self.tokens.accept(word)).map_or(Finish::Free, |own| own.1);
-        Ok(Step::For(Loop { var, depth, first, last, step, width, finish, body: self.body()? }))
+        let is_phase = self.tokens.accept("phase");
+        Ok(Step::For(Loop { var, depth, first, last, step, width, finish, is_phase, body: self.body()? }))
     }
 
     fn group(&mut self) -> Parsed<Step> {

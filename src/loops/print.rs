@@ -190,7 +190,7 @@ impl Printer<'_> {
             Finish::Final => " final",
             Finish::Verbatim => " verbatim",
         };
-        let notes = format!("{}{finish}", inner.width);
+        let notes = format!("{}{finish}{}", inner.width, if inner.is_phase { " phase" } else { "" });
         format!("for {} = {}{step} depth {}{notes}", inner.var, self.range(&inner.first, &inner.last), inner.depth)
     }
 

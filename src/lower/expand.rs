@@ -52,6 +52,8 @@ impl Expander<'_> {
     }
 
     fn for_loop(&mut self, inner: &ast::Loop) -> Step {
+        // Around a loop that LLVM cannot unroll fully, there is nothing to gain from unrolling or vectors.
+        let has_long_loop = inner.body.has_product() || inner.body.loops().any(|own| !own.has_constant_length());
         let lowered = Loop {
             var: Var::Numbered(inner.depth),
             depth: inner.depth,
@@ -59,7 +61,8 @@ impl Expander<'_> {
             last: inner.last.clone(),
             step: Expr::int(inner.step),
             width: inner.width(),
-            finish: Finish::Free,
+            finish: if has_long_loop { Finish::Final } else { Finish::Free },
+            is_phase: false,
             body: self.steps(&inner.body),
         };
         if inner.style.threads { threads::share_loop(self, inner, lowered) } else { Step::For(lowered) }

@@ -201,16 +201,19 @@ impl RegisterTile {
         let packed_bytes = |id: &NodeId| dot.map_or(bytes(id), |dot| dot.kind.word_bytes());
         let right_registers: u64 = right.iter().map(|id| packed_bytes(id).div_ceil(widest)).sum();
         let is_wide = target.registers >= tuning::MANY_REGISTERS && right_registers <= 2;
-        let vectors = if is_wide { tuning::WIDE_TILE_VECTORS } else { tuning::NARROW_TILE_VECTORS };
+        let most_vectors = if is_wide { tuning::WIDE_TILE_VECTORS } else { tuning::NARROW_TILE_VECTORS };
         let spare = match dot.map(|dot| dot.kind) {
             // These add in an instruction of their own.
             Some(DotKind::Pairs | DotKind::Distances) => 2,
             _ => tuning::SPARE_REGISTER_NODES.iter().filter(|&&nodes| mixed.len() > nodes).count(),
         };
-        let for_results = target.registers.checked_sub(vectors * right_registers + (left.len() + spare) as u64)?;
-        let rows = (for_results / vectors).min(tuning::MOST_TILE_ROWS) / 2 * 2;
+        let with_rows = |vectors: u64| {
+            let for_results = target.registers.checked_sub(vectors * right_registers + (left.len() + spare) as u64)?;
+            Some((vectors, (for_results / vectors).min(tuning::MOST_TILE_ROWS) / 2 * 2)).filter(|&(_, rows)| rows >= 2)
+        };
+        let (vectors, rows) = (1..=most_vectors).rev().find_map(with_rows)?;
         let [left_bytes, right_bytes] = [left, right].map(|side| side.iter().map(packed_bytes).sum::<u64>().max(1));
-        (lanes >= 2 && rows >= 2).then_some(RegisterTile { rows, vectors, lanes, left_bytes, right_bytes })
+        (lanes >= 2).then_some(RegisterTile { rows, vectors, lanes, left_bytes, right_bytes })
     }
 
     /// Its right words take the registers, and are shared by a few rows.

@@ -120,6 +120,10 @@ impl Ast {
 }
 
 impl Loop {
+    pub fn has_constant_length(&self) -> bool {
+        self.last.minus(&self.first).as_int().is_some()
+    }
+
     pub fn width(&self) -> Width {
         Width { copies: self.style.copies.unwrap_or(1), lanes: self.style.lanes.unwrap_or(1) }
     }

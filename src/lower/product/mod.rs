@@ -79,6 +79,11 @@ fn unit(body: Vec<Step>) -> Step {
     Step::Unit(Unit { stmt: None, body })
 }
 
+fn phase(step: Step) -> Step {
+    let Step::For(own) = step else { unreachable!("each phase is one loop") };
+    Step::For(Loop { is_phase: true, ..own })
+}
+
 fn rounded_up_quotient(dividend: &Expr, divisor: &Expr) -> Expr {
     dividend.clone().add(1, divisor).plus(-1).divided_by(divisor)
 }
@@ -218,16 +223,16 @@ impl Writer<'_, '_> {
             this.in_blocks(&[Expr::int(0), terms.plus(-1)], [1, product.block_sums.into()], |this, [first, last]| {
                 let terms = last.minus(&first).plus(1);
                 let blocks = Blocks { rows, columns: all_columns.clone(), first_term: first, terms };
-                let mut steps = vec![this.pack_left(&blocks)];
+                let mut steps = vec![phase(this.pack_left(&blocks))];
                 steps.extend(this.correct(&blocks, LEFT));
                 steps.extend(this.in_blocks(
                     all_columns,
                     [this.width, product.block_columns.into()],
                     |this, columns| {
                         let blocks = Blocks { columns, ..blocks };
-                        let mut steps = vec![this.pack_right(&blocks)];
+                        let mut steps = vec![phase(this.pack_right(&blocks))];
                         steps.extend(this.correct(&blocks, RIGHT));
-                        steps.push(this.tiles(&blocks));
+                        steps.push(phase(this.tiles(&blocks)));
                         steps
                     },
                 ));

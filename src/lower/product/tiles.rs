@@ -1,6 +1,6 @@
 //! Takes each tile of results through the terms of a block.
 
-use super::{Blocks, LEFT, RIGHT, Writer, short_sums, unit};
+use super::{Blocks, LEFT, RIGHT, Range, Writer, short_sums, unit};
 use crate::isl::AstOp;
 use crate::loops::{Access, End, Expr, Group, Place, Scope, Slot, Step, Unit, Value, Width, substitute};
 use crate::lower::vectorize::spacing;
@@ -27,11 +27,19 @@ impl Writer<'_, '_> {
         Expr::op(if end == End::Least { AstOp::Min } else { AstOp::Max }, each.collect())
     }
 
+    /// The bounds of one row's columns. A bound that all rows share holds for the whole block.
+    fn row_columns(&self, blocks: &Blocks) -> Range {
+        [0, 1].map(|end| {
+            let own = &self.kernel.row_columns[end];
+            if own.uses(self.row) { own.clone() } else { blocks.columns[end].clone() }
+        })
+    }
+
     pub(super) fn tiles(&mut self, blocks: &Blocks) -> Step {
         let (top_var, left_var, mut steps) = (self.new_var(), self.new_var(), Vec::new());
         let (top, left) = (Expr::from(top_var), Expr::from(left_var));
         let bottom = self.bind(&mut steps, top.plus(self.height - 1).least(&blocks.rows[1]));
-        let [first, last] = &self.kernel.row_columns;
+        let [first, last] = &self.row_columns(blocks);
         // The columns that some row of the tile has, and those that all have.
         let [in_any, in_all] = [[End::Least, End::Greatest], [End::Greatest, End::Least]].map(|[start, end]| {
             let from = self.over_rows(first, start, &top, &bottom).greatest(&blocks.columns[0]);
@@ -81,7 +89,7 @@ impl Writer<'_, '_> {
 
     /// Runs `copy` for those results of a tile that are in the domain.
     fn for_results(&mut self, blocks: &Blocks, tile: &Tile, copy: Step) -> Step {
-        let [first, last] = &self.kernel.row_columns;
+        let [first, last] = &self.row_columns(blocks);
         let columns = [first.greatest(&tile.left), last.least(&blocks.columns[1]).least(&tile.right)];
         let row = match self.has_dense_results() {
             true => self.vector_loop(columns, vec![copy]),

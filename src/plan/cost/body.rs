@@ -7,7 +7,9 @@ use super::traffic::{Touch, Walk};
 use super::{Compiler, Cycles};
 use crate::isl::Dim;
 use crate::llvm::{OperationCost, TypeKind};
-use crate::model::{Flag, Node, NodeId, Op, Opcode, Operation, Stmt};
+use crate::model::{Flag, Node, NodeId, Op, Opcode, Operation, Product, Stmt};
+use crate::plan::product::varies;
+use crate::plan::strides;
 use crate::target::Target;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -28,8 +30,12 @@ enum Task {
 struct Work {
     task: Task,
     cost: OperationCost,
+    /// The registers that its value fills. A vector in the source may take several.
+    registers: f64,
     /// By loop: whether its value changes along it.
     moves: Vec<bool>,
+    /// In a product: it is done for each result, not once while an operand is packed.
+    is_in_tile: bool,
 }
 
 pub struct Body {
@@ -223,9 +229,11 @@ impl Body {
         touches: &[Touch],
         directions: &[Vec<f64>],
         carried: Carried,
-        lane_bytes: u64,
+        product: Option<&Product>,
         target: Target,
     ) -> Body {
+        let lane_bytes = strides::lane_bytes(stmt);
+        let is_mixed = |id, product: &Product| varies(stmt, id, product.row) && varies(stmt, id, product.column);
         let (mut work, movements) = (Vec::new(), movements(stmt, directions));
         let kept = kept_values(stmt, touches, &movements);
         for ((id, node), mut moves) in stmt.nodes().zip(movements) {
@@ -238,7 +246,10 @@ impl Body {
                 (None, None) if matches!(node.op, Op::Formula(_) | Op::Phi(_) | Op::Branch(_)) => Task::Integer,
                 (None, None) => continue,
             };
-            work.push(Work { task, cost: cost_of(stmt, node, target), moves });
+            let registers =
+                node.ty.bytes.div_ceil(target.vector_bytes.max(machine::SCALAR_REGISTER_BYTES)).max(1) as f64;
+            let is_in_tile = product.is_some_and(|product| is_mixed(id, product));
+            work.push(Work { task, cost: cost_of(stmt, node, target), registers, moves, is_in_tile });
         }
         let term_bytes = narrowest_term(stmt, touches);
         let terms = Some(unrolled_terms(stmt, touches)).filter(|&terms| terms >= machine::LEAST_UNROLLED_TERMS);
@@ -271,8 +282,8 @@ impl Body {
     }
 
     /// The vector operations of a product's tile for each vector of results and each term.
-    pub fn mixed_operations(&self, row: usize, column: usize) -> f64 {
-        let mixed = self.work.iter().filter(|work| work.moves[row] && work.moves[column]);
+    pub fn mixed_operations(&self) -> f64 {
+        let mixed = self.work.iter().filter(|work| work.is_in_tile);
         let mut load = Load::default();
         for work in mixed.filter(|work| !matches!(work.task, Task::Load(_) | Task::Store(_))) {
             load.add(vector_load(work, 1.0, Walk::Stays), 1.0);
@@ -379,7 +390,7 @@ fn load_of(run: &Run, compiler: Compiler) -> Load {
             }
             (Some(depth), _) => vector_load(work, leaf.loops[depth].lanes, Walk::Stays),
         };
-        total.add(load, times * run.scale);
+        total.add(load, times * work.registers * run.scale);
     }
     if is_unrolled {
         total.vector += Item::AcrossLanes.cycles() / Item::Vector.cycles() * run.instances();

@@ -8,7 +8,7 @@ use crate::isl::{Aff, Dim};
 use crate::model::{Part, Product, Scop, StmtId, Style, Tree};
 use crate::plan::graph::{Graph, Kind};
 use crate::plan::order::{leaves_by_node, rows_at};
-use crate::plan::{strides, tuning};
+use crate::plan::tuning;
 use crate::target::Target;
 
 #[derive(Clone, Copy)]
@@ -213,7 +213,7 @@ impl Walk<'_> {
             loops,
             hosts: (0..part.rows.len()).map(|depth| host(&part, depth)).collect(),
             product: product.cloned(),
-            body: Body::of(stmt, &touches, &directions, carried, strides::lane_bytes(stmt), self.target),
+            body: Body::of(stmt, &touches, &directions, carried, product, self.target),
             touches,
             trips,
         });

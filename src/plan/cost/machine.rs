@@ -95,6 +95,7 @@ pub const SHORT_SUM_OPERATIONS: f64 = 4.0;
 /// Of each kind, for the stack, the counter, the bound and the values within an iteration.
 pub const WORKING_REGISTERS: f64 = 4.0;
 
+pub const SCALAR_REGISTER_BYTES: u64 = 8;
 pub const LINE_BYTES: f64 = 64.0;
 /// One core's share of the third cache, in second caches.
 pub const THIRD_CACHE_FACTOR: u64 = 12;

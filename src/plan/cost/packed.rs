@@ -24,7 +24,7 @@ pub fn cycles(run: &Run, product: &Product) -> Cycles {
 
     let operations = match product.dot.map(|dot| dot.kind) {
         None if words > 0.0 => 1.5 * words + SHORT_SUM_OPERATIONS,
-        None => run.leaf.body.mixed_operations(row, column),
+        None => run.leaf.body.mixed_operations(),
         Some(DotKind::MixedBytes | DotKind::SignedBytes) => 1.0,
         Some(DotKind::Pairs) => 2.0,
         Some(DotKind::Distances) => 6.0,
