@@ -13,6 +13,8 @@ pub const PARAMETERS: usize = 32;
 pub const ARRAYS: usize = 40;
 /// Buffers that take turns behind one pointer.
 pub const TURNS: usize = 4;
+/// The most cases of a switch on data that are tested one by one.
+pub const TESTED_CASES: usize = 4;
 pub const DISJUNCTS: usize = 24;
 /// Terms of one polynomial.
 pub const TERMS: usize = 48;

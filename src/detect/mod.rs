@@ -15,6 +15,7 @@ mod guesses;
 mod inductions;
 pub mod instructions;
 pub mod invariants;
+mod low_bits;
 mod merges;
 pub mod needs;
 pub mod pointers;

@@ -305,7 +305,8 @@ impl Symbols<'_> {
         let constant = || value.operand(1).as_int().map(i128::from);
         let (nsw, nuw) = (value.has_no_signed_wrap(), value.has_no_unsigned_wrap());
         let special = match opcode {
-            LLVMSExt | LLVMZExt => self.entry(value.operand(0), opcode == LLVMSExt, bits),
+            LLVMSExt => self.entry(value.operand(0), true, bits),
+            LLVMZExt => self.entry(value.operand(0), false, bits).or_else(|| self.unread_extension(value, bits)),
             LLVMLoad if value.ty().is_integer() => self.entry(value, true, bits),
             LLVMSelect => self.length_of_stand_in(value),
             _ => self.guessed_division(value, bits).or_else(|| self.half_of_product(value, bits)),

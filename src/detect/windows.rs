@@ -71,6 +71,10 @@ impl Symbols<'_> {
         let instructions: Vec<Value> = blocks.iter().flat_map(|&block| self.instructions(block)).collect();
         let mut guesses: Vec<Guess> =
             instructions.iter().filter_map(|&at| self.guess_about_division(at, &bounds)).collect();
+        coordinates.append(&mut self.clamped);
+        for coordinate in &coordinates {
+            guesses.extend(self.settings_of(coordinate, &bounds, reading.stride).into_iter().flatten());
+        }
         if self.shape.nests(cfg).all(|nest| cfg.height(nest) < LEAST_HEIGHT) {
             return guesses;
         }
@@ -78,10 +82,6 @@ impl Symbols<'_> {
             let accesses = instructions.iter().filter(|at| at.is(opcode));
             accesses.filter_map(|at| Some(self.symbolic(at.address())?.sum)).collect::<Vec<Sum>>()
         });
-        coordinates.append(&mut self.clamped);
-        for coordinate in &coordinates {
-            guesses.extend(self.settings_of(coordinate, &bounds, reading.stride).into_iter().flatten());
-        }
         let mut strides = loaded.iter().filter_map(|address| strides_in(address, &stored, &bounds));
         if let Some(strides) = strides.next().filter(|_| self.strided.is_none()) {
             self.strided = Some(Strided::InAddresses);

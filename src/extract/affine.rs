@@ -85,7 +85,7 @@ impl Extractor<'_, '_> {
     }
 
     pub(super) fn function(&mut self, sum: &Sum, place: &[LoopId]) -> PwAff {
-        let domain = space(place.len());
+        let (domain, sum) = (space(place.len()), self.in_coordinates(sum));
         sum.terms().filter(|(monomial, _)| !monomial.is_empty()).fold(
             PwAff::constant(&domain, sum.coefficient(&[])),
             |total, (monomial, coefficient)| {

@@ -4,6 +4,7 @@
 
 use super::arrays::Purpose;
 use super::domains::Site;
+use super::units::few_cases;
 use super::{Extractor, operations};
 use crate::detect::cfg::BlockId;
 use crate::detect::instructions::{Errno, Role, role};
@@ -20,18 +21,18 @@ use crate::model::{Operation, Stmt, StmtId};
 use std::collections::{HashMap, HashSet};
 
 /// A run of instructions that becomes one statement. A bulk operation is one by itself.
-struct Segment {
-    block: BlockId,
+pub(super) struct Segment {
+    pub block: BlockId,
     positions: Vec<usize>,
     instructions: Vec<Value>,
     index: usize,
 }
 
 #[derive(Default)]
-struct Body {
-    nodes: Vec<Node>,
-    known: HashMap<Value, NodeId>,
-    labels: HashMap<BlockId, NodeId>,
+pub(super) struct Body {
+    pub nodes: Vec<Node>,
+    pub known: HashMap<Value, NodeId>,
+    pub labels: HashMap<BlockId, NodeId>,
 }
 
 /// How many segments one block may have.
@@ -69,7 +70,7 @@ impl Extractor<'_, '_> {
         stmts
     }
 
-    fn push(&mut self, body: &mut Body, op: Op, ty: Type, inputs: Vec<NodeId>, source: Value) -> NodeId {
+    pub(super) fn push(&mut self, body: &mut Body, op: Op, ty: Type, inputs: Vec<NodeId>, source: Value) -> NodeId {
         let source = source.is_instruction().then(|| self.region.symbols.id_of(source));
         let claim = Claim { node: AccessRef { stmt: StmtId(0), node: NodeId(0) }, via: None };
         body.nodes.push(Node { op, ty: self.ty(ty), inputs, source, claim });
@@ -259,14 +260,15 @@ impl Extractor<'_, '_> {
         match role(symbols.host, instruction) {
             Role::Access if instruction.is(Opcode::LLVMLoad) => address(Purpose::Read).into_iter().collect(),
             Role::Access => std::iter::once(instruction.operand(0)).chain(address(Purpose::Write)).collect(),
-            Role::Branch => instruction.condition().filter(|_| is_opaque).into_iter().collect(),
+            Role::Branch if is_opaque => instruction.condition().into_iter().chain(few_cases(instruction)).collect(),
+            Role::Branch => Vec::new(),
             Role::Phi => self.inner_incoming(instruction, segment).into_iter().map(|(value, _)| value).collect(),
             _ => instruction.inputs(),
         }
     }
 
     /// The incoming values of a PHI on edges inside an opaque unit.
-    fn inner_incoming(&self, phi: Value, segment: &Segment) -> Vec<(Value, BlockId)> {
+    pub(super) fn inner_incoming(&self, phi: Value, segment: &Segment) -> Vec<(Value, BlockId)> {
         let symbols = &self.region.symbols;
         let (Some(unit), Some(block)) = (self.region.unit_of(segment.block), symbols.home(phi)) else {
             return Vec::new();
@@ -348,7 +350,7 @@ impl Extractor<'_, '_> {
         self.finish(segment, self.finite_domain(segment.block), body)
     }
 
-    fn copy(&mut self, body: &mut Body, segment: &Segment, instruction: Value) {
+    pub(super) fn copy(&mut self, body: &mut Body, segment: &Segment, instruction: Value) {
         let role = role(self.region.symbols.host, instruction);
         if matches!(role, Role::Phi | Role::Branch) {
             return;
@@ -365,55 +367,5 @@ impl Extractor<'_, '_> {
             let write = Op::Write(Access { certain: false, ..Access::scalar(self.errno(set)) });
             self.push(body, write, ty, vec![node], instruction);
         }
-    }
-
-    /// Repeats an opaque unit between a first and a last block of our own, and returns the
-    /// values that it hands to the `outgoing` PHIs.
-    fn copy_unit(
-        &mut self,
-        body: &mut Body,
-        segment: &Segment,
-        live: &[Value],
-        outgoing: &[(Value, Vec<(Value, BlockId)>)],
-    ) -> Vec<NodeId> {
-        let (cfg, void) = (self.region.symbols.cfg, self.region.symbols.host.function.void_type());
-        let unit = self.region.unit_of(segment.block).expect("the segment is a unit").clone();
-        let entry = cfg.terminator(unit.entry);
-        let start = self.push(body, Op::Label, void, Vec::new(), entry);
-        let first_jump = self.push(body, Op::Branch(Vec::new()), void, Vec::new(), entry);
-        let (mut phis, mut branches) = (Vec::new(), Vec::new());
-        for &block in &unit.blocks {
-            let label = self.push(body, Op::Label, void, Vec::new(), cfg.terminator(block));
-            body.labels.insert(block, label);
-            for &instruction in live.iter().filter(|&&value| cfg.block_of(value) == Some(block)) {
-                if instruction.is(Opcode::LLVMPHI) {
-                    let node = self.push(body, Op::Phi(Vec::new()), instruction.ty(), Vec::new(), instruction);
-                    phis.push((node, body.known.insert(instruction, node), self.inner_incoming(instruction, segment)));
-                } else if instruction == cfg.terminator(block) {
-                    let inputs = instruction.condition().map(|condition| body.known[&condition]).into_iter().collect();
-                    branches.push((self.push(body, Op::Branch(Vec::new()), void, inputs, instruction), block));
-                } else {
-                    self.copy(body, segment, instruction);
-                }
-            }
-        }
-        let end = self.push(body, Op::Label, void, Vec::new(), entry);
-        let values: Vec<NodeId> =
-            outgoing.iter().map(|&(phi, _)| self.push(body, Op::Phi(Vec::new()), phi.ty(), Vec::new(), phi)).collect();
-        phis.extend(values.iter().zip(outgoing).map(|(&node, (_, edges))| (node, None, edges.clone())));
-        for (node, on_entry, edges) in phis {
-            let edges = edges
-                .iter()
-                .map(|(value, from)| (body.known[value], body.labels[from]))
-                .chain(on_entry.map(|read| (read, start)));
-            let (inputs, labels) = edges.unzip();
-            (body.nodes[node].inputs, body.nodes[node].op) = (inputs, Op::Phi(labels));
-        }
-        body.nodes[first_jump].op = Op::Branch(vec![body.labels[&unit.entry]]);
-        for (node, block) in branches {
-            let label = |&to: &BlockId| if to == unit.exit { end } else { body.labels[&to] };
-            body.nodes[node].op = Op::Branch(cfg.blocks[block].successors.iter().map(label).collect());
-        }
-        values
     }
 }

@@ -102,8 +102,9 @@ impl Extractor<'_, '_> {
     fn summarize(&mut self, counted: LoopId, rank: usize) -> Edges {
         let (body, mut exits) = self.walk(counted.0, Some(counted), rank);
         let repeats = exits.remove(&counted.0).unwrap_or_else(|| Set::empty(&space(rank)));
-        let stops = orthant(rank).subtract(&repeats);
-        let mut all = tidy(orthant(rank).subtract(&stops.apply(&later_iterations(rank))));
+        let started = orthant(rank).intersect(&self.past_the_clamp(counted));
+        let stops = started.subtract(&repeats);
+        let mut all = tidy(started.subtract(&stops.apply(&later_iterations(rank))));
         let mut endless = orthant(rank - 1).subtract(&stops.with_rank(rank - 1)).coalesce();
         // `i != n` never ends for a negative `n`. As a rule a test before the region rules that out,
         // and each loop that kept the case would double the pieces of all domains inside it.

@@ -14,6 +14,8 @@ mod padding;
 mod pragmas;
 mod quotients;
 mod rings;
+mod starts;
+mod units;
 mod variables;
 
 pub use links::{Border, Links};
@@ -42,6 +44,7 @@ struct Extractor<'a, 'b> {
     types: Vec<Type>,
     /// The parameters that take part in sets, and their names there.
     modelled: BTreeMap<ParamId, String>,
+    starts: BTreeMap<LoopId, starts::Start>,
     iterations: HashMap<LoopId, domains::Iterations>,
     domains: HashMap<BlockId, Set>,
     /// What `finite_domain` has answered since the domains last changed. Each access asks.
@@ -108,6 +111,7 @@ impl<'a, 'b> Extractor<'a, 'b> {
             names: names::Names::default(),
             types: Vec::new(),
             modelled: BTreeMap::new(),
+            starts: BTreeMap::new(),
             iterations: HashMap::new(),
             domains: HashMap::new(),
             finite_domains: RefCell::default(),
@@ -136,6 +140,10 @@ impl<'a, 'b> Extractor<'a, 'b> {
     }
 
     fn run(mut self, scalars: Scalars) -> Result<(Scop, Links), Refusal> {
+        // What is printed, exported or traced has the iteration numbers of the source.
+        if scalars == Scalars::ByVariable && !self.options.prints() {
+            self.find_clamped_starts();
+        }
         let sites = self.build_domains();
         self.build_arrays()?;
         limit(self.arrays.len() <= limits::ARRAYS, "arrays");

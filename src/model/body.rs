@@ -197,6 +197,11 @@ impl Stmt {
         self.nodes().any(|(id, node)| matches!(&node.op, Op::Branch(labels) if labels.iter().any(|&label| label < id)))
     }
 
+    /// The loops around it, and one within it.
+    pub fn loop_count(&self) -> usize {
+        self.depth() + usize::from(self.has_inner_loop())
+    }
+
     /// Whether lowering can run several instances at once, one in each lane of a vector. What has
     /// no vector form runs lane by lane, so this says nothing of speed.
     pub fn can_run_in_lanes(&self) -> bool {

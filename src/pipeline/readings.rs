@@ -4,7 +4,7 @@ use super::{Planned, extracted, plan_region};
 use crate::decline::{Decline, contain};
 use crate::detect::region::Region;
 use crate::detect::shape::Shape;
-use crate::detect::windows::{LEAST_HEIGHT, Reading, Strided};
+use crate::detect::windows::{Reading, Strided};
 use crate::detect::{Rejection, Search};
 use crate::options::Options;
 use crate::target::Target;
@@ -50,6 +50,6 @@ pub(super) fn plan_readings(
 }
 
 fn strided(search: &Search, shape: &Shape, options: &Options) -> Option<Strided> {
-    let is_deep = shape.nests(search.cfg).any(|nest| search.cfg.height(nest) >= LEAST_HEIGHT);
+    let is_deep = shape.nests(search.cfg).any(|nest| search.cfg.height(nest) >= 2);
     (is_deep && options.import_jscop.is_none()).then(|| Region::validate(search, shape, &[]).ok()?.strided())?
 }

@@ -53,7 +53,7 @@ pub fn leading_gains<'g>(scop: &Scop, gains: &'g [Gain]) -> Vec<&'g Gain> {
 /// Whether no statement of its nest lies deeper.
 fn is_on_heaviest_work(scop: &Scop, gain: &Gain) -> bool {
     let own = &scop.stmts[gain.stmt];
-    own.depth() >= 2 && scop.stmts.iter().all(|other| other.common_depth(own) == 0 || other.depth() <= own.depth())
+    own.loop_count() >= 2 && scop.stmts.iter().all(|other| other.common_depth(own) == 0 || other.depth() <= own.depth())
 }
 
 /// The first leading gain that any sizes pass, and its gate. The costs of the `contest` raise what the gain asks for.

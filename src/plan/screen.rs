@@ -61,8 +61,8 @@ fn only_streams(scop: &Scop) -> bool {
 
 /// A single loop is never a reason for new code.
 fn deepest_of(nest: &[Stmt]) -> Vec<&Stmt> {
-    let depth = nest.iter().map(Stmt::depth).max().unwrap_or(0);
-    nest.iter().filter(|stmt| depth >= 2 && stmt.depth() == depth).collect()
+    let depth = nest.iter().map(Stmt::loop_count).max().unwrap_or(0);
+    nest.iter().filter(|stmt| depth >= 2 && stmt.loop_count() == depth).collect()
 }
 
 fn is_stream(scop: &Scop, stmt: &Stmt, nest: &[&Stmt]) -> bool {
