@@ -50,6 +50,47 @@ KERNEL void gradient(int filters, int channels, int window, int size, const floa
           out[(f * channels + c) * window + tap] += error[f * size + x] * in[c * (size + window) + x + tap];
 }
 
+// The test for the padding guards no loop, so it can be a mask.
+KERNEL void causal(int size, int channels, int window, int dilation, const float *in, const float *weights, float *out) {
+  // CHECK-DAG: :[[#@LINE+1]]:{{.*}} optimized: {{.*}} or else for any dilation,
+  for (int x = 0; x < size; x++) {
+    float sum = 0;
+    for (int c = 0; c < channels; c++)
+      for (int tap = 0; tap < window; tap++) {
+        int at = x - tap * dilation;
+        if (at >= 0)
+          sum += in[c * size + at] * weights[c * window + tap];
+      }
+    out[x] = sum;
+  }
+}
+
+// The window is as long as its stride.
+KERNEL void shrink(int size, int factor, const float *in, float *out) {
+  // CHECK-DAG: :[[#@LINE+1]]:{{.*}} optimized: for a stride of 2,
+  for (int y = 0; y < size / factor; y++)
+    for (int x = 0; x < size / factor; x++) {
+      float sum = 0;
+      for (int dy = 0; dy < factor; dy++)
+        for (int dx = 0; dx < factor; dx++)
+          sum += in[(y * factor + dy) * size + x * factor + dx];
+      out[y * size + x] = sum;
+    }
+}
+
+// Only the two inner loops are affine. LLVM leaves the last quotient in the innermost, which then stays scalar.
+KERNEL void unfold(int planes, int size, int window, int stride, const float *in, float *out) {
+  int outputs = (size - window) / stride + 3;
+  for (int part = 0; part < planes * window * window; part++)
+    // CHECK-DAG: :[[#@LINE+1]]:{{.*}} optimized: for a stride of 1, took divisions out of a vector loop
+    for (int y = 0; y < outputs; y++)
+      for (int x = 0; x < outputs; x++) {
+        int row = y * stride + part / window % window - 1, column = x * stride + part % window - 1;
+        int is_inside = row >= 0 && column >= 0 && row < size && column < size;
+        out[(part * outputs + y) * outputs + x] = is_inside ? in[(part / window / window * size + row) * size + column] : 0;
+      }
+}
+
 HELPER void run_convolve(int stride, int dilation, int pad, int per_group) {
   int size = 90, outputs = size / stride, depth = 37;
   float *out = floats(outputs * depth);
@@ -74,8 +115,10 @@ PLAIN int main(void) {
   CASE("usual") EACH(stride, 1, 2) EACH(pad, 0, 1, 2) run_convolve(stride, 1, pad, 37);
   // CHECK: stride: fallback
   CASE("stride") run_convolve(3, 1, 1, 37);
-  // CHECK: dilation: fallback
-  CASE("dilation") run_convolve(1, 2, 1, 37);
+  // CHECK: dilation: new code
+  CASE("dilation") EACH(pad, 0, 1, 2) run_convolve(1, 2, pad, 37);
+  // CHECK: wider dilation: fallback
+  CASE("wider dilation") run_convolve(1, 3, 1, 37);
   // CHECK: groups: fallback
   CASE("groups") run_convolve(1, 1, 1, 36);
   // CHECK: only padding: fallback
@@ -84,6 +127,22 @@ PLAIN int main(void) {
   CASE("pooling") EACH(stride, 1, 2) run_pool(stride);
   // CHECK: wide pooling: fallback
   CASE("wide pooling") run_pool(3);
+  // CHECK: any dilation: new code
+  CASE("any dilation") EACH(dilation, 0, 1, 2, 7, 400) {
+    float *out = floats(333);
+    causal(333, 5, 4, dilation, floats(5 * 333), floats(5 * 4), out), SHOW(out, 333);
+  }
+  // CHECK: halves: new code
+  CASE("halves") EACH(size, 90, 91) {
+    float *out = floats(size * size);
+    shrink(size, 2, floats(size * size), out), SHOW(out, size * size);
+  }
+  // CHECK: patches: new code
+  CASE("patches") EACH(window, 1, 3, 4) {
+    int cells = 2 * window * window * (43 - window) * (43 - window);
+    float *out = floats(cells);
+    unfold(2, 40, window, 1, floats(2 * 40 * 40), out), SHOW(out, cells);
+  }
   // CHECK: ring: new code
   CASE("ring") EACH(shift, 0, 4, 900) run_ring(shift);
   // CHECK: further round: fallback

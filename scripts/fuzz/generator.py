@@ -83,6 +83,7 @@ _C_FAMILIES = _KERNEL_FAMILIES | {
     spellings.grouped_sum: 1,
     spellings.struct_copies: 1,
     spellings.collapsed_loops: 1,
+    spellings.unfolded_patches: 1,
     spellings.ring_stencil: 1,
     spellings.swapping_stencil: 2,
 }

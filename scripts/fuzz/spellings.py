@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from contractions import Point, Space
 from draft import Draft, Handle
-from formulas import apply, assign, blend, folding, product
+from formulas import apply, assign, blend, folding, product, zero
+from scalars import Type
 from tree import Allocated, Block, Cell, Copy, Expr, If, Loop, Role, Rotate, Var, binary, lift
 
 
@@ -119,6 +120,29 @@ def collapsed_loops(draft: Draft) -> Block:
         return space.nest("jk", {}, add)
 
     return (draft.loop(0, binary("min", blocks, 3) * rows, row),)
+
+
+def unfolded_patches(draft: Draft) -> Block:
+    """Copies each shifted view of an image to a plane of its own. One counter names them all."""
+    draft.index = draft.pick([Type.INT, Type.INT, Type.LONG])
+    size, window = draft.size(), draft.param(Role.STEP)
+    stride = draft.param(Role.STEP) if draft.chance(0.7) else 1
+    image, planes = draft.array(draft.element), draft.array(draft.element)
+    space = Space(draft, dict.fromkeys("yx", draft.size()))
+
+    def plane(part: Expr) -> Block:
+        def copy(at: Point) -> Block:
+            row = at["y"] * stride + binary("/", part, window) - 1
+            column = at["x"] * stride + binary("%", part, window) - 1
+            above = binary("&&", binary(">=", row, 0), binary(">=", column, 0))
+            below = binary("&&", binary("<", row, size), binary("<", column, size))
+            target = planes[part, at["y"], at["x"]]
+            take, clear = assign(target, image[row, column]), assign(target, zero(draft))
+            return (If(binary("&&", above, below), (take,), (clear,)),)
+
+        return space.nest("yx", {}, copy)
+
+    return (draft.loop(0, draft.param(Role.SMALL), plane),)
 
 
 def ring_stencil(draft: Draft) -> Block:

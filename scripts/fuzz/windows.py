@@ -18,7 +18,7 @@ _BORDERS = ("zero-padded", "clamped", "cut", "one-sided", "scattered", "strided"
 def window(draft: Draft) -> Block:
     border = draft.pick(_BORDERS)
     # A border on four sides costs the plugin as much as twenty other programs.
-    rank = 2 if draft.chance(0.25 if border in ("scattered", "strided") else 0.1) else 1
+    rank = 2 if draft.chance(0.25 if border in ("scattered", "strided", "cut") else 0.1) else 1
     draft.tag(f"{border} window")
     draft.tag(f"{rank}-D window")
     if border in ("clamped", "cut", "one-sided", "wrapped") and not draft.index.signed:
@@ -35,6 +35,8 @@ class _Filter:
         self.stride: Expr | int = 1
         if border == "strided" or draft.chance(0.1):
             self.stride = draft.param(Role.STEP) if draft.chance(0.4) else draft.pick([2, 3, 4])
+        if border == "strided" and draft.chance(0.3):
+            self.radius = self.stride = draft.param(Role.STEP)
         self.result, self.source = draft.array(draft.element), draft.array()
         self.weights = draft.array() if draft.chance(0.8) else None
         self.fold = folding(draft)
@@ -76,7 +78,7 @@ class _Filter:
             return (If(inside, inner(position, place)),)
 
         def around(low: Expr | int, high: Expr, body: Callable[[Expr], Block]) -> Block:
-            return (draft.loop(low, high, body),)
+            return (draft.loop(low, high, body, down=self.border == "cut" and draft.chance(0.3)),)
 
         match self.border, draft.chance(0.5):
             case "cut", True:

@@ -7,7 +7,7 @@ use super::guesses::Guess;
 use super::instructions::{Role, role};
 use super::shape::Shape;
 use super::symbolic::{Base, Piece, Sum, Symbolic};
-use super::windows::Strided;
+use super::windows::Settings;
 use crate::limits;
 use crate::llvm::{Host, Opcode, Type, Value};
 use crate::model::{Invariant, InvariantId, ParamId, ParamValue, Probe, ValueId};
@@ -61,7 +61,7 @@ pub struct Symbols<'a> {
     pub(super) guesses: Vec<Guess>,
     /// The operands of minima and maxima that were not affine.
     pub(super) clamped: Vec<Sum>,
-    pub(super) strided: Option<Strided>,
+    pub(super) settings: Settings,
     pub values: Vec<Value>,
     pub invariants: Vec<Invariant>,
     pub params: Vec<ParamValue>,
@@ -102,7 +102,7 @@ impl<'a> Symbols<'a> {
             stand_ins: &[],
             guesses: Vec::new(),
             clamped: Vec::new(),
-            strided: None,
+            settings: Settings::default(),
             values: Vec::new(),
             invariants: Vec::new(),
             params: Vec::new(),

@@ -7,7 +7,7 @@ use super::instructions::{Role, role};
 use super::invariants::Symbols;
 use super::shape::{Shape, shapes_from};
 use super::symbolic::{Atom, Base, Symbolic, is_affine, is_multilinear};
-use super::windows::Strided;
+use super::windows::Settings;
 use super::{Rejection, Search};
 use super::{temporaries, triangles};
 use crate::decline::{Decline, Obstacle};
@@ -108,7 +108,7 @@ impl<'a> Region<'a> {
         let temporaries = temporaries::calls(search, shape);
         let errors = error_blocks(search, shape, &temporaries)?;
         check_stack_marks(search, shape)?;
-        let (mut uncounted, mut guesses, mut strided) = (BTreeSet::new(), Vec::new(), None);
+        let (mut uncounted, mut guesses, mut settings) = (BTreeSet::new(), Vec::new(), Settings::default());
         loop {
             let mut symbols = Symbols::new(search.host, cfg, shape, &search.claimed);
             (symbols.errors, symbols.uncounted) = (errors.clone(), uncounted.clone());
@@ -117,9 +117,9 @@ impl<'a> Region<'a> {
             symbols.pinned = options.hoist_loads.then(|| pinned.to_vec());
             (symbols.takes_all_forms, symbols.guesses) = (search.takes_all_forms, guesses.clone());
             (symbols.temporaries, symbols.stand_ins) = (temporaries.clone(), search.stand_ins);
-            symbols.strided = strided;
+            symbols.settings = settings;
             let about_windows = symbols.guesses_about_windows(search.reading);
-            strided = symbols.strided;
+            settings = symbols.settings;
             if extend(&mut guesses, about_windows) {
                 continue;
             }
@@ -144,8 +144,8 @@ impl<'a> Region<'a> {
         }
     }
 
-    pub fn strided(&self) -> Option<Strided> {
-        self.symbols.strided
+    pub fn settings(&self) -> Settings {
+        self.symbols.settings
     }
 
     pub fn unit_of(&self, block: BlockId) -> Option<&Shape> {

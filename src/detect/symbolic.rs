@@ -344,6 +344,11 @@ impl Symbols<'_> {
                 let pointer = self.symbolic(value.operand(0))?;
                 self.flatten(&pointer)
             }
+            // A counter from outside the region has a wide and a narrow form, which must be one parameter.
+            LLVMTrunc if (nsw && self.takes_all_forms) || self.invariant(value).is_none() => {
+                let wide = self.symbolic(value.operand(0))?;
+                Symbolic { bits, ..wide.clone() }.combined(&wide, wide.sum.clone(), nsw && self.takes_all_forms, false)
+            }
             _ if self.invariant(value).is_some() => self.trip_count(value, bits),
             LLVMLoad if value.ty().is_pointer() => {
                 self.row(value, bits).filter(|row| !matches!(&row.base, Some(Base::Row(_, at)) if is_fixed(at)))
@@ -361,10 +366,6 @@ impl Symbols<'_> {
             }
             LLVMCall => self.full_length(value, bits).or_else(|| self.open_piecewise(value, bits)),
             LLVMFreeze => self.open_freeze(value, bits),
-            LLVMTrunc => {
-                let wide = self.symbolic(value.operand(0))?;
-                Symbolic { bits, ..wide.clone() }.combined(&wide, wide.sum.clone(), nsw && self.takes_all_forms, false)
-            }
             _ => self.open_piecewise(value, bits),
         }
     }

@@ -4,30 +4,56 @@
 //! row = y * stride - pad + dy * dilation;  if (row >= 0 && row < height) ... in[row][f / per_group] ...
 //! ```
 //!
-//! The dilation is taken to be 1, and the filters to be one group. The stride is taken from a
-//! [`Reading`], so that there can be code for several.
+//! The filters are taken to be one group. The stride and the dilation are taken from a [`Reading`], so
+//! that there can be code for several.
 
-use super::cfg::{BlockId, LoopId};
+use super::cfg::{BlockId, Cfg, LoopId};
 use super::conditions::Condition;
 use super::guesses::Guess;
 use super::invariants::Symbols;
 use super::needs::Need;
+use super::shape::Shape;
 use super::symbolic::{Atom, Piece, Sum, Symbolic, is_affine, is_fixed, is_multilinear, steps};
 use crate::llvm::{Opcode, Value};
 use crate::model::ParamValue;
+use std::fmt;
 
-/// A nest with fewer levels gains too little to be tied to a guess.
-pub const LEAST_HEIGHT: usize = 3;
+const LEAST_HEIGHT: usize = 3;
+
+/// A nest with fewer levels gains too little to be tied to a guess, unless it gains nothing without.
+pub fn is_deep(cfg: &Cfg, shape: &Shape) -> bool {
+    shape.nests(cfg).any(|nest| cfg.height(nest) >= LEAST_HEIGHT)
+}
 
 #[derive(Clone, Copy)]
 pub struct Reading {
     pub stride: i128,
-    /// Also guess strides that only addresses have. Those can be modelled without a guess, but make gathers.
-    pub in_addresses: bool,
+    /// `None` for any.
+    pub dilation: Option<i128>,
+    /// Also guess strides that only addresses have, which without a guess make gathers; and the settings of
+    /// a nest that is not [deep](is_deep).
+    pub is_eager: bool,
 }
 
 impl Reading {
-    pub const FIRST: Reading = Reading { stride: 1, in_addresses: false };
+    pub const FIRST: Reading = Reading { stride: 1, dilation: Some(1), is_eager: false };
+}
+
+impl fmt::Display for Reading {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self.dilation {
+            Some(1) => write!(out, "a stride of {}", self.stride),
+            Some(dilation) => write!(out, "a dilation of {dilation}"),
+            None => write!(out, "any dilation"),
+        }
+    }
+}
+
+/// Which settings of a region's windows are run-time values.
+#[derive(Clone, Copy, Default)]
+pub struct Settings {
+    pub strided: Option<Strided>,
+    pub is_dilated: bool,
 }
 
 /// Where a region has a run-time stride.
@@ -71,11 +97,14 @@ impl Symbols<'_> {
         let instructions: Vec<Value> = blocks.iter().flat_map(|&block| self.instructions(block)).collect();
         let mut guesses: Vec<Guess> =
             instructions.iter().filter_map(|&at| self.guess_about_division(at, &bounds)).collect();
+        if !is_deep(cfg, self.shape) && !reading.is_eager {
+            return guesses;
+        }
         coordinates.append(&mut self.clamped);
         for coordinate in &coordinates {
-            guesses.extend(self.settings_of(coordinate, &bounds, reading.stride).into_iter().flatten());
+            guesses.extend(self.settings_of(coordinate, &bounds, reading).into_iter().flatten());
         }
-        if self.shape.nests(cfg).all(|nest| cfg.height(nest) < LEAST_HEIGHT) {
+        if !is_deep(cfg, self.shape) {
             return guesses;
         }
         let [loaded, stored] = [Opcode::LLVMLoad, Opcode::LLVMStore].map(|opcode| {
@@ -83,10 +112,10 @@ impl Symbols<'_> {
             accesses.filter_map(|at| Some(self.symbolic(at.address())?.sum)).collect::<Vec<Sum>>()
         });
         let mut strides = loaded.iter().filter_map(|address| strides_in(address, &stored, &bounds));
-        if let Some(strides) = strides.next().filter(|_| self.strided.is_none()) {
-            self.strided = Some(Strided::InAddresses);
+        if let Some(strides) = strides.next().filter(|_| self.settings.strided.is_none()) {
+            self.settings.strided = Some(Strided::InAddresses);
             let guess = |stride: Atom| Some(Guess::UnitStride(self.value_of(stride)?, reading.stride));
-            guesses.extend(strides.into_iter().filter(|_| reading.in_addresses).filter_map(guess));
+            guesses.extend(strides.into_iter().filter(|_| reading.is_eager).filter_map(guess));
         }
         guesses
     }
@@ -109,23 +138,32 @@ impl Symbols<'_> {
     fn value_of(&self, param: Atom) -> Option<Value> {
         let Atom::Param(id) = param else { return None };
         let ParamValue::Signed(invariant) = self.params[id.0] else { return None };
-        Some(self.origin(invariant))
+        // The counter of a loop around the region is no setting.
+        let is_counter = |value: Value| {
+            value.is(Opcode::LLVMPHI) && self.cfg.block_of(value).is_some_and(|home| self.cfg.loop_at(home).is_some())
+        };
+        Some(self.origin(invariant)).filter(|&value| !is_counter(value))
     }
 
     /// In `y * stride + dy * dilation`, the stride goes with the outer counter. A factor that bounds a
     /// loop is instead the length of a row, as in `i * n + j`.
-    fn settings_of(&mut self, coordinate: &Sum, bounds: &Bounds, stride: i128) -> Option<Vec<Guess>> {
+    fn settings_of(&mut self, coordinate: &Sum, bounds: &Bounds, reading: Reading) -> Option<Vec<Guess>> {
         if is_affine(coordinate) || !is_multilinear(coordinate) {
             return None;
         }
-        let (mut guesses, mut has_stride) = (Vec::new(), false);
+        let (mut guesses, mut settings) = (Vec::new(), self.settings);
         for (place, (_, step)) in steps(coordinate).iter().enumerate().filter(|(_, own)| own.1.as_constant().is_none())
         {
-            let factor = factor_of(step).filter(|&factor| !bounds.mention(factor))?;
-            guesses.push(Guess::UnitStride(self.value_of(factor)?, if place == 0 { stride } else { 1 }));
-            has_stride |= place == 0;
+            let factor = self.value_of(factor_of(step).filter(|&factor| !bounds.mention(factor))?)?;
+            if place == 0 {
+                guesses.push(Guess::UnitStride(factor, reading.stride));
+                settings.strided = Some(Strided::InConditions);
+            } else {
+                guesses.extend(reading.dilation.map(|dilation| Guess::UnitStride(factor, dilation)));
+                settings.is_dilated = true;
+            }
         }
-        self.strided = has_stride.then_some(Strided::InConditions).or(self.strided);
+        self.settings = settings;
         Some(guesses)
     }
 
@@ -187,10 +225,14 @@ impl Symbols<'_> {
 fn strides_in(address: &Sum, stored: &[Sum], bounds: &Bounds) -> Option<Vec<Atom>> {
     let all = if is_multilinear(address) { steps(address) } else { Vec::new() };
     let is_sum = |counter: Atom| stored.iter().all(|sum| sum.variables().all(|atom| atom != counter));
-    let stride_over = |(_, unit): &(Atom, Sum)| {
+    let stride_over = |(window, unit): &(Atom, Sum)| {
+        // Windows that tile the image are as long as their stride.
+        let is_own_length =
+            |own: Atom| matches!(*window, Atom::Counter(counted) if bounds.is_length_of(counted, &Sum::variable(own)));
+        let is_stride = |own: &Atom| !bounds.mention(*own) || is_own_length(*own);
         let mut multiples =
             all.iter().rev().filter(|(counter, _)| !is_sum(*counter)).map(|(_, step)| step.divide(unit));
-        multiples.find_map(|(times, rest)| factor_of(&times).filter(|&own| rest.is_zero() && !bounds.mention(own)))
+        multiples.find_map(|(times, rest)| factor_of(&times).filter(|own| rest.is_zero() && is_stride(own)))
     };
     let strides: Vec<Atom> = all.iter().filter(|(counter, _)| is_sum(*counter)).filter_map(stride_over).collect();
     // One such factor alone may be the pitch of a matrix.

@@ -8,6 +8,7 @@ use super::units::few_cases;
 use super::{Extractor, operations};
 use crate::detect::cfg::BlockId;
 use crate::detect::instructions::{Errno, Role, role};
+use crate::detect::invariants::is_division;
 use crate::detect::symbolic::{Atom, Base, Sum, is_multilinear};
 use crate::detect::turns::Cycle;
 use crate::isl::Aff;
@@ -88,7 +89,9 @@ impl Extractor<'_, '_> {
         let counters = (0..domain.rank()).map(|dim| Aff::var(&domain.space(), dim)).collect();
         let mut positions = segment.positions.clone();
         positions.resize(domain.rank() + 1, 0);
-        Stmt { name, origin: StmtId(0), domain, counters, positions, body: body.nodes }
+        let is_spared = |own: &&Value| is_division(**own) && !own.is_speculatable() && !body.known.contains_key(own);
+        let spared_divisions = segment.instructions.iter().filter(is_spared).count();
+        Stmt { name, origin: StmtId(0), domain, counters, positions, body: body.nodes, spared_divisions }
     }
 
     pub(super) fn scalar(&mut self, value: Value, phi: bool) -> ArrayId {

@@ -46,6 +46,8 @@ pub struct Stmt {
     pub positions: Vec<usize>,
     /// In the order of execution. Only the inputs of a [`Op::Phi`] may come later.
     pub body: Vec<Node>,
+    /// The source divides so often in each instance for what the model has as a subscript or an invariant.
+    pub spared_divisions: usize,
 }
 
 #[derive(Clone)]

@@ -311,6 +311,7 @@ impl Parser {
             None => self.scop.stmts.len(),
         };
         self.scop.stmts.push(Stmt {
+            spared_divisions: 0,
             name: name.to_owned(),
             origin: StmtId(origin),
             domain,

@@ -60,7 +60,11 @@ impl Contest<'_> {
     }
 
     pub fn at_typical_sizes(&self) -> Estimate {
-        self.estimate(self.sizes.params(&vec![self.typical_extent(); self.sizes.count()]))
+        let mut values = vec![self.typical_extent(); self.sizes.count()];
+        for size in self.sizes.of_windows(self.scop) {
+            values[size] = tuning::TYPICAL_WINDOW_EXTENT;
+        }
+        self.estimate(self.sizes.params(&values))
     }
 }
 

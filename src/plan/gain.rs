@@ -56,6 +56,7 @@ pub enum Change {
     Threads,
     PeeledEdges,
     CheckedTables,
+    SparedDivisions,
     /// Lanes on an innermost loop, which LLVM would have found too.
     Vectorized,
 }
@@ -118,6 +119,7 @@ impl fmt::Display for Change {
             Self::JammedSum { copies } => write!(out, "unrolled and jammed a sum ({copies} at a time)"),
             Self::Threads => write!(out, "ran on threads"),
             Self::CheckedTables => write!(out, "checked a table of indices"),
+            Self::SparedDivisions => write!(out, "took divisions out of a vector loop"),
             Self::PeeledEdges => write!(out, "peeled the edges off vector loops"),
             Self::Vectorized => write!(out, "vectorized"),
         }

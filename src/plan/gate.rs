@@ -5,7 +5,7 @@ use super::gain::{Change, Gain};
 use super::tighten::tighten;
 use super::{strides, tuning};
 use crate::decline::Objection;
-use crate::isl::{Aff, Dim, PwAff, Set};
+use crate::isl::{Aff, PwAff, Set};
 use crate::model::{Array, ArrayKind, Scop};
 use std::cmp::Reverse;
 
@@ -85,34 +85,55 @@ fn with_margins(scop: &Scop, mut gain: Gain) -> Gain {
 /// `None` if no sizes would pass it.
 pub fn passable_gate(scop: &Scop, gain: &Gain) -> Option<Gate<PwAff>> {
     let domain = &scop.stmts[gain.stmt].domain;
-    let slanted = strides::slanted_bounds(domain);
+    let bounds = domain.simple_hull().inequalities();
     let (mut extents, mut margins) = (Vec::new(), Vec::new());
     if let Change::TimeTiles { time, .. } = gain.change {
         let more_steps = domain.dim_max(time).sub(&domain.dim_min(time));
         margins.push((more_steps.min(&more_steps.scale(0).add_constant(1)).coalesce(), 1));
     }
     for &(dim, least) in &gain.least {
-        let extent = domain.dim_max(dim).sub(&domain.dim_min(dim)).add_constant(1).coalesce();
-        if is_band(&slanted, dim) {
-            margins.push((band_margin(domain, dim, &extent), 1));
-        }
+        let widths = band_widths(&bounds, dim);
+        // The exact extent of a padded window has a case for each way in which the image may cut it.
+        let points = Some(&bounds).filter(|_| !widths.is_empty()).and_then(|bounds| within_own_bounds(bounds, dim));
+        let points = points.as_ref().unwrap_or(domain);
+        let extent = points.dim_max(dim).sub(&points.dim_min(dim)).add_constant(1).coalesce();
+        margins.extend(widths.iter().map(|width| (band_margin(width, &extent), 1)));
         extents.push((extent, least));
     }
     Some(Gate { extents: [extents, margins].concat(), work: gain.work.min(tuning::MOST_GATE_WORK) }).filter(can_pass)
 }
 
-/// Whether both bounds of a coordinate move with others.
-fn is_band(slanted: &[Vec<i64>], dim: usize) -> bool {
-    slanted.iter().any(|slopes| slopes[dim] > 0) && slanted.iter().any(|slopes| slopes[dim] < 0)
+/// How far a coordinate goes between each two of its bounds that move alike with others.
+fn band_widths(bounds: &[Aff], dim: usize) -> Vec<PwAff> {
+    let mut widths = Vec::new();
+    for lower in bounds {
+        let Some(slopes) = lower.linear().map(|own| own.dims).filter(|own| own[dim] > 0 && !is_only(own, dim)) else {
+            continue;
+        };
+        let spans = bounds.iter().map(|upper| lower.add(upper));
+        for span in spans.filter(|span| span.linear().is_some_and(|own| own.is_fixed())) {
+            let width = span.floor_div(slopes[dim]).plus(1).to_pw();
+            widths.push(Set::universe(&lower.domain_space()).bounds_of(&width).1);
+        }
+    }
+    widths
 }
 
-/// Positive unless the coordinate keeps to a narrow band of its `extent`.
-fn band_margin(domain: &Set, dim: usize, extent: &PwAff) -> PwAff {
-    // { x -> y : x and y differ in this coordinate alone }
-    let line = domain.identity().project_out(Dim::Out, dim, 1);
-    let pairs = line.then(&line.reverse());
-    let own = Aff::var(&domain.space(), dim);
-    let width = pairs.wrap().bounds_of(&pairs.distance(&own, &own).to_pw()).1.add_constant(1);
+/// Whether no other coordinate has a slope.
+fn is_only(slopes: &[i64], dim: usize) -> bool {
+    slopes.iter().enumerate().all(|(other, &slope)| other == dim || slope == 0)
+}
+
+/// The points within those bounds of a coordinate that no other moves, if it has such on both sides.
+fn within_own_bounds(bounds: &[Aff], dim: usize) -> Option<Set> {
+    let slope = |bound: &Aff| bound.linear().filter(|own| is_only(&own.dims, dim)).map_or(0, |own| own.dims[dim]);
+    let has_both_sides = bounds.iter().any(|own| slope(own) > 0) && bounds.iter().any(|own| slope(own) < 0);
+    let own = bounds.iter().filter(|&own| slope(own) != 0).map(Aff::nonneg_set);
+    own.reduce(|all, own| all.intersect(&own)).filter(|_| has_both_sides)
+}
+
+/// Positive unless a band of this width is a narrow part of its coordinate's `extent`.
+fn band_margin(width: &PwAff, extent: &PwAff) -> PwAff {
     let relative = width.scale(tuning::WIDE_BAND_DIVISOR.into()).sub(extent);
     relative.max(&width.add_constant((1 - tuning::WIDE_BAND_ITERATIONS).into())).coalesce()
 }

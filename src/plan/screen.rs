@@ -68,7 +68,7 @@ fn deepest_of(nest: &[Stmt]) -> Vec<&Stmt> {
 fn is_stream(scop: &Scop, stmt: &Stmt, nest: &[&Stmt]) -> bool {
     let has_cases = |access: &Access| access.subscripts.iter().flatten().any(|subscript| subscript.piece_count() > 1);
     let is_for_llvm = strides::suits_lanes(scop, stmt, stmt.depth() - 1) && !strides::needs_table_check(scop, stmt);
-    if !is_for_llvm || stmt.accesses().any(|(_, access)| has_cases(access)) {
+    if !is_for_llvm || stmt.spared_divisions > 0 || stmt.accesses().any(|(_, access)| has_cases(access)) {
         return false;
     }
     strides::written(stmt).all(|write| {

@@ -114,6 +114,7 @@ fn copy_row(scop: &mut Scop, read: AccessRef) {
         stmt.body.iter().find(|node| node.is_write() && node.access().is_some_and(|own| own.array == source.array));
     let like = like.expect("the array is written");
     let copy = |side: i128, name: &str, instances: Set| Stmt {
+        spared_divisions: 0,
         name: format!("{}_{name}", stmt.name),
         domain: stmt.domain.intersect(&instances),
         body: vec![

@@ -90,6 +90,15 @@ pub fn is_sum(scop: &Scop, stmt: &Stmt, dim: usize) -> bool {
     written(stmt).all(|access| stride(scop, access, dim) == Stride::None)
 }
 
+/// The sums that share a subscript with a coordinate of the results, as `q` does in `in[x + q]`.
+pub fn window_dims(scop: &Scop, stmt: &Stmt) -> Vec<usize> {
+    let (sums, placed): (Vec<usize>, Vec<usize>) = (0..stmt.depth()).partition(|&dim| is_sum(scop, stmt, dim));
+    let slides = |&sum: &usize| {
+        in_memory(scop, stmt).any(|access| placed.iter().any(|&dim| share_a_subscript(access, sum, dim)))
+    };
+    sums.into_iter().filter(slides).collect()
+}
+
 /// Whether lanes that lie far apart can move the cells of an access in blocks, which are transposed in
 /// registers: it walks along a row of numbers, of which the loop's loads, or its stores, leave none out.
 pub fn suits_blocks(scop: &Scop, stmt: &Stmt, node: &Node, along: usize) -> bool {

@@ -30,6 +30,8 @@ pub const FISSION_TURN_VECTORS: u32 = 4;
 
 /// Independent chains that hide the latency of an addition.
 pub const CHAIN_COPIES: u32 = 8;
+/// Lanes times copies. Many lanes are of narrow integers, whose chains are quick.
+pub const MOST_RESULTS_TOGETHER: u32 = 128;
 /// Terms of a sum that are added between one load and one store of the result.
 pub const SUM_COPIES: u32 = 4;
 /// Rows of a stencil that share their loads.
@@ -143,6 +145,7 @@ pub const BUFFER_TEST_EXTENTS: [f64; 2] = [1_048_576.0, 2.0];
 pub const TYPICAL_WORK: f64 = 1e9;
 pub const TYPICAL_CELLS: f64 = 1.6e7;
 pub const TYPICAL_EXTENTS: [f64; 2] = [16.0, 4000.0];
+pub const TYPICAL_WINDOW_EXTENT: f64 = 5.0;
 /// A loop that is long on its own has this many times the typical extent.
 pub const LONG_EXTENT_FACTOR: f64 = 16.0;
 /// Up to this ratio, no time is spent on other plans.
@@ -186,7 +189,7 @@ pub struct Threshold {
 /// Along the columns.
 pub const PRODUCT: Threshold = Threshold { along: 8, across: 4, work: 4096 };
 /// Along the new innermost loop, and across it the old one.
-pub const INTERCHANGE_FOR_LANES: Threshold = Threshold { along: 8, across: 4, work: 1024 };
+pub const INTERCHANGE_FOR_LANES: Threshold = Threshold { along: 8, across: 2, work: 1024 };
 pub const INTERCHANGE_FOR_CACHE: Threshold = Threshold { along: 8, across: 4, work: 16384 };
 pub const VECTOR_RESULTS: Threshold = Threshold { along: 8, across: 2, work: 512 };
 pub const FISSION: Threshold = Threshold { along: 16, across: 1, work: 0 };

@@ -47,5 +47,5 @@ pub fn copy_statement(
     ];
     let counters = (0..domain.rank()).map(|dim| Aff::var(&domain.space(), dim)).collect();
     let name = format!("{}_out{}", stmt.name, scop.stmts.len());
-    Stmt { name, origin: stmt.origin, domain, counters, positions, body }
+    Stmt { name, origin: stmt.origin, domain, counters, positions, body, spared_divisions: 0 }
 }

@@ -51,6 +51,7 @@ fn append(scop: &Scop, mut first: Stmt, next: Stmt) -> Stmt {
         places.push(known.unwrap_or(NodeId(first.body.len())));
         first.body.push(node);
     }
+    first.spared_divisions += next.spared_divisions;
     first.prune(&[]);
     first
 }

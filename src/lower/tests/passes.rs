@@ -32,7 +32,7 @@ fn expanded(scop: &Scop, tree: &Tree, target: Target) -> Result<String, String> 
 fn an_instance_becomes_a_unit_of_scalar_steps() {
     let scop = square("y[i] = fadd(y[i], A[j, i]) if j > 0");
     let text = expanded(&scop, &Tree::original(&scop), Target::example(32)).unwrap();
-    let expected = "for c0 = 0 to n - 1 depth 0 {
+    let expected = "for c0 = 0 to n - 1 depth 0 final {
           for c1 = 0 to n - 1 depth 1 {
             unit S {
               $r0: f64 = load y[c0] align 8
@@ -55,7 +55,7 @@ fn a_loop_on_threads_becomes_a_team() {
     (style.threads, style.copies, style.independent) = (true, Some(4), true);
     let text = expanded(&scop, &tree, Target::example(32)).unwrap();
     assert!(text.starts_with("team c4, c5 = 0 to n - 1 depth 0 unit 4 chunks 8 if "), "{text}");
-    assert_eq!(lines(&text)[1], "for c0 = c4 to c5 depth 0 copies 4 {");
+    assert_eq!(lines(&text)[1], "for c0 = c4 to c5 depth 0 copies 4 final {");
 }
 
 #[test]

@@ -11,6 +11,7 @@ use crate::model::{Flag, Node, NodeId, Op, Opcode, Operation, Product, Stmt};
 use crate::plan::product::varies;
 use crate::plan::strides;
 use crate::target::Target;
+use std::iter::repeat_with;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Task {
@@ -270,6 +271,15 @@ impl Body {
         }
     }
 
+    /// Adds the divisions that only the source has. They may trap, so LLVM neither hoists nor vectorizes them.
+    pub fn divide_as_the_source(&mut self, stmt: &Stmt, loops: usize, target: Target) {
+        let cost = target.operations.get(Opcode::FDiv, 4).unwrap_or(SIMPLE);
+        let division =
+            || Work { task: Task::Divide, cost, registers: 1.0, moves: vec![true; loops], is_in_tile: false };
+        self.work.extend(repeat_with(division).take(stmt.spared_divisions));
+        self.has_near_accesses &= stmt.spared_divisions == 0;
+    }
+
     /// Whether LLVM would vectorize an innermost loop around it.
     pub fn suits_llvm(&self) -> bool {
         let has_call = self.work.iter().any(|work| work.task == Task::Call);
@@ -443,7 +453,9 @@ fn start_cycles(run: &Run, compiler: Compiler) -> Cycles {
     }
     let fringes = &run.leaf.fringes;
     let in_fringes = fringes.iterations.min(copies * run.trips[outer.len()]);
-    cycles + Item::FringeStart * fringes.starts + Item::FringeOperation * (in_fringes * fringe_operations(run.leaf))
+    let in_full =
+        Item::FringeStart * fringes.starts + Item::FringeOperation * (in_fringes * fringe_operations(run.leaf));
+    cycles + in_full * run.fringed
 }
 
 /// In one iteration of a fringe. Its mask keeps accesses inside the loop, and those whose lanes are no

@@ -48,6 +48,8 @@ pub struct Fringes {
     /// In one run of the innermost loop, for all jammed copies together.
     pub starts: f64,
     pub iterations: f64,
+    /// The innermost of those loops, unless the domain has a gap.
+    jammed: Option<usize>,
 }
 
 /// A leaf at some values of the parameters.
@@ -57,6 +59,8 @@ pub struct Run<'a> {
     pub trips: Vec<f64>,
     /// Corrects all counts.
     pub scale: f64,
+    /// The part of the jammed groups that have fringes.
+    pub fringed: f64,
 }
 
 impl Leaf {
@@ -77,7 +81,20 @@ impl Leaf {
         }
         let trips =
             (0..totals.len()).map(|depth| totals[depth] / depth.checked_sub(1).map_or(1.0, |outer| totals[outer]));
-        Some(Run { leaf: self, trips: trips.collect(), scale: 1.0 })
+        let trips: Vec<f64> = trips.collect();
+        Some(Run { leaf: self, fringed: self.fringed(&trips, params), trips, scale: 1.0 })
+    }
+
+    /// A window has fringes in the groups that lie within its own length of an edge.
+    fn fringed(&self, trips: &[f64], params: &[f64]) -> f64 {
+        let innermost = trips.len().saturating_sub(1);
+        match self.fringes.jammed {
+            Some(depth) if !self.trips.is_ragged_in_the_middle(depth, innermost, params) => {
+                let Loop { lanes, copies, .. } = self.loops[depth];
+                ((lanes * copies + trips[innermost]) / trips[depth]).min(1.0)
+            }
+            _ => 1.0,
+        }
     }
 }
 
@@ -206,6 +223,10 @@ impl Walk<'_> {
             stmt.accesses().filter_map(|(node, _)| Touch::of(self.scop, stmt, node, &directions, self.compiler));
         let touches: Vec<Touch> = touches.collect();
         let trips = Trips::of(&part.placement().range());
+        let mut body = Body::of(stmt, &touches, &directions, carried, product, self.target);
+        if self.compiler == Compiler::Llvm {
+            body.divide_as_the_source(stmt, loops.len(), self.target);
+        }
         self.leaves.push(Leaf {
             stmt: part.stmt,
             nodes: stmt.body.len(),
@@ -213,7 +234,7 @@ impl Walk<'_> {
             loops,
             hosts: (0..part.rows.len()).map(|depth| host(&part, depth)).collect(),
             product: product.cloned(),
-            body: Body::of(stmt, &touches, &directions, carried, product, self.target),
+            body,
             touches,
             trips,
         });
@@ -228,6 +249,7 @@ fn fringes(part: &Part, loops: &[Loop], trips: &Trips) -> Fringes {
         // A gap in the domain, as for `j != i`, ends one loop and starts another.
         slants.extend([1.0, 1.0].repeat(part.domain.disjunct_count().saturating_sub(1)));
         for slant in slants.into_iter().filter(|&slant| slant > 0.0) {
+            fringes.jammed = Some(depth).filter(|_| part.domain.disjunct_count() == 1);
             fringes.starts += own.copies;
             fringes.iterations += own.copies * slant * (own.lanes * own.copies - 1.0) / 2.0;
         }

@@ -4,6 +4,7 @@
 use super::trips::{self, Range};
 use crate::isl::{Aff, Dim, Linear, Set};
 use crate::model::{Scop, StmtId, small_context};
+use crate::plan::strides;
 use std::cmp::Reverse;
 
 /// For a parameter that only limits loops which have other bounds as well.
@@ -95,6 +96,19 @@ impl Sizes {
         };
         self.sizes.push(Size { extent, param });
         Some(self.sizes.len() - 1)
+    }
+
+    /// The sizes of a window in two or more dimensions, which is short as a rule.
+    pub fn of_windows(&self, scop: &Scop) -> Vec<usize> {
+        let of_window = |stmt: StmtId| {
+            let window = Some(strides::window_dims(scop, &scop.stmts[stmt])).filter(|dims| dims.len() > 1);
+            let (inside, others): (Vec<usize>, Vec<usize>) =
+                (0..scop.stmts[stmt].depth()).partition(|dim| window.iter().flatten().any(|own| own == dim));
+            // The image bounds a padded window too.
+            let is_its_own = |size: &usize| others.iter().all(|&dim| self.size_of(stmt, dim) != Some(*size));
+            inside.iter().filter_map(|&dim| self.size_of(stmt, dim)).filter(is_its_own).collect::<Vec<usize>>()
+        };
+        scop.stmt_ids().flat_map(of_window).collect()
     }
 
     pub fn count(&self) -> usize {

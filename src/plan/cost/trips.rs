@@ -84,6 +84,19 @@ impl Trips {
         [lower, upper].map(|bounds| bounds.iter().map(slant).fold(0.0, f64::max))
     }
 
+    /// Whether either bound of an inner loop moves with an outer one in the middle of all loops around it.
+    /// If not, it is a window that only the edges cut.
+    pub fn is_ragged_in_the_middle(&self, outer: usize, inner: usize, params: &[f64]) -> bool {
+        let mut point: Vec<f64> = Vec::new();
+        for range in &self.ranges[..inner] {
+            let (first, length) = range.at(&point, params);
+            point.push(first + (length / 2.0).floor());
+        }
+        let here = self.ranges[inner].at(&point, params);
+        point[outer] -= 1.0;
+        here != self.ranges[inner].at(&point, params)
+    }
+
     /// For each loop, the iterations of all its runs together.
     pub fn totals(&self, params: &[f64]) -> Vec<f64> {
         let mut totals = vec![0.0; self.ranges.len()];

@@ -51,7 +51,7 @@ impl Pair<'_> {
             return Err(NoFusion::Unlike);
         }
         let mut between = self.graph.edges.iter().filter(|edge| self.is_first(edge.from) != self.is_first(edge.to));
-        if !between.all(|edge| edge.is_level(self.rows)) {
+        if !between.all(|edge| edge.is_level(self.rows)) && !self.are_chains_of_one_loop(&shared) {
             return Err(NoFusion::Dependence);
         }
         Ok(shared.sweep.filter(|_| !shared.was_one_loop && !is_flat(self.graph)).map(|part| self.gain(context, part)))
@@ -133,13 +133,28 @@ impl Pair<'_> {
     fn are_alike(&self, context: &Context, shared: &Shared) -> bool {
         let [(first, first_rows), (second, second_rows)] = self.halves();
         if is_flat(self.graph) {
-            return is_vector(context, &first, first_rows) == is_vector(context, &second, second_rows);
+            return match [is_vector(context, &first, first_rows), is_vector(context, &second, second_rows)] {
+                [true, true] => shared.buffer || self.have_the_same_iterations(),
+                [first, second] => first == second,
+            };
         }
         // Sums of rows want lanes across the rows, and a loop that then writes each row wants them along it.
         if shared.buffer && sums_rows(context, &first, first_rows) && writes_rows(context, &second, second_rows) {
             return false;
         }
         shared.was_one_loop || shared.buffer || !(is_flat(&first) || is_flat(&second))
+    }
+
+    /// Two recurrences wait for their results side by side, and lose nothing if one feeds the other.
+    fn are_chains_of_one_loop(&self, shared: &Shared) -> bool {
+        let are_chains = || self.halves().iter().all(|(half, _)| !half.parts_on_chains().is_empty());
+        shared.was_one_loop && is_flat(self.graph) && are_chains() && self.graph.allows(self.rows)
+    }
+
+    /// In one vector loop, a part that lacks some of its iterations would run under a mask in all.
+    fn have_the_same_iterations(&self) -> bool {
+        let iterations = |part: usize| self.graph.parts[part].with_row(&self.rows[part]).placement().range();
+        iterations(self.in_first - 1).is_equal(&iterations(self.in_first))
     }
 
     /// One pass instead of two pays once the data exceed the second cache.

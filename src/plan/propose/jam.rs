@@ -18,7 +18,7 @@ pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
         return None;
     }
     let most_copies = 1 << (tuning::LARGEST_JAMMED_NODES / context.size(finished.graph)).max(1).ilog2();
-    if most_copies < 2 {
+    if most_copies < 2 || is_tiny(finished) {
         return None;
     }
     let jammer = Jammer { context, finished, inner };
@@ -32,6 +32,13 @@ pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
         return jammer.jam_rows(tuning::STENCIL_COPIES.min(most_copies));
     }
     None
+}
+
+/// Whether the loop has too few iterations for a group, as one over a window of a known size does.
+fn is_tiny(finished: &Finished) -> bool {
+    let (domain, row) = (&finished.graph.parts[finished.lead].domain, &finished.rows[finished.lead]);
+    let range = domain.max_val(row).zip(domain.min_val(row));
+    range.is_some_and(|(last, first)| last.saturating_sub(first) + 1 < tuning::SUM_COPIES.into())
 }
 
 /// Whether the inner loops are straight code without calls.

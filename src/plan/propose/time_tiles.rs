@@ -297,11 +297,11 @@ impl Shape {
             }
             1 => vec![rows * row],
             2 => vec![in_groups(rows), row],
-            _ => vec![
-                rows.isqrt().max(tuning::LEAST_TIME_TILE_ROWS),
-                rows.isqrt().max(tuning::LEAST_TIME_TILE_ROWS),
-                row,
-            ],
+            // With one group of rows, the planes that a sweep reads again are still in the first cache.
+            _ => {
+                let group = i64::from(tuning::STENCIL_COPIES);
+                vec![(rows / group).max(tuning::LEAST_TIME_TILE_ROWS), group, row]
+            }
         };
         Shape { steps: tuning::TIME_TILE_STEPS[axes - 1], widths, least_cells: 2 * in_cache }
     }

@@ -56,6 +56,7 @@ pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
     let size = context.size(graph);
     if body.has_loop() {
         let copies = if size <= tuning::SMALL_CHAIN_NODES { tuning::CHAIN_COPIES } else { tuning::SUM_COPIES };
+        let copies = copies.min(tuning::MOST_RESULTS_TOGETHER / lanes).max(1);
         let change = Change::VectorResults { copies, lanes };
         proposal.steps.push(Step::Jam { at, copies });
         let mut gain = Gain::along(graph.stmt(lead), change, &graph.free[lead], dim, tuning::VECTOR_RESULTS);
@@ -66,9 +67,13 @@ pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
     } else if size <= tuning::SMALL_STREAM_NODES && !context.is_tiled {
         proposal.steps.push(Step::Jam { at, copies: tuning::STREAM_COPIES });
     }
+    let dims: Vec<usize> = (0..context.stmt(graph, lead).depth()).collect();
+    let gain = |change| Gain::along(graph.stmt(lead), change, &dims, dim, tuning::VECTOR_RESULTS);
     if graph.indices().any(|part| strides::needs_table_check(context.scop, context.stmt(graph, part))) {
-        let dims: Vec<usize> = (0..context.stmt(graph, lead).depth()).collect();
-        proposal.gains.push(Gain::along(graph.stmt(lead), Change::CheckedTables, &dims, dim, tuning::VECTOR_RESULTS));
+        proposal.gains.push(gain(Change::CheckedTables));
+    }
+    if !body.has_loop() && graph.indices().any(|part| context.stmt(graph, part).spared_divisions > 0) {
+        proposal.gains.push(gain(Change::SparedDivisions));
     }
     Some(proposal)
 }
