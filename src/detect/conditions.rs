@@ -210,8 +210,20 @@ impl Symbols<'_> {
         Some(Condition::All(vec![self.equal(parts[0], zero, needs)?, self.equal(parts[1], zero, needs)?]))
     }
 
+    /// `(x ^ n) < 0`, as Fortran's `modulo(x, n)` has it. The invariant is taken not to be negative.
+    fn differ_in_sign(&mut self, bits: Value, needs: &mut Vec<Need>) -> Option<Condition> {
+        let [first, second] = [0, 1].map(|operand| self.number(bits.operand(operand), true, needs));
+        let (first, second) = (first?, second?);
+        let (varying, fixed) = if is_fixed(&second) { (first, second) } else { (second, first) };
+        needs.push(Need::at_least(Some(fixed).filter(is_fixed)?, 0));
+        Some(Condition::NonNegative(varying).negated())
+    }
+
     fn less(&mut self, a: Value, b: Value, signed: bool, needs: &mut Vec<Need>) -> Option<Condition> {
         let below = |a: &Sum, b: &Sum| Condition::NonNegative(b.sub(a).plus(-1));
+        if signed && a.is(Opcode::LLVMXor) && b.is_null() && self.takes_all_forms && self.symbolic(a).is_none() {
+            return self.differ_in_sign(a, needs);
+        }
         let (left, right) = (self.symbolic(a)?, self.symbolic(b)?);
         if left.base.is_some() && left.base == right.base && !signed {
             // Pointers into one object do not wrap. Those that leave it might, so check.

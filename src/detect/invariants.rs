@@ -13,6 +13,9 @@ use crate::llvm::{Host, Opcode, Type, Value};
 use crate::model::{Invariant, InvariantId, ParamId, ParamValue, Probe, ValueId};
 use std::collections::{BTreeSet, HashMap};
 
+/// How deep a computation may be that is found again before the region.
+const REPEATED_OPERATIONS: usize = 4;
+
 /// Loads of one type from one invariant address, or values that one scan stands for.
 pub struct LoadClass {
     pub load: InvariantId,
@@ -28,11 +31,18 @@ type Cell = (Option<Base>, Sum, Type);
 pub(super) enum Source {
     Cell(Cell),
     Scan(Probe<Sum>),
+    /// What a [carried](super::carried) cell holds before this store first writes it.
+    FirstContent(Value),
 }
 
 impl LoadClass {
     pub fn probe(&self) -> Option<&Probe<Sum>> {
         if let Source::Scan(probe) = &self.source { Some(probe) } else { None }
+    }
+
+    /// The one store that may write its cell.
+    pub fn only_store(&self) -> Option<Value> {
+        if let Source::FirstContent(store) = self.source { Some(store) } else { None }
     }
 
     fn reads(&self, cell: &Cell) -> bool {
@@ -188,9 +198,11 @@ impl<'a> Symbols<'a> {
             // Nothing of a temporary exists during the run-time check.
             _ if value.inputs().iter().any(|input| self.temporaries.contains(input)) => None,
             Role::Phi => {
-                let mut leaves = self.web(value, |_| true)?.into_iter().map(|leaf| self.invariant(leaf));
-                let first = leaves.next()??;
-                leaves.all(|other| other == Some(first)).then_some(first)
+                let leaves = self.web(value, |_| true)?;
+                let ids: Vec<InvariantId> = leaves.iter().map(|&leaf| self.invariant(leaf)).collect::<Option<_>>()?;
+                let is_computed = |&&id: &&InvariantId| matches!(self.invariants[id], Invariant::Compute(..));
+                let meant = *ids.iter().find(is_computed).or(ids.first())?;
+                leaves.into_iter().all(|leaf| self.computes(leaf, meant, REPEATED_OPERATIONS)).then_some(meant)
             }
             Role::Access if value.is(Opcode::LLVMLoad) => self.invariant_load(value),
             Role::Pure if value.is_speculatable() || is_division(value) && value.ty().is_integer() => {
@@ -207,6 +219,21 @@ impl<'a> Symbols<'a> {
         }
     }
 
+    /// Whether a value is an invariant, or the same computation from before the region. LLVM makes such a
+    /// copy of `v.size()` for the first iteration of a loop that it tests at the end.
+    fn computes(&mut self, value: Value, id: InvariantId, depth: usize) -> bool {
+        if self.invariant(value) == Some(id) {
+            return true;
+        }
+        let Invariant::Compute(own, inputs) = self.invariants[id].clone() else { return false };
+        let is_a_copy = self.takes_all_forms && depth > 0 && self.home(value).is_none() && value.is_instruction();
+        // Two copies of a `freeze` might differ.
+        is_a_copy
+            && !value.is(Opcode::LLVMFreeze)
+            && is_same(value, self.values[own.0])
+            && value.inputs().into_iter().zip(inputs).all(|(input, id)| self.computes(input, id, depth - 1))
+    }
+
     fn load_key(&mut self, load: Value) -> Option<Cell> {
         let address = self.invariant(load.address())?;
         Some(match self.symbolic(load.address()) {
@@ -216,7 +243,7 @@ impl<'a> Symbols<'a> {
     }
 
     fn invariant_load(&mut self, load: Value) -> Option<InvariantId> {
-        if self.pinned.as_ref()?.contains(&load) || self.is_in_error_block(load) {
+        if self.pinned.as_ref()?.contains(&load) || self.is_in_error_block(load) || self.takes_turns(load) {
             return None;
         }
         let key = self.load_key(load)?;

@@ -2,6 +2,7 @@
 //! ScalarEvolution, so a function without such a region costs little.
 
 pub mod assignments;
+mod carried;
 pub mod cfg;
 mod choices;
 mod chunks;

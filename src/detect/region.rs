@@ -216,6 +216,7 @@ impl<'a> Region<'a> {
         let must_end = |inner: LoopId| {
             search.host.function.has_attribute("mustprogress")
                 || cfg.latch_branch(inner).loop_property("llvm.loop.mustprogress").is_some()
+                || (search.takes_all_forms && search.host.has_a_limit(cfg.blocks[inner.0].block))
         };
         // The test before the first iteration of a `while` loop belongs to that loop. A bound that had
         // to stay in memory is no such test, and is what the user should hear of.

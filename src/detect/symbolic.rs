@@ -308,6 +308,8 @@ impl Symbols<'_> {
             LLVMSExt => self.entry(value.operand(0), true, bits),
             LLVMZExt => self.entry(value.operand(0), false, bits).or_else(|| self.unread_extension(value, bits)),
             LLVMLoad if value.ty().is_integer() => self.entry(value, true, bits),
+            LLVMLoad if self.takes_turns(value) => self.turning_pointer(value),
+            LLVMSub => self.length_in_turn(value),
             LLVMSelect => self.length_of_stand_in(value),
             _ => self.guessed_division(value, bits).or_else(|| self.half_of_product(value, bits)),
         };

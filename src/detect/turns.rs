@@ -14,19 +14,74 @@ use crate::limits;
 use crate::llvm::{Opcode, Value};
 use crate::model::InvariantId;
 
-/// In iteration `t` of the loop, a PHI of its header holds `values[t mod values.len()]`.
+/// In iteration `t` of the loop, a PHI of its header or a [carried](super::carried) cell holds
+/// `values[t mod values.len()]`. A load in the loop stands for what its cell holds at first.
 pub struct Cycle<T> {
     pub counted: LoopId,
     pub values: Vec<T>,
 }
 
+/// An invariant pointer, and its description.
+type Member = (InvariantId, Symbolic);
+
 impl Symbols<'_> {
     /// What a PHI holds in turn, as invariants of its own type.
     pub fn invariants_in_turn(&mut self, phi: Value) -> Option<Cycle<InvariantId>> {
-        let Cycle { counted, values } = self.cycle(phi)?;
+        let Cycle { counted, values } = self.cycle(phi).filter(|_| phi.is(Opcode::LLVMPHI))?;
         let of_its_type = |value: Value| self.casts(value).find(|own| own.ty() == phi.ty());
         let values: Vec<Value> = values.into_iter().map(of_its_type).collect::<Option<_>>()?;
-        Some(Cycle { counted, values: values.into_iter().map(|value| self.invariant(value)).collect::<Option<_>>()? })
+        let values = values.into_iter().map(|value| self.at_first(value, counted)).collect::<Option<_>>()?;
+        Some(Cycle { counted, values })
+    }
+
+    pub(super) fn takes_turns(&self, value: Value) -> bool {
+        self.cycle(value).is_some()
+    }
+
+    /// One of the values of a cycle.
+    fn at_first(&mut self, value: Value, counted: LoopId) -> Option<InvariantId> {
+        if self.is_in_loop(value, counted) { self.first_content(value) } else { self.invariant(value) }
+    }
+
+    fn is_in_loop(&self, value: Value, counted: LoopId) -> bool {
+        self.home(value).is_some_and(|home| self.cfg.contains(counted, home))
+    }
+
+    fn member(&mut self, pointer: Value) -> Option<Member> {
+        Some((self.invariant(pointer).filter(|_| pointer.ty().is_pointer())?, self.symbolic(pointer)?))
+    }
+
+    /// The pointers that one holds in turn, and the loop that counts the turns.
+    fn members(&mut self, pointer: Value) -> Option<Cycle<Member>> {
+        let Cycle { counted, values } = self.cycle(self.bare(pointer))?;
+        let mut members = Vec::new();
+        for value in values.into_iter().map(|value| self.bare(value)).collect::<Vec<_>>() {
+            if !self.is_in_loop(value, counted) {
+                members.push(self.member(value)?);
+                continue;
+            }
+            let (id, start) = (self.first_content(value)?, Symbolic::exact(Sum::constant(0), self.bits_of(value)?, Vec::new()));
+            members.push((id, Symbolic { base: Some(Base::Invariant(id)), ..start }));
+        }
+        Some(Cycle { counted, values: members })
+    }
+
+    /// `end - begin` of vectors that trade places.
+    pub(super) fn length_in_turn(&mut self, difference: Value) -> Option<Symbolic> {
+        let mut of_operand = |index: usize| {
+            let number = Some(difference.operand(index)).filter(|own| own.is(Opcode::LLVMPtrToInt))?;
+            self.members(number).filter(|_| self.bits_of(number) == self.bits_of(number.operand(0)))
+        };
+        let (ends, begins) = (of_operand(0)?, of_operand(1)?);
+        if ends.counted != begins.counted || ends.values.len() != begins.values.len() {
+            return None;
+        }
+        let mut lengths = Vec::new();
+        for ((_, end), (_, begin)) in ends.values.iter().zip(&begins.values) {
+            let (end, begin) = (self.flatten(end)?, self.flatten(begin)?);
+            lengths.push(end.combined(&begin, end.sum.sub(&begin.sum), false, false)?);
+        }
+        all_alike(&lengths)
     }
 
     /// A PHI of a loop's header that takes turns with others, or flips by itself.
@@ -35,6 +90,7 @@ impl Symbols<'_> {
             return self.turning_pointer(phi);
         }
         let values = match self.cycle(phi) {
+            Some(Cycle { values, .. }) if values.iter().any(|&value| self.is_in_loop(value, counted)) => return None,
             Some(Cycle { values, .. }) => {
                 values.into_iter().map(|value| self.symbolic(value)).collect::<Option<_>>()?
             }
@@ -51,9 +107,8 @@ impl Symbols<'_> {
 
     /// A pointer that takes turns, perhaps by way of an integer: that is how `mem::swap` moves it.
     pub(super) fn turning_pointer(&mut self, pointer: Value) -> Option<Symbolic> {
-        let Cycle { counted, values } = self.cycle(self.bare(pointer))?;
-        let pointers: Vec<Value> = values.into_iter().map(|value| self.bare(value)).collect();
-        self.pointer_among(&pointers, Sum::variable(Atom::Counter(counted)))
+        let Cycle { counted, values } = self.members(pointer)?;
+        pointer_among(values, Sum::variable(Atom::Counter(counted)))
     }
 
     /// `t % 2 ? a : b`
@@ -61,7 +116,7 @@ impl Symbols<'_> {
         let mut needs = Vec::new();
         let condition = self.condition(select.operand(0), &mut needs)?;
         let count = self.even_when(&condition, &mut needs)?;
-        let mut pointer = self.pointer_among(&[select.operand(1), select.operand(2)], count)?;
+        let mut pointer = pointer_among(vec![self.member(select.operand(1))?, self.member(select.operand(2))?], count)?;
         pointer.needs.extend(needs);
         Some(pointer)
     }
@@ -105,20 +160,29 @@ impl Symbols<'_> {
         Some((counted, only_value(&entries)?, only_value(&latches)?))
     }
 
+    /// The same for a PHI or a load of a carried cell.
+    fn handed_on(&self, value: Value) -> Option<(LoopId, Value, Value)> {
+        match self.carried(value) {
+            Some(cell) => Some((cell.counted, cell.first_load, cell.store.operand(0))),
+            None => self.recurrence(value),
+        }
+    }
+
     /// A PHI holds first its own start, then that of the PHI that feeds it, and so on. That is a cycle if
     /// the chain closes and its starts repeat from the first on. The PHI itself may lie outside the
     /// closed part, as a pointer does that follows an integer.
     fn cycle(&self, phi: Value) -> Option<Cycle<Value>> {
-        let (counted, ..) = self.recurrence(phi).filter(|_| self.takes_all_forms)?;
-        let (mut chain, mut starts, mut next) = (Vec::new(), Vec::new(), phi);
+        let (counted, ..) = self.takes_all_forms.then(|| self.handed_on(phi)).flatten()?;
+        let carrier = |value: Value| self.carried(value).map_or(value, |cell| cell.first_load);
+        let (mut chain, mut starts, mut next) = (Vec::new(), Vec::new(), carrier(phi));
         while !chain.contains(&next) {
-            let (own_loop, start, fed) = self.recurrence(next)?;
+            let (own_loop, start, fed) = self.handed_on(next)?;
             if own_loop != counted || chain.len() == 2 * limits::TURNS {
                 return None;
             }
             chain.push(next);
             starts.push(start);
-            next = self.bare(fed);
+            next = carrier(self.bare(fed));
         }
         let period = chain.len() - chain.iter().position(|&own| own == next)?;
         let repeats = starts.iter().zip(&starts[period..]).all(|(&early, &late)| self.bare(early) == self.bare(late));
@@ -162,34 +226,6 @@ impl Symbols<'_> {
         with_facts_of_all(values, at(shift, 0).add(&spacing(shift).mul(&place)))
     }
 
-    /// `pointers[count mod pointers.len()]`, for pointers that are invariant and differ.
-    fn pointer_among(&mut self, pointers: &[Value], count: Sum) -> Option<Symbolic> {
-        let mut known: Vec<Symbolic> = Vec::new();
-        for &pointer in pointers {
-            self.invariant(pointer).filter(|_| pointer.ty().is_pointer())?;
-            known.push(self.symbolic(pointer)?);
-        }
-        let mut bases = Vec::new();
-        for own in &known {
-            let Some(Base::Invariant(base)) = own.base else { return None };
-            bases.push(base);
-        }
-        let mut pointer = with_facts_of_all(&known, known[0].sum.clone())?;
-        // Parts of one allocation count as arrays of their own.
-        if known.iter().any(|own| own.sum != pointer.sum) {
-            bases = pointers.iter().map(|&own| self.invariant(own)).collect::<Option<_>>()?;
-            pointer = Symbolic::exact(Sum::constant(0), pointer.bits, Vec::new());
-        }
-        if (1..bases.len()).any(|index| bases[..index].contains(&bases[index])) {
-            return None;
-        }
-        // All pointers of one cycle list their bases alike.
-        let first = (0..bases.len()).min_by_key(|&index| bases[index])?;
-        bases.rotate_left(first);
-        let count = count.plus(((bases.len() - first) % bases.len()) as i128);
-        Some(Symbolic { base: Some(Base::Turn(bases.into_iter().map(Base::Invariant).collect(), count)), ..pointer })
-    }
-
     /// A sum that is even exactly if the condition holds.
     fn even_when(&mut self, condition: &Condition, needs: &mut Vec<Need>) -> Option<Sum> {
         let (sum, holds): (&Sum, fn(i128) -> bool) = match condition {
@@ -215,6 +251,30 @@ impl Symbols<'_> {
             is_affine(of).then(|| Parity { of: of.clone(), at_even, at_odd: at_even + slope, may_be_negative })
         })
     }
+}
+
+/// `members[count mod members.len()]`, for pointers that differ.
+fn pointer_among(members: Vec<Member>, count: Sum) -> Option<Symbolic> {
+    let (wholes, known): (Vec<InvariantId>, Vec<Symbolic>) = members.into_iter().unzip();
+    let mut bases = Vec::new();
+    for own in &known {
+        let Some(Base::Invariant(base)) = own.base else { return None };
+        bases.push(base);
+    }
+    let mut pointer = with_facts_of_all(&known, known[0].sum.clone())?;
+    // Parts of one allocation count as arrays of their own.
+    if known.iter().any(|own| own.sum != pointer.sum) {
+        bases = wholes;
+        pointer = Symbolic::exact(Sum::constant(0), pointer.bits, Vec::new());
+    }
+    if (1..bases.len()).any(|index| bases[..index].contains(&bases[index])) {
+        return None;
+    }
+    // All pointers of one cycle list their bases alike.
+    let first = (0..bases.len()).min_by_key(|&index| bases[index])?;
+    bases.rotate_left(first);
+    let count = count.plus(((bases.len() - first) % bases.len()) as i128);
+    Some(Symbolic { base: Some(Base::Turn(bases.into_iter().map(Base::Invariant).collect(), count)), ..pointer })
 }
 
 /// A sum that has one value where another is even, and one where that is odd.

@@ -175,9 +175,12 @@ impl Symbols<'_> {
         }
         let [dividend, divisor] = self.operands_of_division(division, &mut Vec::new())?;
         let mut counters = Vec::new();
-        for (atom, step) in steps(&dividend) {
-            let (Atom::Counter(own), Some(-1 | 1)) = (atom, step.as_constant()) else { return None };
-            counters.push(own);
+        if steps(&dividend).iter().any(|(_, step)| !matches!(step.as_constant(), Some(-1 | 1))) {
+            return None;
+        }
+        // In `(x % n + n) % n`, they lie within the first remainder.
+        for atom in self.atoms_in(&dividend) {
+            counters.extend(if let Atom::Counter(own) = atom { Some(own) } else { None });
         }
         if matches!(opcode, LLVMSRem | LLVMURem) {
             // Those who add the length expect to start below zero.
@@ -209,7 +212,10 @@ impl Symbols<'_> {
         let mut needs = Vec::new();
         let [dividend, divisor] = self.operands_of_division(division, &mut needs)?;
         let rest = |times: i128| dividend.sub(&divisor.scale(times));
-        needs.extend([Need::at_least(dividend.clone(), 0), Need::at_least(rest(most + 1).scale(-1), 1)]);
+        // A signed remainder keeps a small negative number, which Fortran's `modulo` then mends.
+        let may_be_negative = division.is(Opcode::LLVMSRem) && most == 1;
+        let lowest = if may_be_negative { Need::at_least(rest(-1), 1) } else { Need::at_least(dividend.clone(), 0) };
+        needs.extend([lowest, Need::at_least(rest(most + 1).scale(-1), 1)]);
         let is_quotient = matches!(division.opcode()?, Opcode::LLVMSDiv | Opcode::LLVMUDiv);
         let case = |times: i128| if is_quotient { Sum::constant(times) } else { rest(times) };
         let mut sum = case(0);
@@ -217,7 +223,7 @@ impl Symbols<'_> {
             sum = self.piece(Piece::Select(Condition::NonNegative(rest(times)), case(times), sum))?;
         }
         let signed = matches!(division.opcode()?, Opcode::LLVMSDiv | Opcode::LLVMSRem);
-        Some(Symbolic { base: None, sum, bits, signed, unsigned: true, needs })
+        Some(Symbolic { base: None, sum, bits, signed, unsigned: !may_be_negative, needs })
     }
 }
 

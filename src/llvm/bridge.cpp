@@ -2,8 +2,10 @@
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/Loads.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
@@ -65,6 +67,15 @@ unsigned prs_loop_depth(Function *F, Analyses *AM) {
   for (Loop *L : AM->getResult<LoopAnalysis>(*F).getLoopsInPreorder())
     Depth = std::max(Depth, L->getLoopDepth());
   return Depth;
+}
+
+// With a ScalarEvolution of its own: what the shared one has been asked can change what later passes do.
+bool prs_has_a_limit(Function *F, Analyses *AM, BasicBlock *Header) {
+  LoopInfo &Loops = AM->getResult<LoopAnalysis>(*F);
+  AssumptionCache Assumptions(*F);
+  ScalarEvolution Evolution(*F, AM->getResult<TargetLibraryAnalysis>(*F), Assumptions,
+                            AM->getResult<DominatorTreeAnalysis>(*F), Loops);
+  return !isa<SCEVCouldNotCompute>(Evolution.getSymbolicMaxBackedgeTakenCount(Loops.getLoopFor(Header)));
 }
 
 bool prs_never_alias(Function *F, Analyses *AM, Value *A, Value *B) {

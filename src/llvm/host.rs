@@ -10,6 +10,7 @@ pub(super) type Analyses = *mut c_void;
 bridge! {
     fn prs_visit_blocks(Function, Analyses, *mut c_void, extern "C" fn(*mut c_void, &BlockFacts));
     fn prs_loop_depth(Function, Analyses) -> u32;
+    fn prs_has_a_limit(Function, Analyses, Block) -> bool;
     fn prs_never_alias(Function, Analyses, Value, Value) -> bool;
     fn prs_is_library_call(Function, Analyses, Value) -> bool;
     fn prs_error(Function, Text);
@@ -64,6 +65,11 @@ impl Host {
 
     pub fn loop_depth(self) -> u32 {
         unsafe { prs_loop_depth(self.function, self.analyses) }
+    }
+
+    /// Whether the loop with this header ends after some number of iterations, if not before.
+    pub fn has_a_limit(self, header: Block) -> bool {
+        unsafe { prs_has_a_limit(self.function, self.analyses, header) }
     }
 
     /// Whether nothing reached from one pointer can be reached from the other.

@@ -199,6 +199,14 @@ impl Stmt {
         self.nodes().any(|(id, node)| matches!(&node.op, Op::Branch(labels) if labels.iter().any(|&label| label < id)))
     }
 
+    /// Whether a coordinate has only a few values, as one over the fields of a structure does.
+    pub fn is_short(&self, dim: usize) -> bool {
+        const MOST_VALUES: i64 = 8;
+        let own = Aff::var(&self.domain.space(), dim);
+        let range = self.domain.max_val(&own).zip(self.domain.min_val(&own));
+        range.is_some_and(|(last, first)| last.saturating_sub(first) < MOST_VALUES)
+    }
+
     /// The loops around it, and one within it.
     pub fn loop_count(&self) -> usize {
         self.depth() + usize::from(self.has_inner_loop())

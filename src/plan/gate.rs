@@ -45,7 +45,9 @@ pub fn leading_gains<'g>(scop: &Scop, gains: &'g [Gain]) -> Vec<&'g Gain> {
     let mut leading: Vec<&Gain> = gains.iter().filter(|gain| is_on_heaviest_work(scop, gain)).collect();
     // Fusion asks for the largest sizes, so any other gain comes first.
     leading.sort_by_key(|gain| {
-        (Reverse(scop.stmts[gain.stmt].depth()), gain.change == Change::Fusion, gain.change == Change::Fission)
+        let stmt = &scop.stmts[gain.stmt];
+        let only_moves_data = stmt.body.iter().all(|node| node.operation().is_none());
+        (Reverse(stmt.depth()), gain.change == Change::Fusion, gain.change == Change::Fission, only_moves_data)
     });
     leading
 }

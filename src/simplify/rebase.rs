@@ -69,6 +69,10 @@ fn better_coordinates(scop: &Scop, stmt: &Stmt, dim: usize) -> Option<MultiAff> 
     if is_sum && best.outer_terms(dim) > 0 && is_window(stmt, dim) {
         return None;
     }
+    // Nor does the counter of a few fields, as in `f[3 * i + c] = 0`.
+    if best.outer_terms(dim) > 0 && stmt.is_short(dim) {
+        return None;
+    }
     // best = sign * own + rest
     let space = stmt.domain.space();
     let own = Aff::var(&space, dim);

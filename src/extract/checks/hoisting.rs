@@ -19,8 +19,10 @@ impl Extractor<'_, '_> {
             let under_branch = own.members.iter().filter(|&&load| self.is_under_branch_on_data(load));
             pinned.extend(under_branch.filter(|_| !self.is_always_safe(class)));
             let Some(cell) = self.preload_use(class) else { continue };
-            let overwrites = self.overwrites(cell);
-            if self.changes(cell.access.array, &overwrites, needed.contains(&class)) {
+            let overwrites = self.overwrites(cell, own.only_store());
+            // With several dimensions, the cell would be set against a box that holds its own store.
+            let is_in_the_box = own.only_store().is_some() && self.arrays[cell.access.array].rank() > 1;
+            if is_in_the_box || self.changes(cell.access.array, &overwrites, needed.contains(&class)) {
                 pinned.extend(&own.members);
                 obstacle = Obstacle::LoadChanges;
             }
@@ -47,12 +49,12 @@ impl Extractor<'_, '_> {
     }
 
     /// For each write to the array of a class that can hit its cell: the parameters for which it
-    /// does, and the step that rules them out.
-    fn overwrites(&self, own: &Use) -> Vec<(Set, Pending)> {
+    /// does, and the step that rules them out. The `known` one is part of the model.
+    fn overwrites(&self, own: &Use, known: Option<Value>) -> Vec<(Set, Pending)> {
         let rank = self.arrays[own.access.array].rank();
         let cell = own.access.relation(&Set::universe(&own.domain.space()), rank).range();
         let mut found = Vec::new();
-        for write in self.writes_to(own.access.array) {
+        for write in self.writes_to(own.access.array).filter(|write| Some(write.instruction) != known) {
             let params = write.access.relation(&write.domain, rank).range().intersect(&cell).params();
             if !params.is_empty() {
                 let (check, needs) = (Check::Avoid(params.clone()), self.classes_in_names(params.used_params()));

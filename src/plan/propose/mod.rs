@@ -220,12 +220,13 @@ impl Proposal {
 }
 
 impl Finished<'_> {
-    /// Whether a part lies in as many loops as the lead, counting one within its statement.
+    /// Whether a part lies in as many loops as the lead, and as long ones, counting one within its statement.
     fn is_heavy(&self, context: &Context, part: usize) -> bool {
         let loops =
             |own: usize| self.graph.free[own].len() + usize::from(context.stmt(self.graph, own).has_inner_loop());
         let is_last_copy = part != self.lead && is_copy_out_of_buffer(context.scop, context.stmt(self.graph, part));
-        loops(part) >= loops(self.lead) && !is_last_copy
+        let short_loops = |own: usize| self.graph.free[own].iter().filter(|&&dim| context.stmt(self.graph, own).is_short(dim)).count();
+        loops(part) >= loops(self.lead) && !is_last_copy && (part == self.lead || short_loops(part) <= short_loops(self.lead))
     }
 
     /// The steps that take lanes and copies from the loops of the body, if only light parts have any, or
