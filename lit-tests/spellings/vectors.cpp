@@ -30,6 +30,17 @@ PLAIN Matrix matrix(int rows, int columns) {
   return made;
 }
 
+// A byte may be part of any vector, so LLVM loads the size again after each row.
+// CHECK-DAG: :[[@LINE+2]]:3: remark: optimized
+KERNEL void ranks(const std::vector<int> &values, unsigned char *out) {
+  for (size_t i = 0; i < values.size(); i++) {
+    float rank = 0;
+    for (size_t j = 0; j < values.size(); j++)
+      rank = rank * 0.5f + (values[j] < values[i]);
+    out[i] = 100 * rank;
+  }
+}
+
 PLAIN void run(decltype(checked) product, const Matrix &a, const Matrix &b, Matrix c) {
   try {
     product(a, b, c);
@@ -48,6 +59,11 @@ PLAIN int main() {
   CASE("throws half way") a[3].pop_back(), run(checked, a, b, c);
   // CHECK: too few rows: fallback
   CASE("too few rows") c.pop_back(), run(checked, a, b, c);
+  // CHECK: ranks: new code
+  CASE("ranks") {
+    unsigned char out[17];
+    ranks(b[2], out), SHOW(out, 17);
+  }
   // CHECK: sized: new code
   CASE("sized") run(sized, a, b, c);
   // CHECK: jagged: fallback

@@ -163,11 +163,11 @@ def _declare(draft: Draft, name: str, body: Block, samples: Samples, rust: bool)
     arrays = without_unused(kernel).arrays
     require(all(any(array.name in usage.boxes for _, usage in samples) for array in arrays))
 
-    in_struct = not rust and draft.chance(0.13)
+    pointers_move = any(isinstance(node, Repoint | Rotate) for node in nodes_of(body))
+    in_struct = not rust and draft.chance(0.4 if pointers_move else 0.13)
     allowed = [Layout.FLAT] * 8
     if not rust:
         allowed += [Layout.FIXED] * 4 + [Layout.ROWS] + [Layout.C99] * (0 if in_struct else 6)
-    pointers_move = any(isinstance(node, Repoint | Rotate) for node in nodes_of(body))
     static = not (rust or in_struct or pointers_move) and draft.chance(0.08)
     layouts = Layouts(draft, samples, [draft.layout] if draft.layout else allowed, static)
     arrays = tuple(layouts.choose(array) for array in arrays)

@@ -72,7 +72,8 @@ class _Filter:
             if self.border == "clamped":
                 return inner(binary("min", binary("max", position, 0), size - 1), place)
             if self.border == "wrapped":
-                return inner(binary("%", position + size, size), place)
+                within = binary("%", position, size) if draft.chance(0.3) else position
+                return inner(binary("%", within + size, size), place)
             tests = [binary(">=", position, 0)] * draft.index.signed + [binary("<", position, size)]
             inside = reduce(lambda left, right: binary("&&", left, right), tests)
             return (If(inside, inner(position, place)),)

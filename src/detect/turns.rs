@@ -60,7 +60,8 @@ impl Symbols<'_> {
                 members.push(self.member(value)?);
                 continue;
             }
-            let (id, start) = (self.first_content(value)?, Symbolic::exact(Sum::constant(0), self.bits_of(value)?, Vec::new()));
+            let (id, start) =
+                (self.first_content(value)?, Symbolic::exact(Sum::constant(0), self.bits_of(value)?, Vec::new()));
             members.push((id, Symbolic { base: Some(Base::Invariant(id)), ..start }));
         }
         Some(Cycle { counted, values: members })

@@ -225,8 +225,12 @@ impl Finished<'_> {
         let loops =
             |own: usize| self.graph.free[own].len() + usize::from(context.stmt(self.graph, own).has_inner_loop());
         let is_last_copy = part != self.lead && is_copy_out_of_buffer(context.scop, context.stmt(self.graph, part));
-        let short_loops = |own: usize| self.graph.free[own].iter().filter(|&&dim| context.stmt(self.graph, own).is_short(dim)).count();
-        loops(part) >= loops(self.lead) && !is_last_copy && (part == self.lead || short_loops(part) <= short_loops(self.lead))
+        let short_loops = |own: usize| {
+            self.graph.free[own].iter().filter(|&&dim| context.stmt(self.graph, own).is_short(dim)).count()
+        };
+        loops(part) >= loops(self.lead)
+            && !is_last_copy
+            && (part == self.lead || short_loops(part) <= short_loops(self.lead))
     }
 
     /// The steps that take lanes and copies from the loops of the body, if only light parts have any, or
