@@ -1,6 +1,6 @@
 ! Time loops in array syntax: through a temporary, and through the run-time library's assignment.
 ! REQUIRES: flang, llvm22
-! RUN: %compare %s --options=verify --cases=itself,alike,from-zero,shifted,unallocated,larger,bounds | FileCheck %s
+! RUN: %compare %s --options='verify;l2-cache=65536' --cases=itself,alike,from-zero,shifted,unallocated,larger,bounds | FileCheck %s
 ! CHECK-COUNT-4: optimized: tiled across time steps
 ! CHECK: itself: new code
 ! CHECK: alike: new code

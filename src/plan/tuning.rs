@@ -189,7 +189,7 @@ pub struct Threshold {
 /// Along the columns.
 pub const PRODUCT: Threshold = Threshold { along: 8, across: 4, work: 4096 };
 /// Along the new innermost loop, and across it the old one.
-pub const INTERCHANGE_FOR_LANES: Threshold = Threshold { along: 8, across: 2, work: 1024 };
+pub const INTERCHANGE_FOR_LANES: Threshold = Threshold { along: 8, across: 3, work: 1024 };
 pub const INTERCHANGE_FOR_CACHE: Threshold = Threshold { along: 8, across: 4, work: 16384 };
 pub const VECTOR_RESULTS: Threshold = Threshold { along: 8, across: 2, work: 512 };
 pub const FISSION: Threshold = Threshold { along: 16, across: 1, work: 0 };
@@ -200,10 +200,13 @@ pub const THREADS: Threshold = Threshold { along: 1, across: 1, work: 1 << 16 };
 pub const JAMMED_SUM_ITERATIONS: i64 = 16;
 pub const FLOAT_CHAIN_ITERATIONS: i64 = 48;
 pub const INTEGER_CHAIN_ITERATIONS: i64 = 256;
-pub const INTEGER_WAVEFRONT: Threshold = Threshold { along: 32, across: INTEGER_CHAIN_ITERATIONS, work: 1 << 16 };
+pub const INTEGER_WAVEFRONT: Threshold = Threshold { along: 64, across: INTEGER_CHAIN_ITERATIONS, work: 1 << 16 };
 /// Each loop of a nest whose data exceed a cache.
 pub const FUSION_ITERATIONS: i64 = 16;
 pub const TIME_TILE_ITERATIONS: i64 = 32;
+/// By its dimensions, how often a grid must fill the cache of its tiles in time. Threads gain sooner.
+pub const GRID_CACHES: [i64; 3] = [4, 10, 10];
+pub const THREADED_GRID_CACHES: i64 = 2;
 pub const CROSSING_ITERATIONS: i64 = 64;
 /// Crossing walks pay from this part of the second cache on.
 pub const CROSSING_CACHE_DIVISOR: u64 = 4;

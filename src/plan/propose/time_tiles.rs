@@ -272,7 +272,7 @@ struct Shape {
     steps: i64,
     /// By axis.
     widths: Vec<i64>,
-    /// A smaller grid is in the cache without tiles.
+    /// A smaller grid streams from the next cache as fast as tiles go over it.
     least_cells: i64,
 }
 
@@ -303,7 +303,9 @@ impl Shape {
                 vec![(rows / group).max(tuning::LEAST_TIME_TILE_ROWS), group, row]
             }
         };
-        Shape { steps: tuning::TIME_TILE_STEPS[axes - 1], widths, least_cells: 2 * in_cache }
+        let caches =
+            if context.may_use_threads() { tuning::THREADED_GRID_CACHES } else { tuning::GRID_CACHES[axes - 1] };
+        Shape { steps: tuning::TIME_TILE_STEPS[axes - 1], widths, least_cells: caches * in_cache }
     }
 }
 
