@@ -1,7 +1,9 @@
 // Products share the functions that pack their operands and walk their tiles, where the code is the same.
 // RUN: %compare %s | FileCheck %s --check-prefix=RUNS
 // RUN: %compare %s -g | FileCheck %s --check-prefix=RUNS
-// RUN: %clang -O2 -S -emit-llvm %s -o - | FileCheck %s --implicit-check-not='call {{.*}}.phase'
+// RUN: %clang -O2 -S -emit-llvm %s -o - | FileCheck %s --implicit-check-not='call {{.*}}_phase'
+// RUN: %clang -O2 -S -emit-llvm %s -o - | grep -c 'define .*_phase' | FileCheck %s --check-prefix=IN-ALL
+// IN-ALL: {{^}}10{{$}}
 #include "harness.h"
 
 #define PRODUCT(type, update)                                                                      \
@@ -13,24 +15,24 @@
   }
 
 // CHECK-LABEL: define internal {{.*}} @plain.polly(
-// CHECK:       call void [[LEFT:@plain.polly.phase[.0-9]*]](
-// CHECK:       call void [[RIGHT:@plain.polly.phase[.0-9]*]](
-// CHECK:       call void [[TILES:@plain.polly.phase[.0-9]*]](
+// CHECK:       call void [[LEFT:@polly.product_phase[.0-9]*]](
+// CHECK:       call void [[RIGHT:@polly.product_phase[.0-9]*]](
+// CHECK:       call void [[TILES:@polly.product_phase[.0-9]*]](
 KERNEL void plain PRODUCT(float, += a[i * n + k] * b[k * n + j])
 
 // CHECK-LABEL: define internal {{.*}} @transposed.polly(
 // CHECK:       call void [[LEFT]](
-// CHECK:       call void @transposed.polly.phase{{[.0-9]*}}(
+// CHECK:       call void @polly.product_phase
 // CHECK:       call void [[TILES]](
 KERNEL void transposed PRODUCT(float, += a[i * n + k] * b[j * n + k])
 
 // CHECK-LABEL: define internal {{.*}} @in_doubles.polly(
-// CHECK-COUNT-3: call void @in_doubles.polly.phase
+// CHECK-COUNT-3: call void @polly.product_phase
 KERNEL void in_doubles PRODUCT(double, += a[i * n + k] * b[k * n + j])
 
 // A section may be dropped or moved on its own.
 // CHECK-LABEL: define internal {{.*}} @elsewhere.polly(
-// CHECK-COUNT-3: call void @elsewhere.polly.phase
+// CHECK-COUNT-3: call void @polly.product_phase
 KERNEL __attribute__((section(".text.elsewhere"))) void elsewhere PRODUCT(float, += a[i * n + k] * b[k * n + j])
 
 enum { N = 37 };

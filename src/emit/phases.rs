@@ -42,6 +42,8 @@ impl Phase {
         if let Some(place) = call.inputs().into_iter().position(|argument| argument == self.room) {
             made.add_parameter_attribute(place as u32, "noalias");
         }
+        // It may come to serve other functions, so a profile should not show it under this one's name.
+        made.rename("polly.product_phase");
         made.merge_into_twin();
     }
 }
