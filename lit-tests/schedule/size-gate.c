@@ -25,6 +25,20 @@ KERNEL void transpose(int n, float to[n][n], float from[n][n]) {
       to[i][j] = from[j][i];
 }
 
+KERNEL void gradient(int batches, int steps, int n, float *weights, float *out, float *in) {
+  // CHECK: :[[#@LINE+1]]:{{.*}} optimized: packed operands{{.*}}with sums of at least
+  for (int o = 0; o < n; o++)
+    for (int b = 0; b < batches; b++)
+      for (int t = 0; t < steps; t++)
+        for (int i = 0; i < n; i++)
+          weights[o * n + i] += in[(b * steps + t) * n + i] * out[(b * steps + t) * n + o];
+}
+
+PLAIN void learn(int batches, int steps, int n) {
+  float *weights = floats(n * n);
+  gradient(batches, steps, n, weights, floats(batches * steps * n), floats(batches * steps * n)), SHOW(weights, n * n);
+}
+
 PLAIN void multiply(int m, int n, int l) {
   float *c = floats(m * n);
   product(m, n, l, c, floats(m * l), floats(l * n)), SHOW(c, m * n);
@@ -53,6 +67,10 @@ PLAIN int main(void) {
   CASE("small triangle") update(20);
   // CHECK: large triangle: new code
   CASE("large triangle") update(60);
+  // CHECK: one term: fallback
+  CASE("one term") learn(1, 1, 200);
+  // CHECK: terms in any loop: new code
+  CASE("terms in any loop") learn(1, 256, 200), learn(256, 1, 200), learn(16, 16, 200);
   // CHECK: in cache: fallback
   CASE("in cache") turn(20);
   // CHECK: beyond the cache: new code

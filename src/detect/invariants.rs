@@ -20,7 +20,7 @@ const REPEATED_OPERATIONS: usize = 4;
 pub struct LoadClass {
     pub load: InvariantId,
     pub members: Vec<Value>,
-    /// What stands for its members: `load`, or the same load just before the region.
+    /// What stands for its members: `load`, or what the cell was loaded as or set to just before the region.
     pub value: InvariantId,
     pub(super) source: Source,
 }
@@ -234,11 +234,11 @@ impl<'a> Symbols<'a> {
             && value.inputs().into_iter().zip(inputs).all(|(input, id)| self.computes(input, id, depth - 1))
     }
 
-    fn load_key(&mut self, load: Value) -> Option<Cell> {
-        let address = self.invariant(load.address())?;
-        Some(match self.symbolic(load.address()) {
-            Some(known) if known.needs.is_empty() => (known.base, known.sum, load.ty()),
-            _ => (Some(Base::Invariant(address)), Sum::constant(0), load.ty()),
+    fn cell_of(&mut self, access: Value) -> Option<Cell> {
+        let address = self.invariant(access.address())?;
+        Some(match self.symbolic(access.address()) {
+            Some(known) if known.needs.is_empty() => (known.base, known.sum, access.accessed_type()),
+            _ => (Some(Base::Invariant(address)), Sum::constant(0), access.accessed_type()),
         })
     }
 
@@ -246,7 +246,7 @@ impl<'a> Symbols<'a> {
         if self.pinned.as_ref()?.contains(&load) || self.is_in_error_block(load) || self.takes_turns(load) {
             return None;
         }
-        let key = self.load_key(load)?;
+        let key = self.cell_of(load)?;
         let (address, home) = (self.invariant(load.address())?, self.home(load)?);
         // Equal keys mean equal addresses only if neither is poison, as that of a load that runs is not.
         let serves = |class: &LoadClass| {
@@ -259,11 +259,12 @@ impl<'a> Symbols<'a> {
             self.classes[class].members.push(load);
             return Some(self.classes[class].value);
         }
-        let mut earlier = self.loads_just_before().into_iter().filter(|&before| gives_what_is_stored(before));
-        let twin = earlier.find(|&before| self.load_key(before).as_ref() == Some(&key));
+        let loads = self.loads_just_before().into_iter().filter(|&before| gives_what_is_stored(before));
+        let twin = loads.chain(self.store_just_before()).find(|&before| self.cell_of(before).as_ref() == Some(&key));
         let new = Invariant::Load(self.id_of(load), twin.map_or(Some(address), |twin| self.invariant(twin.address()))?);
         let id = self.add_invariant(new);
-        let value = twin.and_then(|twin| self.invariant(twin)).unwrap_or(id);
+        let content = twin.map(|twin| if twin.is(Opcode::LLVMStore) { twin.operand(0) } else { twin });
+        let value = content.and_then(|content| self.invariant(content)).unwrap_or(id);
         self.classes.push(LoadClass { load: id, members: vec![load], value, source: Source::Cell(key) });
         Some(value)
     }
@@ -276,6 +277,20 @@ impl<'a> Symbols<'a> {
 
     /// The loads on the only way into the region after which nothing is written.
     fn loads_just_before(&self) -> Vec<Value> {
+        let unwritten = self.instructions_before().into_iter().take_while(|at| !at.writes_memory());
+        unwritten.filter(|at| at.is(Opcode::LLVMLoad)).take(32).collect()
+    }
+
+    /// The last write on the only way into the region, if it plainly stores a computed value. LLVM uses
+    /// that value in the first iteration and loads it in the others, as with the end of an OpenMP thread's share.
+    fn store_just_before(&self) -> Option<Value> {
+        let last = self.instructions_before().into_iter().find(|at| at.writes_memory())?;
+        let is_plain = last.is(Opcode::LLVMStore) && matches!(role(self.host, last), Role::Access);
+        (self.takes_all_forms && is_plain && last.operand(0).is_instruction()).then_some(last)
+    }
+
+    /// The last few blocks' worth on the only way into the region, nearest first.
+    fn instructions_before(&self) -> Vec<Value> {
         let only_way_into = |&block: &BlockId| {
             let from = self.cfg.blocks[block]
                 .predecessors
@@ -286,8 +301,7 @@ impl<'a> Symbols<'a> {
         let blocks = std::iter::successors(Some(self.shape.entry), only_way_into).skip(1).take(6);
         let backwards =
             |block: BlockId| self.cfg.blocks[block].block.instructions().collect::<Vec<_>>().into_iter().rev();
-        let instructions = blocks.take_while(|block| !self.claimed[block.0]).flat_map(backwards);
-        instructions.take_while(|at| !at.writes_memory()).filter(|at| at.is(Opcode::LLVMLoad)).take(32).collect()
+        blocks.take_while(|block| !self.claimed[block.0]).flat_map(backwards).collect()
     }
 
     pub fn param(&mut self, value: ParamValue) -> ParamId {

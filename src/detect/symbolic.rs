@@ -224,6 +224,19 @@ impl Symbols<'_> {
         found
     }
 
+    /// The products in the region that an address is computed from, as far as they have been described.
+    pub fn products_in(&self, address: Value) -> Vec<Sum> {
+        let mut parts = vec![address];
+        for next in 0..limits::EXPRESSION_DEPTH {
+            let Some(&part) = parts.get(next) else { break };
+            if self.home(part).is_some() && !part.is(Opcode::LLVMLoad) {
+                part.inputs().into_iter().for_each(|input| _ = intern(&mut parts, input));
+            }
+        }
+        let products = parts.iter().filter(|part| self.takes_all_forms && part.is(Opcode::LLVMMul));
+        products.filter_map(|product| Some(self.known_sums.get(product)?.as_ref()?.sum.clone())).collect()
+    }
+
     fn opaque(&mut self, value: Value, bits: u32) -> Option<Symbolic> {
         let invariant = self.invariant(value)?;
         let origin = self.origin(invariant);

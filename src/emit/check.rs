@@ -107,18 +107,24 @@ impl<'e, 'a> Checker<'e, 'a> {
         }
     }
 
-    /// Tests the extents that are yet `untested`, and then the product of all.
+    /// Tests the extents that are yet `untested`, and then their products.
     fn gate(&mut self, gate: &Gate<Expr>, untested: &[(Expr, i64)], fallback: Block) {
         self.least_extents(untested, fallback);
-        if gate.is_met_by_its_extents() {
-            return;
+        if let Some(terms) = &gate.terms {
+            self.least_product(terms.extents.iter().map(|&position| &gate.extents[position].0), terms.least, fallback);
         }
+        if !gate.is_met_by_its_extents() {
+            self.least_product(gate.extents.iter().map(|(extent, _)| extent), gate.work, fallback);
+        }
+    }
+
+    fn least_product<'g>(&mut self, extents: impl Iterator<Item = &'g Expr>, least: i64, fallback: Block) {
         let b = &self.e.b;
         // Capped, so that nothing overflows.
-        let capped = |value: Value| b.min(value, b.int(gate.work));
-        let extents = gate.extents.iter().map(|(extent, _)| capped(self.e.value(extent)));
-        let work = extents.reduce(|work, extent| b.mul(capped(work), extent)).expect("a gate has extents");
-        self.require_size(gate.work, work, fallback);
+        let capped = |value: Value| b.min(value, b.int(least));
+        let extents = extents.map(|extent| capped(self.e.value(extent)));
+        let product = extents.reduce(|product, extent| b.mul(capped(product), extent)).expect("a gate has extents");
+        self.require_size(least, product, fallback);
     }
 
     /// For a branch or a loop within a step.

@@ -171,7 +171,7 @@ impl Extractor<'_, '_> {
 
     /// Like [`Self::terms`], with a pitch such as `n + m - 1` kept whole, so that the corners of an index are tight.
     pub(super) fn terms_by_stride(&mut self, sum: &Sum, place: &[LoopId]) -> Terms {
-        let strides = delinearize::strides(&[sum], 1, None);
+        let strides = delinearize::strides(&[sum], &[], 1, None);
         let subscripts = delinearize::subscripts(sum, &strides);
         if strides.iter().all(|stride| stride.term_count() == 1) || !subscripts.iter().all(is_affine) {
             return self.terms(sum, place);

@@ -37,6 +37,8 @@ pub struct Use {
     pub turn: Option<Sum>,
     /// The sizes of the types that its address steps over.
     declared: Vec<i128>,
+    /// Those that its address is computed from.
+    products: Vec<Sum>,
 }
 
 /// Whether every bit of its bytes belongs to the value.
@@ -151,6 +153,7 @@ impl Extractor<'_, '_> {
                 .filter(|ty| ty.array_element().is_some())
         });
         let declared: Vec<i128> = types.map(|ty| ty.bytes(function).into()).collect();
+        let products = self.region.symbols.products_in(pointer);
         let is_conditional = self
             .region
             .unit_of(block)
@@ -173,6 +176,7 @@ impl Extractor<'_, '_> {
                 row,
                 turn: None,
                 declared: declared.clone(),
+                products: products.clone(),
             }
         };
         let (array, row) = self.array_at(&base);
@@ -232,8 +236,9 @@ impl Extractor<'_, '_> {
         // A pitch in bytes may be any number, so only what lies within a row counts.
         for (id, size) in sizes.iter_mut().enumerate() {
             let own = self.uses.iter().filter(|used| used.access.array.0 == id);
-            let offsets: Vec<&Sum> = own.filter_map(|used| used.offset.as_ref()).collect();
-            *size = delinearize::within_rows(&offsets).1.iter().map(Sum::content).fold(*size, gcd);
+            let offsets: Vec<&Sum> = own.clone().filter_map(|used| used.offset.as_ref()).collect();
+            let products: Vec<&Sum> = own.flat_map(|used| &used.products).collect();
+            *size = delinearize::within_rows(&offsets, &products).1.iter().map(Sum::content).fold(*size, gcd);
         }
         // A struct is one element only if nothing reaches into it.
         for used in self.uses.iter().filter(|used| used.ty.is_none()) {
@@ -268,10 +273,12 @@ impl Extractor<'_, '_> {
         self.arrays[id].element.bytes = element as u64;
         let offsets: Vec<Sum> = own.iter().filter_map(|&index| self.uses[index].offset.clone()).collect();
         let declared: Vec<i128> = own.iter().flat_map(|&index| self.uses[index].declared.clone()).collect();
+        let products: Vec<Sum> = own.iter().flat_map(|&index| self.uses[index].products.clone()).collect();
+        let (offsets, products): (Vec<&Sum>, Vec<&Sum>) = (offsets.iter().collect(), products.iter().collect());
         let is_written = own.iter().any(|&index| self.uses[index].purpose == Purpose::Write);
         let mut strides = Vec::new();
         for declared in [Some(&declared[..]), None] {
-            strides = delinearize::strides(&offsets.iter().collect::<Vec<_>>(), element, declared);
+            strides = delinearize::strides(&offsets, &products, element, declared);
             own.iter().for_each(|&index| self.subscribe(index, &strides));
             if !is_written || !self.rows_overlap(&own, &strides) {
                 break;

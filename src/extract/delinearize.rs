@@ -15,10 +15,24 @@ fn steps(offset: &Sum) -> Vec<Sum> {
     symbolic::steps(offset).into_iter().map(|(_, step)| step.scale(step.leading().1.signum())).collect()
 }
 
+fn parametric_steps(sums: &[&Sum]) -> Vec<Sum> {
+    sums.iter().flat_map(|sum| steps(sum)).filter(|step| step.as_constant().is_none()).collect()
+}
+
+/// The plainest among a step and the multiples of pitches that differ from it by a constant. A loop that starts on the
+/// diagonal adds one cell to the step from row to row, and rows of that length would reach past the array's end.
+fn without_diagonal(step: Sum, pitches: &[Sum]) -> Sum {
+    let pitches = pitches.iter().map(|pitch| pitch.scale_down(pitch.content()));
+    let multiples = pitches.map(|pitch| pitch.scale(step.leading().1 / pitch.leading().1));
+    let near = multiples.filter(|multiple| multiple.sub(&step).as_constant().is_some());
+    near.chain([step.clone()]).min_by_key(|own| own.coefficient(&[]).abs()).unwrap_or(step)
+}
+
 /// One stride for each leading monomial. A diagonal adds to a step, so the plainest is taken.
-fn parametric_strides(offsets: &[&Sum]) -> Vec<Sum> {
+fn parametric_strides(offsets: &[&Sum], products: &[&Sum]) -> Vec<Sum> {
+    let pitches = parametric_steps(products);
     let mut groups: BTreeMap<Vec<Atom>, Vec<Sum>> = BTreeMap::new();
-    for step in offsets.iter().flat_map(|offset| steps(offset)).filter(|step| step.as_constant().is_none()) {
+    for step in parametric_steps(offsets).into_iter().map(|step| without_diagonal(step, &pitches)) {
         groups.entry(step.leading().0).or_default().push(step);
     }
     let stride = |steps: Vec<Sum>| {
@@ -59,17 +73,18 @@ fn constant_strides(offsets: &[&Sum], element: i128, declared: &[i128]) -> Vec<i
     strides
 }
 
-/// The strides that are not constant, and what they leave of each offset.
-pub fn within_rows(offsets: &[&Sum]) -> (Vec<Sum>, Vec<Sum>) {
-    let strides = parametric_strides(offsets);
+/// The strides that are not constant, and what they leave of each offset. The source computes the
+/// offsets from the `products`, which show its own pitches.
+pub fn within_rows(offsets: &[&Sum], products: &[&Sum]) -> (Vec<Sum>, Vec<Sum>) {
+    let strides = parametric_strides(offsets, products);
     let rest = |&offset: &&Sum| strides.iter().fold(offset.clone(), |rest, stride| rest.divide(stride).1);
     let rests = offsets.iter().map(rest).collect();
     (strides, rests)
 }
 
 /// The strides in bytes, outermost first; the last is `element`.
-pub fn strides(offsets: &[&Sum], element: i128, declared: Option<&[i128]>) -> Vec<Sum> {
-    let (mut strides, rests) = within_rows(offsets);
+pub fn strides(offsets: &[&Sum], products: &[&Sum], element: i128, declared: Option<&[i128]>) -> Vec<Sum> {
+    let (mut strides, rests) = within_rows(offsets, products);
     let constants = declared.map(|declared| constant_strides(&rests.iter().collect::<Vec<_>>(), element, declared));
     // Within a row of any length, a constant step is that of a tile.
     let is_row = |step: &i128| strides.iter().all(|stride| stride.content() % step == 0);
@@ -112,16 +127,25 @@ mod tests {
     fn a_diagonal_shares_the_pitch_of_the_rows() {
         let [n, _, i, j] = atoms();
         let (cell, diagonal) = (i.mul(&n).add(&j).scale(8), i.mul(&n.plus(1)).scale(8));
-        let found = strides(&[&cell, &diagonal], 8, Some(&[]));
+        let found = strides(&[&cell, &diagonal], &[], 8, Some(&[]));
         assert_eq!(found, [n.scale(8), Sum::constant(8)]);
         assert_eq!(subscripts(&diagonal, &found), [i.clone(), i]);
+    }
+
+    #[test]
+    fn the_source_tells_an_upper_triangle_from_longer_rows() {
+        let [n, _, i, j] = atoms();
+        let offset = i.mul(&n.plus(1)).add(&j).scale(8);
+        let pitch = |product: Sum| strides(&[&offset], &[&product], 8, None).swap_remove(0);
+        assert_eq!(pitch(i.mul(&n)), n.scale(8));
+        assert_eq!(pitch(i.mul(&n.plus(1))), n.plus(1).scale(8));
     }
 
     #[test]
     fn the_neighbour_above_and_to_the_left_keeps_its_subscripts() {
         let [_, _, i, j] = atoms();
         let offset = i.plus(-1).scale(1000).add(&j.plus(-1)).scale(4);
-        let found = strides(&[&offset], 4, Some(&[]));
+        let found = strides(&[&offset], &[], 4, Some(&[]));
         assert_eq!(subscripts(&offset, &found), [i.plus(-1), j.plus(-1)]);
     }
 
@@ -129,6 +153,6 @@ mod tests {
     fn planes_come_before_rows() {
         let [n, m, i, j] = atoms();
         let offset = i.mul(&n).add(&j).mul(&m);
-        assert_eq!(strides(&[&offset], 1, None), [n.mul(&m), m, Sum::constant(1)]);
+        assert_eq!(strides(&[&offset], &[], 1, None), [n.mul(&m), m, Sum::constant(1)]);
     }
 }

@@ -137,6 +137,7 @@ impl Guard {
             gate: Gate {
                 extents: gate.extents.iter().map(|(extent, least)| (value(extent), *least)).collect(),
                 work: gate.work,
+                terms: gate.terms.clone(),
             },
             steps: scop.checks.iter().map(step).collect(),
         }

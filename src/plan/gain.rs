@@ -69,18 +69,27 @@ pub struct Gain {
     /// It pays once these coordinates have such extents, and their product reaches `work`.
     pub least: Vec<(usize, i64)>,
     pub work: i64,
+    /// Of a sum over several loops.
+    pub terms: Option<Terms>,
+}
+
+/// Some of the extents that a gain or a gate tests, by position, and the least value of their product.
+#[derive(Clone)]
+pub struct Terms {
+    pub extents: Vec<usize>,
+    pub least: i64,
 }
 
 impl Gain {
     /// For a change that is about the coordinate `along`, one of the `dims`.
     pub fn along(stmt: StmtId, change: Change, dims: &[usize], along: usize, threshold: Threshold) -> Gain {
         let least = dims.iter().map(|&dim| (dim, if dim == along { threshold.along } else { threshold.across }));
-        Gain { stmt, change, least: least.collect(), work: threshold.work }
+        Gain { stmt, change, least: least.collect(), work: threshold.work, terms: None }
     }
 
     /// For a change that asks the same of all the `dims`.
     pub fn even(stmt: StmtId, change: Change, dims: &[usize], least: i64, work: i64) -> Gain {
-        Gain { stmt, change, least: dims.iter().map(|&dim| (dim, least)).collect(), work }
+        Gain { stmt, change, least: dims.iter().map(|&dim| (dim, least)).collect(), work, terms: None }
     }
 
     /// The product of its extents.
@@ -89,8 +98,10 @@ impl Gain {
     }
 
     pub(super) fn lets_through(&self, sizes: &Sizes, params: &[f64]) -> bool {
+        let extent = |&position: &usize| sizes.extent(self.stmt, self.least[position].0, params);
         self.least.iter().all(|&(dim, least)| sizes.extent(self.stmt, dim, params) >= least as f64)
             && self.work_at(sizes, params) >= self.work as f64
+            && self.terms.iter().all(|terms| terms.extents.iter().map(extent).product::<f64>() >= terms.least as f64)
     }
 }
 

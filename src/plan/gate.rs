@@ -1,7 +1,7 @@
 //! The sizes from which the new code runs.
 
 use super::contest::{Contest, Gated};
-use super::gain::{Change, Gain};
+use super::gain::{Change, Gain, Terms};
 use super::tighten::tighten;
 use super::{strides, tuning};
 use crate::decline::Objection;
@@ -14,12 +14,14 @@ use std::cmp::Reverse;
 pub struct Gate<T> {
     pub extents: Vec<(T, i64)>,
     pub work: i64,
+    /// A sum over several loops may have its terms in any of them.
+    pub terms: Option<Terms>,
 }
 
 impl<T> Gate<T> {
     /// It lets every size through.
     pub fn open() -> Gate<T> {
-        Gate { extents: Vec::new(), work: 0 }
+        Gate { extents: Vec::new(), work: 0, terms: None }
     }
 
     /// Whether the least extents have enough work between them.
@@ -102,7 +104,8 @@ pub fn passable_gate(scop: &Scop, gain: &Gain) -> Option<Gate<PwAff>> {
         margins.extend(widths.iter().map(|width| (band_margin(width, &extent), 1)));
         extents.push((extent, least));
     }
-    Some(Gate { extents: [extents, margins].concat(), work: gain.work.min(tuning::MOST_GATE_WORK) }).filter(can_pass)
+    let (work, terms) = (gain.work.min(tuning::MOST_GATE_WORK), gain.terms.clone().filter(|terms| terms.least > 1));
+    Some(Gate { extents: [extents, margins].concat(), work, terms }).filter(can_pass)
 }
 
 /// How far a coordinate goes between each two of its bounds that move alike with others.

@@ -86,5 +86,6 @@ fn gate_text(gate: &Gate<PwAff>) -> String {
     if gate.work > 1 && !tests.is_empty() {
         tests.push(format!("their product >= {}", gate.work));
     }
+    tests.extend(gate.terms.iter().map(|terms| format!("the terms of a sum >= {}", terms.least)));
     if tests.is_empty() { String::new() } else { format!(", if {}", tests.join(", ")) }
 }

@@ -5,7 +5,7 @@
 //! it takes the remedy that shuts out least: a greater least value for one size, or for their product.
 
 use super::contest::{Contest, Gated};
-use super::gain::{Change, Gain};
+use super::gain::{Change, Gain, Terms};
 use super::tuning;
 
 /// A value for each size.
@@ -25,7 +25,7 @@ pub fn tighten(plan: Gated) -> Gain {
             search.apply(remedy);
         }
     }
-    search.gain
+    search.with_terms_anywhere().unwrap_or(search.gain)
 }
 
 /// Small sets first. Of many sizes, only those with one size or all but one.
@@ -50,6 +50,7 @@ enum Remedy {
     Work(f64),
 }
 
+#[derive(Clone)]
 struct Search<'a> {
     contest: Contest<'a>,
     gain: Gain,
@@ -155,6 +156,35 @@ impl<'a> Search<'a> {
         };
         let best = self.own.iter().filter_map(doubled).min_by(|first, second| first.0.total_cmp(&second.0));
         best.map(|(_, remedy)| remedy)
+    }
+
+    /// The search has put the terms that a sum needs into some of its loops. This asks only for their number,
+    /// if the plan wins with that many, or a few times as many, in each of the loops alone.
+    fn with_terms_anywhere(&self) -> Option<Gain> {
+        let positions = &self.gain.terms.as_ref()?.extents;
+        let size_at = |position: usize| self.contest.sizes.size_of(self.gain.stmt, self.gain.least[position].0);
+        let open: Vec<usize> = positions.iter().copied().filter(|&own| size_at(own).is_some()).collect();
+        let sums: Vec<usize> = open.iter().filter_map(|&position| size_at(position)).collect();
+        let needed: i64 = open.iter().map(|&position| self.gain.least[position].1).product();
+        let is_shared =
+            |size: &usize| (0..self.gain.least.len()).filter(|&own| size_at(own) == Some(*size)).count() > 1;
+        if needed == 1 || sums.len() < 2 || sums.iter().any(is_shared) {
+            return None;
+        }
+        let mut amounts = (0..=tuning::MOST_TERM_DOUBLINGS).map(|times| needed << times);
+        let least = amounts.find(|&terms| sums.iter().all(|&long| self.wins_with_one_long_sum(&sums, long, terms)))?;
+        let mut gain = self.gain.clone();
+        open.iter().for_each(|&position| gain.least[position].1 = 1);
+        Some(Gain { terms: Some(Terms { extents: open, least }), ..gain })
+    }
+
+    fn wins_with_one_long_sum(&self, sums: &[usize], long: usize, terms: i64) -> bool {
+        let mut search = self.clone();
+        sums.iter().for_each(|&size| search.least[size] = if size == long { terms as f64 } else { 1.0 });
+        let results: Vec<usize> = self.own.iter().copied().filter(|size| !sums.contains(size)).collect();
+        let wins_along =
+            |pinned: Vec<usize>| search.last_losing_probe(&search.line(&[&pinned, sums].concat())).is_none();
+        sets_to_pin(&results).into_iter().all(wins_along)
     }
 
     fn apply(&mut self, remedy: Remedy) {

@@ -15,6 +15,7 @@ pub fn conditions<T>(gate: &Gate<T>, causes: &[Cause]) -> String {
     if !lengths.is_empty() {
         parts.push(format!("in loops of at least {}", lengths.join(" x ")));
     }
+    parts.extend(gate.terms.iter().map(|terms| format!("with sums of at least {} terms", terms.least)));
     let assumptions = [
         (Cause::Overlap, "arrays do not overlap"),
         (Cause::Stride, "strides are the usual ones"),
@@ -34,7 +35,7 @@ mod tests {
 
     #[test]
     fn it_names_the_sizes_and_the_assumptions() {
-        let gate = Gate { extents: vec![((), 8), ((), 1), ((), 16)], work: 4096 };
+        let gate = Gate { extents: vec![((), 8), ((), 1), ((), 16)], work: 4096, terms: None };
         assert_eq!(
             conditions(&gate, &[Cause::OutOfRange, Cause::Stride, Cause::Overlap]),
             " (from 4096 iterations, in loops of at least 8 x 16, if arrays do not overlap and strides are the usual ones)"

@@ -29,8 +29,10 @@ enum Ties {
 fn members_of(scop: &Scop, seed: ArrayId, ties: Ties, apart: &[ArrayId]) -> Vec<ArrayId> {
     let mut scalars = inner_scalars(scop);
     scalars.retain(|array| !apart.contains(array));
-    let pairs: Vec<(ArrayId, ArrayId)> =
+    let mut pairs: Vec<(ArrayId, ArrayId)> =
         scop.stmts.iter().flat_map(|stmt| tied_pairs(scop, stmt, &scalars, ties)).collect();
+    scalars.retain(|&scalar| starts_several_variables(scop, scalar));
+    pairs.retain(|(_, source)| !scalars.contains(source));
 
     let mut members = vec![seed];
     while let Some(&(one, other)) = pairs.iter().find(|(one, other)| members.contains(one) != members.contains(other)) {
@@ -38,6 +40,25 @@ fn members_of(scop: &Scop, seed: ArrayId, ties: Ties, apart: &[ArrayId]) -> Vec<
     }
     members.sort();
     members
+}
+
+/// Whether a scalar is copied to two others that one inner loop reads, as a bias is to a block of sums.
+/// Those are live together, so a web of them all would never fit, and to find that out is dear.
+fn starts_several_variables(scop: &Scop, source: ArrayId) -> bool {
+    let reads = |scalar: ArrayId| deps::reads_and_writes(scop, scalar).0;
+    let mut readers: Vec<(ArrayId, &Stmt)> = Vec::new();
+    for read in reads(source) {
+        let stmt = &scop.stmts[read.stmt];
+        let copies =
+            stmt.accesses().filter(|&(id, _)| stmt.body[id].is_write() && stmt.body[id].inputs[0] == read.node);
+        for (_, copy) in copies.filter(|(_, copy)| !scop.arrays[copy.array].is_memory()) {
+            let own = reads(copy.array).into_iter().map(|at| (copy.array, &scop.stmts[at.stmt]));
+            readers.extend(own.filter(|(_, reader)| reader.depth() > stmt.depth()));
+        }
+    }
+    readers.iter().any(|(copy, reader)| {
+        readers.iter().any(|(other, beside)| copy != other && reader.common_depth(beside) == reader.depth())
+    })
 }
 
 /// The pairs of `scalars` that one statement ties together.
