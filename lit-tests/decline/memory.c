@@ -9,6 +9,12 @@ void chosen(long n, int *a, int *b, int *which) {
   }
 }
 
+void skipping(long n, int *a, int *steps) {
+  for (long i = 0; i < n; a += steps[i++])
+    // CHECK: memory.c:[[#@LINE+1]]:{{.*}} a subscript is not an affine function
+    *a = 0;
+}
+
 void scatter(long n, int *a, int *index) {
   for (long i = 0; i < n; i++)
     // CHECK: memory.c:[[#@LINE+1]]:{{.*}} may overlap another one; declare the pointers restrict

@@ -1,5 +1,6 @@
 //! Where a pointer comes from, as far as the instructions that compute it plainly show.
 
+use super::invariants::intern;
 use crate::limits;
 use crate::llvm::{Function, Opcode, Value};
 use std::iter::successors;
@@ -8,6 +9,21 @@ use std::iter::successors;
 pub fn root(pointer: Value) -> Value {
     let steps = successors(Some(pointer), |step| step.is_gep().then(|| step.operand(0)));
     steps.take(limits::EXPRESSION_DEPTH).last().unwrap_or(pointer)
+}
+
+/// The root that a pointer has on all ways through PHIs, if it is only one.
+pub fn only_root(pointer: Value) -> Option<Value> {
+    let mut roots = vec![root(pointer)];
+    for next in 0..limits::EXPRESSION_DEPTH {
+        let Some(&own) = roots.get(next) else {
+            roots.retain(|own| !own.is(Opcode::LLVMPHI));
+            return roots.pop().filter(|_| roots.is_empty());
+        };
+        if own.is(Opcode::LLVMPHI) {
+            own.inputs().into_iter().for_each(|input| _ = intern(&mut roots, root(input)));
+        }
+    }
+    None
 }
 
 /// A pointer without its constant offsets, and their sum in bytes.

@@ -5,6 +5,7 @@ use super::conditions::Condition;
 use super::guesses::Guess;
 use super::instructions::{Role, role};
 use super::invariants::Symbols;
+use super::pointers::only_root;
 use super::shape::{Shape, shapes_from};
 use super::symbolic::{Atom, Base, Symbolic, is_affine, is_multilinear};
 use super::windows::Settings;
@@ -255,6 +256,9 @@ impl<'a> Region<'a> {
                 let is_bulk = matches!(role, Role::Bulk);
                 for pointer in pointers(instruction, &role) {
                     match self.symbols.address(pointer) {
+                        None if only_root(pointer).is_some_and(|root| self.symbols.invariant(root).is_some()) => {
+                            return Err(reject(Obstacle::Subscript, instruction));
+                        }
                         None => return Err(reject(Obstacle::BasePointer, instruction)),
                         Some(Address::Within(_)) if is_bulk || !search.options.nonaffine_subscripts => {
                             return Err(reject(Obstacle::Subscript, instruction));

@@ -105,7 +105,8 @@ fn linear_subscripts(scop: &Scop, stmt: &Stmt) -> Vec<Subscript> {
 fn in_whole_steps(function: Aff) -> Aff {
     let Some(linear) = function.linear() else { return function };
     let step = linear.dims.iter().chain(&linear.params).fold(0, |step, &slope| gcd(step, slope.into())) as i64;
-    if step > 1 { function.floor_div(step) } else { function }
+    // isl keeps the floor of a constant fraction, which is then not linear.
+    if step > 1 { function.plus(-linear.constant.rem_euclid(step)).floor_div(step) } else { function }
 }
 
 /// The subscript that makes all of them simplest if it replaces `dim`; `None` if `dim` is better.

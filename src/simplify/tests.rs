@@ -318,6 +318,17 @@ fn a_subscript_becomes_the_coordinate() {
 }
 
 #[test]
+fn any_field_of_an_element_turns_a_loop_that_runs_down() {
+    let text = "
+        params n
+        array z[*]
+        S[i] at 0 0 : 0 <= i < n
+          z[2n - 1 - 2i] = 0";
+    let turned = Scop::parse(&text.replace("2n - 1 - 2i", "2i + 1")).unwrap();
+    assert_eq!(accesses(&after(text, rebase::rebase)), accesses(&turned));
+}
+
+#[test]
 fn a_sum_keeps_its_direction_and_a_window_its_counter() {
     let sum = "
         params n
