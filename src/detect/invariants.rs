@@ -11,6 +11,7 @@ use super::windows::Settings;
 use crate::limits;
 use crate::llvm::{Host, Opcode, Type, Value};
 use crate::model::{Invariant, InvariantId, ParamId, ParamValue, Probe, ValueId};
+use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap};
 
 /// How deep a computation may be that is found again before the region.
@@ -81,6 +82,7 @@ pub struct Symbols<'a> {
     pub(super) known_sums: HashMap<Value, Option<Symbolic>>,
     pub(super) second_reading: SecondReading,
     value_ids: HashMap<Value, ValueId>,
+    instructions_before: OnceCell<Vec<Value>>,
     pub(super) depth: usize,
 }
 
@@ -122,6 +124,7 @@ impl<'a> Symbols<'a> {
             known_sums: HashMap::new(),
             second_reading: SecondReading::default(),
             value_ids: HashMap::new(),
+            instructions_before: OnceCell::new(),
             depth: 0,
         }
     }
@@ -277,20 +280,20 @@ impl<'a> Symbols<'a> {
 
     /// The loads on the only way into the region after which nothing is written.
     fn loads_just_before(&self) -> Vec<Value> {
-        let unwritten = self.instructions_before().into_iter().take_while(|at| !at.writes_memory());
+        let unwritten = self.instructions_before().take_while(|at| !at.writes_memory());
         unwritten.filter(|at| at.is(Opcode::LLVMLoad)).take(32).collect()
     }
 
     /// The last write on the only way into the region, if it plainly stores a computed value. LLVM uses
     /// that value in the first iteration and loads it in the others, as with the end of an OpenMP thread's share.
     fn store_just_before(&self) -> Option<Value> {
-        let last = self.instructions_before().into_iter().find(|at| at.writes_memory())?;
+        let last = self.instructions_before().find(|at| at.writes_memory())?;
         let is_plain = last.is(Opcode::LLVMStore) && matches!(role(self.host, last), Role::Access);
         (self.takes_all_forms && is_plain && last.operand(0).is_instruction()).then_some(last)
     }
 
     /// The last few blocks' worth on the only way into the region, nearest first.
-    fn instructions_before(&self) -> Vec<Value> {
+    fn instructions_before(&self) -> impl Iterator<Item = Value> {
         let only_way_into = |&block: &BlockId| {
             let from = self.cfg.blocks[block]
                 .predecessors
@@ -301,7 +304,8 @@ impl<'a> Symbols<'a> {
         let blocks = std::iter::successors(Some(self.shape.entry), only_way_into).skip(1).take(6);
         let backwards =
             |block: BlockId| self.cfg.blocks[block].block.instructions().collect::<Vec<_>>().into_iter().rev();
-        blocks.take_while(|block| !self.claimed[block.0]).flat_map(backwards).collect()
+        let all = || blocks.take_while(|block| !self.claimed[block.0]).flat_map(backwards).collect();
+        self.instructions_before.get_or_init(all).iter().copied()
     }
 
     pub fn param(&mut self, value: ParamValue) -> ParamId {

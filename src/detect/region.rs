@@ -55,7 +55,10 @@ impl Symbols<'_> {
                 _ => break,
             }
         }
-        None
+        match self.symbolic(only_root(root)?)?.base {
+            Some(Base::Invariant(base)) => Some(Address::Within(base)),
+            _ => None,
+        }
     }
 
     /// The condition under which a block's branch avoids every error.
@@ -256,9 +259,6 @@ impl<'a> Region<'a> {
                 let is_bulk = matches!(role, Role::Bulk);
                 for pointer in pointers(instruction, &role) {
                     match self.symbols.address(pointer) {
-                        None if only_root(pointer).is_some_and(|root| self.symbols.invariant(root).is_some()) => {
-                            return Err(reject(Obstacle::Subscript, instruction));
-                        }
                         None => return Err(reject(Obstacle::BasePointer, instruction)),
                         Some(Address::Within(_)) if is_bulk || !search.options.nonaffine_subscripts => {
                             return Err(reject(Obstacle::Subscript, instruction));

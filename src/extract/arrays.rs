@@ -70,6 +70,12 @@ fn table_of(base: &Base) -> Option<(Base, Sum)> {
     }
 }
 
+/// What the strides of an array are read from.
+fn offsets_and_products(uses: &[Use], array: ArrayId) -> (Vec<&Sum>, Vec<&Sum>) {
+    let own = uses.iter().filter(|used| used.access.array == array);
+    (own.clone().filter_map(|used| used.offset.as_ref()).collect(), own.flat_map(|used| &used.products).collect())
+}
+
 impl Extractor<'_, '_> {
     pub(super) fn build_arrays(&mut self) -> Result<(), Rejection> {
         for block in self.region.symbols.live_blocks() {
@@ -235,9 +241,7 @@ impl Extractor<'_, '_> {
         }
         // A pitch in bytes may be any number, so only what lies within a row counts.
         for (id, size) in sizes.iter_mut().enumerate() {
-            let own = self.uses.iter().filter(|used| used.access.array.0 == id);
-            let offsets: Vec<&Sum> = own.clone().filter_map(|used| used.offset.as_ref()).collect();
-            let products: Vec<&Sum> = own.flat_map(|used| &used.products).collect();
+            let (offsets, products) = offsets_and_products(&self.uses, ArrayId(id));
             *size = delinearize::within_rows(&offsets, &products).1.iter().map(Sum::content).fold(*size, gcd);
         }
         // A struct is one element only if nothing reaches into it.
@@ -271,13 +275,11 @@ impl Extractor<'_, '_> {
         let ty = own.iter().filter_map(|&index| self.uses[index].ty).find(fits);
         self.arrays[id].element = self.ty(ty.unwrap_or_else(|| function.int_type(8 * element as u32)));
         self.arrays[id].element.bytes = element as u64;
-        let offsets: Vec<Sum> = own.iter().filter_map(|&index| self.uses[index].offset.clone()).collect();
         let declared: Vec<i128> = own.iter().flat_map(|&index| self.uses[index].declared.clone()).collect();
-        let products: Vec<Sum> = own.iter().flat_map(|&index| self.uses[index].products.clone()).collect();
-        let (offsets, products): (Vec<&Sum>, Vec<&Sum>) = (offsets.iter().collect(), products.iter().collect());
         let is_written = own.iter().any(|&index| self.uses[index].purpose == Purpose::Write);
         let mut strides = Vec::new();
         for declared in [Some(&declared[..]), None] {
+            let (offsets, products) = offsets_and_products(&self.uses, id);
             strides = delinearize::strides(&offsets, &products, element, declared);
             own.iter().for_each(|&index| self.subscribe(index, &strides));
             if !is_written || !self.rows_overlap(&own, &strides) {

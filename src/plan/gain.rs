@@ -69,7 +69,8 @@ pub struct Gain {
     /// It pays once these coordinates have such extents, and their product reaches `work`.
     pub least: Vec<(usize, i64)>,
     pub work: i64,
-    /// Of a sum over several loops.
+    /// The positions in `least` of the loops of a sum, whose terms may lie in any of them.
+    pub sums: Vec<usize>,
     pub terms: Option<Terms>,
 }
 
@@ -84,12 +85,12 @@ impl Gain {
     /// For a change that is about the coordinate `along`, one of the `dims`.
     pub fn along(stmt: StmtId, change: Change, dims: &[usize], along: usize, threshold: Threshold) -> Gain {
         let least = dims.iter().map(|&dim| (dim, if dim == along { threshold.along } else { threshold.across }));
-        Gain { stmt, change, least: least.collect(), work: threshold.work, terms: None }
+        Gain { stmt, change, least: least.collect(), work: threshold.work, sums: Vec::new(), terms: None }
     }
 
     /// For a change that asks the same of all the `dims`.
     pub fn even(stmt: StmtId, change: Change, dims: &[usize], least: i64, work: i64) -> Gain {
-        Gain { stmt, change, least: dims.iter().map(|&dim| (dim, least)).collect(), work, terms: None }
+        Gain { stmt, change, least: dims.iter().map(|&dim| (dim, least)).collect(), work, sums: Vec::new(), terms: None }
     }
 
     /// The product of its extents.

@@ -104,7 +104,7 @@ pub fn passable_gate(scop: &Scop, gain: &Gain) -> Option<Gate<PwAff>> {
         margins.extend(widths.iter().map(|width| (band_margin(width, &extent), 1)));
         extents.push((extent, least));
     }
-    let (work, terms) = (gain.work.min(tuning::MOST_GATE_WORK), gain.terms.clone().filter(|terms| terms.least > 1));
+    let (work, terms) = (gain.work.min(tuning::MOST_GATE_WORK), gain.terms.clone());
     Some(Gate { extents: [extents, margins].concat(), work, terms }).filter(can_pass)
 }
 

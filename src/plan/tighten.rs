@@ -161,9 +161,8 @@ impl<'a> Search<'a> {
     /// The search has put the terms that a sum needs into some of its loops. This asks only for their number,
     /// if the plan wins with that many, or a few times as many, in each of the loops alone.
     fn with_terms_anywhere(&self) -> Option<Gain> {
-        let positions = &self.gain.terms.as_ref()?.extents;
         let size_at = |position: usize| self.contest.sizes.size_of(self.gain.stmt, self.gain.least[position].0);
-        let open: Vec<usize> = positions.iter().copied().filter(|&own| size_at(own).is_some()).collect();
+        let open: Vec<usize> = self.gain.sums.iter().copied().filter(|&own| size_at(own).is_some()).collect();
         let sums: Vec<usize> = open.iter().filter_map(|&position| size_at(position)).collect();
         let needed: i64 = open.iter().map(|&position| self.gain.least[position].1).product();
         let is_shared =

@@ -2,7 +2,7 @@
 //! results in registers.
 
 use super::{Context, Proposal};
-use crate::plan::gain::{Change, Gain, Terms};
+use crate::plan::gain::{Change, Gain};
 use crate::plan::graph::Graph;
 use crate::plan::{product, strides, tuning};
 use crate::transform::Step;
@@ -17,9 +17,7 @@ pub fn propose(context: &Context, graph: &Graph) -> Option<Proposal> {
     let stmt = context.stmt(graph, 0);
     let sums = (0..stmt.depth()).filter(|&dim| strides::is_sum(context.scop, stmt, dim)).count();
     let least_terms = if sums == 1 { tuning::PRODUCT.across } else { 1 };
-    if product.sums.len() > 1 {
-        gain.terms = Some(Terms { extents: (gain.least.len()..).take(product.sums.len()).collect(), least: 1 });
-    }
+    gain.sums = (gain.least.len()..).take(product.sums.len()).collect();
     gain.least.extend(product.sums.iter().map(|&sum| (sum, least_terms)));
     Some(Proposal {
         steps: vec![Step::Pack { part: graph.parts[0].id(), depth: graph.depth(), product: Box::new(product) }],

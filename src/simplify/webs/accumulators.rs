@@ -18,9 +18,12 @@ pub fn map_onto_arrays(scop: &mut Scop, apart: &[ArrayId]) -> Vec<ArrayId> {
     let mut tried = Vec::new();
     for seed in inner_scalars(scop) {
         for ties in [Ties::CopiesAndUpdates, Ties::Copies] {
-            let members = members_of(scop, seed, ties, apart);
             let has_moved = scop.accesses_to(seed).is_empty();
-            if has_moved || tried.contains(&members) {
+            if has_moved {
+                break;
+            }
+            let members = members_of(scop, seed, ties, apart);
+            if tried.contains(&members) {
                 continue;
             }
             if let Some(array) = move_to_first_home_that_fits(scop, &members)

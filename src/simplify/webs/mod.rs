@@ -31,12 +31,13 @@ fn members_of(scop: &Scop, seed: ArrayId, ties: Ties, apart: &[ArrayId]) -> Vec<
     scalars.retain(|array| !apart.contains(array));
     let mut pairs: Vec<(ArrayId, ArrayId)> =
         scop.stmts.iter().flat_map(|stmt| tied_pairs(scop, stmt, &scalars, ties)).collect();
-    scalars.retain(|&scalar| starts_several_variables(scop, scalar));
-    pairs.retain(|(_, source)| !scalars.contains(source));
 
     let mut members = vec![seed];
-    while let Some(&(one, other)) = pairs.iter().find(|(one, other)| members.contains(one) != members.contains(other)) {
-        members.push(if members.contains(&one) { other } else { one });
+    while let Some(next) = pairs.iter().position(|(one, other)| members.contains(one) != members.contains(other)) {
+        let (target, source) = pairs.swap_remove(next);
+        if !starts_several_variables(scop, source) {
+            members.push(if members.contains(&target) { source } else { target });
+        }
     }
     members.sort();
     members
