@@ -24,6 +24,8 @@ pub const WIDEST_TRANSPOSED_STEP: i64 = 8;
 pub struct Target {
     /// 0 if there are no vector registers, or new code may not use them.
     pub vector_bytes: u64,
+    /// Those of the vectors that LLVM makes itself.
+    pub preferred_vector_bytes: u64,
     pub registers: u64,
     pub general_registers: u64,
     pub operations: OperationCosts,
@@ -47,6 +49,7 @@ impl Target {
     pub fn example(vector_bytes: u64) -> Target {
         Target {
             vector_bytes,
+            preferred_vector_bytes: vector_bytes,
             registers: if vector_bytes == 64 { 32 } else { 16 },
             general_registers: 16,
             operations: OperationCosts::usual(),
@@ -90,6 +93,7 @@ impl Target {
         let heap = runtime::has_heap(host, options);
         Target {
             vector_bytes: if may_use_vectors(function, machine, options) { bits / 8 } else { 0 },
+            preferred_vector_bytes: (machine.vector_bits / 8).into(),
             registers: machine.vector_registers.max(8).into(),
             general_registers: machine.general_registers.max(8).into(),
             operations: OperationCosts::usual(),

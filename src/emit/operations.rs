@@ -57,6 +57,9 @@ impl Emitter<'_> {
                 b.compare(Predicate::LLVMIntNE, b.cast(llvm::Opcode::LLVMBitCast, mask, bits), bits.zero())
             }
             &Value::Blend(mask, [on, off]) => b.select(self.reg(mask), self.spread(on, lanes), self.spread(off, lanes)),
+            &Value::Words(pieces) => b.cast(llvm::Opcode::LLVMBitCast, self.reg(pieces), ty),
+            // Without the `freeze`, x86's back end adds up the lanes of each product in it on their own.
+            &Value::Total(vector) => b.intrinsic("llvm.vector.reduce.add", ty, &[b.freeze(self.reg(vector))]),
             &Value::Dot(kind, sum, words) => {
                 dots::add_terms(b, kind, lanes, self.spread(sum, lanes), words.map(|word| self.spread(word, lanes)))
             }

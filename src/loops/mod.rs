@@ -255,6 +255,10 @@ pub enum Value {
     Blend(Reg, [Reg; 2]),
     /// A sum, with the terms of two words added to it.
     Dot(DotKind, Reg, [Reg; 2]),
+    /// The bits of a vector in fewer and wider lanes, the first lane lowest.
+    Words(Reg),
+    /// The sum of the lanes of a vector of integers.
+    Total(Reg),
 }
 
 #[derive(Clone)]
@@ -397,6 +401,12 @@ impl Group {
     /// The first and last value of its variable, counting iterations that are left out.
     pub fn range(&self) -> [Expr; 2] {
         [self.first.clone(), self.first.plus(self.step * (self.width.iterations() - 1))]
+    }
+}
+
+impl Value {
+    pub fn number(value: Expr) -> Value {
+        Value::Formula(vec![(Poly::constant(1), value)], None)
     }
 }
 

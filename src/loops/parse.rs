@@ -302,6 +302,8 @@ impl Parser<'_> {
             "not" => |this| this.inputs().map(|[mask]| Value::Not(mask)),
             "any" => |this| this.inputs().map(|[mask]| Value::Any(mask)),
             "blend" => |this| this.inputs().map(|[mask, on, off]| Value::Blend(mask, [on, off])),
+            "words" => |this| this.inputs().map(|[pieces]| Value::Words(pieces)),
+            "total" => |this| this.inputs().map(|[vector]| Value::Total(vector)),
             "dot" => Self::dot,
             _ => return self.tokens.fail("a value"),
         };

@@ -246,6 +246,8 @@ impl Printer<'_> {
             Value::Not(_) => format!("not ({inputs})"),
             Value::Any(_) => format!("any ({inputs})"),
             Value::Blend(..) => format!("blend ({inputs})"),
+            Value::Words(_) => format!("words ({inputs})"),
+            Value::Total(_) => format!("total ({inputs})"),
             Value::Dot(kind, ..) => format!("dot {} ({inputs})", kind.name()),
         }
     }

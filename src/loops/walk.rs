@@ -107,6 +107,7 @@ impl Value {
             Value::Compute(_, inputs) => inputs.clone(),
             Value::EachLane(_, inputs, mask) => inputs.iter().chain(mask).copied().collect(),
             &Value::Same(input) | &Value::Fill(input) | &Value::Not(input) | &Value::Any(input) => vec![input],
+            &Value::Words(vector) | &Value::Total(vector) => vec![vector],
             &Value::Both(first, second) | &Value::Either(first, second) => vec![first, second],
             &Value::Blend(mask, [on, off]) => vec![mask, on, off],
             &Value::Dot(_, sum, [first, second]) => vec![sum, first, second],

@@ -1,6 +1,7 @@
 //! The first pass: isl's loops as steps, with scalar operations in place of each instance.
 
 use super::ast::{self, Ast};
+use super::lane_sums::Partials;
 use super::{Setting, threads};
 use crate::loops::{Expr, Finish, Home, Loop, Names, Program, Scope, Slot, SlotId, Step, Type, Var};
 use crate::model::{AccessRef, ArrayId, ArrayKind, Scop};
@@ -12,6 +13,8 @@ pub(super) struct Expander<'a> {
     pub work_bytes: u64,
     /// The writes whose cells the loops around the present step hold, and their slots.
     pub held: Vec<(AccessRef, SlotId)>,
+    /// Those of the sum in lanes that the present step is part of.
+    pub partials: Option<Partials>,
 }
 
 pub fn expand(setting: Setting, ast: &Ast) -> Program {
@@ -19,7 +22,8 @@ pub fn expand(setting: Setting, ast: &Ast) -> Program {
     // A product has a variable for each coordinate, after those of the loops around it.
     let vars = ast.runs().map(|run| run.depth + scop.depth()).max().unwrap_or(0);
     let slots = scop.array_ids().filter_map(|array| slot_for(scop, array)).collect();
-    let mut expander = Expander { setting, names: Names { slots, vars, regs: 0 }, work_bytes: 0, held: Vec::new() };
+    let mut expander =
+        Expander { setting, names: Names { slots, vars, regs: 0 }, work_bytes: 0, held: Vec::new(), partials: None };
     let body = expander.steps(ast);
     let Expander { names, work_bytes, .. } = expander;
     Program { names, buffers: Vec::new(), work_bytes, home: Home::Heap, stays_scalar: false, body }
@@ -41,7 +45,7 @@ impl Expander<'_> {
     fn steps(&mut self, ast: &Ast) -> Vec<Step> {
         match ast {
             Ast::Block(children) => children.iter().flat_map(|child| self.steps(child)).collect(),
-            Ast::For(inner) => self.holding(inner, |this| this.for_loop(inner)),
+            Ast::For(inner) => self.holding(inner, |this| this.summing(inner, |this| this.for_loop(inner))),
             Ast::If(condition, branches) => {
                 let (then, otherwise) = (self.steps(&branches[0]), self.steps(&branches[1]));
                 vec![Step::If { condition: condition.clone(), then, otherwise }]
@@ -65,6 +69,10 @@ impl Expander<'_> {
             is_phase: false,
             body: self.steps(&inner.body),
         };
-        if inner.style.threads { threads::share_loop(self, inner, lowered) } else { Step::For(lowered) }
+        match &inner.style.sum {
+            Some(sum) => self.sum_in_lanes(inner, sum, lowered),
+            None if inner.style.threads => threads::share_loop(self, inner, lowered),
+            None => Step::For(lowered),
+        }
     }
 }

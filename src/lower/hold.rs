@@ -13,7 +13,7 @@ use crate::model::AccessRef;
 
 impl Expander<'_> {
     /// The steps of `write_loop`, between the loads and the stores of the cells that the loop holds.
-    pub(super) fn holding(&mut self, inner: &ast::Loop, write_loop: impl FnOnce(&mut Self) -> Step) -> Vec<Step> {
+    pub(super) fn holding(&mut self, inner: &ast::Loop, write_loop: impl FnOnce(&mut Self) -> Vec<Step>) -> Vec<Step> {
         let (outer_count, mut loads, mut stores) = (self.held.len(), Vec::new(), Vec::new());
         for held in &inner.held {
             if self.slot_that_holds(held.write).is_some() {
@@ -27,7 +27,7 @@ impl Expander<'_> {
             stores.push(self.copy_if_used(held, Access::slot(slot), cell));
             self.held.push((held.write, slot));
         }
-        loads.push(write_loop(self));
+        loads.extend(write_loop(self));
         self.held.truncate(outer_count);
         [loads, stores].concat()
     }

@@ -11,6 +11,8 @@ mod expand;
 pub mod guard;
 mod hold;
 mod jam;
+mod lane_sums;
+mod pieces;
 mod predicate;
 mod product;
 mod ragged;

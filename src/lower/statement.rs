@@ -6,14 +6,14 @@ use crate::isl::AstOp;
 use crate::llvm::TypeKind;
 use crate::loops::{Access, Block, BlockId, Cell, Definition, Exit, Expr, Memory, Pattern, Piece, Place, Reg, Scope};
 use crate::loops::{Slot, SlotId, Step, Store, Type, Unit, Value};
-use crate::model::{self, AccessRef, ArrayKind, NodeId, Op, Operation, Period, Stmt, Ty};
+use crate::model::{self, AccessRef, ArrayKind, NodeId, Op, Opcode, Operation, Period, Stmt, Ty};
 use std::collections::HashMap;
 
 /// One instance in the making.
 pub(super) struct Instance<'e, 'a> {
     expander: &'e mut Expander<'a>,
     run: &'e Run,
-    stmt: &'a Stmt,
+    pub stmt: &'a Stmt,
     /// The nodes that have a value so far.
     regs: HashMap<NodeId, Reg>,
     /// The nodes that the updates of reductions are computed from.
@@ -72,7 +72,16 @@ impl Instance<'_, '_> {
 
     /// A value that no node has.
     pub fn temporary(&mut self, ty: Ty, value: Value) -> Reg {
-        self.expander.names.define(&mut self.steps, Type::scalar(ty), value)
+        self.vector(Type::scalar(ty), value)
+    }
+
+    /// The same with any number of lanes.
+    pub fn vector(&mut self, ty: Type, value: Value) -> Reg {
+        self.expander.names.define(&mut self.steps, ty, value)
+    }
+
+    pub fn compute(&mut self, ty: Type, opcode: Opcode, inputs: impl Into<Vec<Reg>>) -> Reg {
+        self.vector(ty, Value::Compute(Operation::plain(opcode), inputs.into()))
     }
 
     /// The value of a node outside control flow, with those of its inputs that are still lacking.
@@ -141,7 +150,7 @@ impl Instance<'_, '_> {
         self.steps.extend(self.printed_access("Load from ", &access, value));
     }
 
-    fn write(&mut self, id: NodeId, value: Reg) {
+    pub fn write(&mut self, id: NodeId, value: Reg) {
         let (node, access) = (&self.stmt.body[id], self.access(id));
         let mut steps = Vec::from_iter(self.printed_access("Store to ", &access, value));
         steps.push(Step::Store(Store { access, ty: Type::scalar(node.ty), value, source: node.source }));

@@ -9,7 +9,7 @@ use super::Setting;
 use crate::isl::AstOp;
 use crate::loops::{Access, Cell, Definition, End, Expr, Group, Loop, Memory, Names, Pattern, Place, Program, Reg};
 use crate::loops::{Scope, Slot, SlotId, Step, Store, Type, Value, Var, substitute};
-use crate::model::{ArrayKind, Opcode, Operation, Poly, Scop, Ty};
+use crate::model::{ArrayKind, Opcode, Operation, Scop, Ty};
 use crate::target::WIDEST_SPACING;
 use std::collections::{HashMap, HashSet};
 
@@ -61,7 +61,7 @@ fn vectorize_groups(setting: Setting, names: &mut Names, steps: Vec<Step>) -> Ve
     rewritten
 }
 
-fn vectorize_group(setting: Setting, names: &mut Names, mut group: Group) -> Vec<Step> {
+pub(super) fn vectorize_group(setting: Setting, names: &mut Names, mut group: Group) -> Vec<Step> {
     assert!(group.width.copies == 1, "copies are jammed before lanes are made");
     let lanes = group.width.lanes;
     if lanes == 1 {
@@ -314,7 +314,7 @@ impl Vectorizer<'_> {
     }
 
     fn constant(&mut self, out: &mut Vec<Step>, element: Ty, value: i64) -> Reg {
-        self.names.define(out, Type::scalar(element), Value::Formula(vec![(Poly::constant(1), Expr::int(value))], None))
+        self.names.define(out, Type::scalar(element), Value::number(Expr::int(value)))
     }
 
     /// The vector instruction gives the roots. If an operand is negative, one call of the library sets `errno`.

@@ -5,6 +5,7 @@
 //! [`Check`]s have passed.
 
 mod body;
+mod dot;
 mod operation;
 mod parse;
 mod poly;
@@ -15,12 +16,13 @@ mod split;
 mod tree;
 
 pub use body::{Access, AccessRef, Claim, Node, NodeId, Op, Stmt, Ty};
+pub use dot::{Dot, LaneSum, Narrow};
 pub use operation::{Flag, Flags, Opcode, Operation, Reducer};
 pub use poly::{Poly, gcd};
 pub use pragmas::Pragma;
 pub use scan::{Probe, Scan};
 pub use split::independent_groups;
-pub use tree::{Dot, Instances, Narrow, Part, PartId, Product, ShortSum, Style, Tree};
+pub use tree::{Instances, Part, PartId, Product, ShortSum, Style, Tree};
 
 use crate::isl::{Aff, Map, PwAff, Set, Space};
 

@@ -1,8 +1,7 @@
 //! Schedule trees: the order in which the new code runs the instances.
 
-use super::{AccessRef, NodeId, Scop, StmtId};
+use super::{AccessRef, Dot, LaneSum, NodeId, Scop, StmtId};
 use crate::isl::{Aff, Dim, Map, MultiAff, PwAff, Set};
-use crate::target::dots::DotKind;
 
 #[derive(Clone)]
 pub enum Tree {
@@ -44,6 +43,8 @@ pub struct Style {
     pub lanes: Option<u32>,
     /// How many scalars or vectors are jammed, if more than one.
     pub copies: Option<u32>,
+    /// Its only statement adds a vector of terms at a time.
+    pub sum: Option<LaneSum>,
     /// No dependence joins two of its iterations, so they may be jammed around a body of any shape.
     pub independent: bool,
     /// Iterations run in any order, on several threads.
@@ -87,14 +88,6 @@ pub struct Product {
     pub threads: bool,
 }
 
-/// An update that adds, in 32 bits, the product of two narrow integers or their distance.
-#[derive(Clone, Copy)]
-pub struct Dot {
-    pub kind: DotKind,
-    /// The left one and the right one.
-    pub operands: [Narrow; 2],
-}
-
 /// A sum in 32 bits within the update, of products whose factors fit 16: a loop that has been unrolled.
 #[derive(Clone)]
 pub struct ShortSum {
@@ -113,16 +106,6 @@ impl ShortSum {
     pub fn words(&self) -> usize {
         self.products.len().div_ceil(2)
     }
-}
-
-/// A value of 8 or 16 bits, extended to 32, plus or minus a zero point.
-#[derive(Clone, Copy)]
-pub struct Narrow {
-    pub value: NodeId,
-    pub is_signed: bool,
-    /// It is the same throughout the product.
-    pub offset: Option<NodeId>,
-    pub subtracts_offset: bool,
 }
 
 impl Part {
@@ -186,6 +169,7 @@ impl Style {
             self.threads.then(|| "threads".to_owned()),
             self.lanes.map(|lanes| format!("{lanes} lanes")),
             self.copies.map(|copies| format!("{copies} copies")),
+            self.sum.map(|sum| format!("{} terms", sum.terms)),
         ];
         notes.into_iter().flatten().collect()
     }

@@ -44,6 +44,9 @@ pub enum Change {
     OuterLanes {
         lanes: u32,
     },
+    LaneSum {
+        terms: u32,
+    },
     Chains {
         copies: u32,
     },
@@ -90,7 +93,14 @@ impl Gain {
 
     /// For a change that asks the same of all the `dims`.
     pub fn even(stmt: StmtId, change: Change, dims: &[usize], least: i64, work: i64) -> Gain {
-        Gain { stmt, change, least: dims.iter().map(|&dim| (dim, least)).collect(), work, sums: Vec::new(), terms: None }
+        Gain {
+            stmt,
+            change,
+            least: dims.iter().map(|&dim| (dim, least)).collect(),
+            work,
+            sums: Vec::new(),
+            terms: None,
+        }
     }
 
     /// The product of its extents.
@@ -126,6 +136,7 @@ impl fmt::Display for Change {
                 write!(out, "kept results in vector registers ({copies} x {lanes})")
             }
             Self::OuterLanes { lanes } => write!(out, "ran an outer loop in vector lanes ({lanes} at a time)"),
+            Self::LaneSum { terms } => write!(out, "added products of narrow integers ({terms} at a time)"),
             Self::Chains { copies } => write!(out, "interleaved dependence chains ({copies} at a time)"),
             Self::RowWavefront { copies } => write!(out, "ran rows as a wavefront ({copies} at a time)"),
             Self::JammedSum { copies } => write!(out, "unrolled and jammed a sum ({copies} at a time)"),

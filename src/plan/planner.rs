@@ -8,7 +8,7 @@ use super::gate::{self, Gate};
 use super::graph::Graph;
 use super::propose::Strategy;
 use super::succession::share_shapes;
-use super::{Schedule, idle, product, storage, tuning};
+use super::{Schedule, dot, idle, product, storage, tuning};
 use crate::decline::Objection;
 use crate::isl::PwAff;
 use crate::model::{ArrayId, Scop};
@@ -80,6 +80,9 @@ impl<'a> Planner<'a> {
         // Only the sizes tell which of two coordinates that share a subscript is that of the window.
         if self.scop.stmts.iter().any(|stmt| product::has_another_across_windows(self.scop, stmt, self.target)) {
             candidates.push(self.priced(Strategy::AcrossWindows));
+        }
+        if self.scop.stmt_ids().any(|stmt| dot::in_lanes(self.scop, stmt, self.target).is_some()) {
+            candidates.push(self.priced(Strategy::AlongSums));
         }
         if self.scop.asks_for_lanes() {
             let asked = self.priced(Strategy::AsAsked);

@@ -4,7 +4,8 @@ use super::{strides, tuning};
 use crate::decline::{Decline, Objection, Obstacle};
 use crate::isl::{Aff, Set};
 use crate::llvm::TypeKind;
-use crate::model::{Access, Scop, Stmt};
+use crate::model::{Access, ArrayId, Node, Opcode, Scop, Stmt};
+use std::collections::BTreeSet;
 
 pub fn screen(scop: &Scop) -> Result<(), Decline> {
     if errs_unless_tiny(scop) {
@@ -13,7 +14,7 @@ pub fn screen(scop: &Scop) -> Result<(), Decline> {
     if scop.asks_for_lanes() {
         return Ok(());
     }
-    if is_checksum(scop) || only_streams(scop) {
+    if (is_checksum(scop) && !multiplies_narrow_integers(scop)) || only_streams(scop) {
         return Err(Objection::InGoodOrder.into());
     }
     if is_mostly_cases(scop) {
@@ -38,6 +39,16 @@ fn is_checksum(scop: &Scop) -> bool {
     scop.accesses().filter(|(_, access)| scop.arrays[access.array].is_memory()).all(|(at, access)| {
         let node = scop.node(at);
         node.is_read() && matches!(node.ty.kind, TypeKind::Int(_)) && is_in_order(&scop.stmts[at.stmt], access)
+    })
+}
+
+/// Whether a statement has a product, and reads bytes or 16-bit numbers from two arrays.
+fn multiplies_narrow_integers(scop: &Scop) -> bool {
+    scop.stmts.iter().any(|stmt| {
+        let narrow =
+            stmt.accesses().filter(|&(id, own)| stmt.body[id].ty.bytes < 4 && scop.arrays[own.array].is_memory());
+        let arrays: BTreeSet<ArrayId> = narrow.map(|(_, access)| access.array).collect();
+        arrays.len() > 1 && stmt.body.iter().filter_map(Node::operation).any(|own| own.opcode == Opcode::Mul)
     })
 }
 

@@ -1,10 +1,9 @@
 //! Recognises, within the update of a product, an unrolled sum of products of narrow integers. So are
 //! quantized blocks multiplied, each with its scale, and small windows.
 
-use super::dot::{Axes, inputs_of, left_then_right};
+use super::dot::{Axes, fits_16_bits, inputs_of, left_then_right};
 use super::product::varies;
 use super::tuning;
-use crate::llvm::TypeKind;
 use crate::model::{NodeId, Opcode, ShortSum, Stmt};
 
 /// The longest, if it has enough products.
@@ -38,15 +37,4 @@ fn sum_at(stmt: &Stmt, total: NodeId, uses: &[usize], axes: &Axes) -> ShortSum {
     }
     sum.products.sort();
     sum
-}
-
-/// As a signed number. A difference of two bytes does, such as a weight less its zero point.
-fn fits_16_bits(stmt: &Stmt, id: NodeId) -> bool {
-    let is_extended = |id: NodeId, opcode: Opcode, most_bits: u32| {
-        let narrow = inputs_of(stmt, id, opcode).map(|inputs| stmt.body[inputs[0]].ty.kind);
-        matches!(narrow, Some(TypeKind::Int(bits @ 8..)) if bits <= most_bits)
-    };
-    let is_byte = |&id: &NodeId| is_extended(id, Opcode::SExt, 8) || is_extended(id, Opcode::ZExt, 8);
-    let of_bytes = |opcode| inputs_of(stmt, id, opcode).is_some_and(|inputs| inputs.iter().all(is_byte));
-    is_byte(&id) || is_extended(id, Opcode::SExt, 16) || of_bytes(Opcode::Add) || of_bytes(Opcode::Sub)
 }

@@ -61,6 +61,12 @@ pub const TRANSPOSED_COPIES: u32 = 2;
 /// Of the innermost loop inside outer lanes.
 pub const OUTER_LANES_ITERATIONS: i64 = 8;
 
+/// Of a sum in lanes. Wider vectors would leave out the usual blocks of 32, and take longer to add up.
+pub const MOST_LANE_SUM_BYTES: u64 = 32;
+/// Its results that are jammed, if there are so many registers for each of their partial sums.
+pub const LANE_SUM_COPIES: u32 = 4;
+pub const REGISTERS_FOR_A_PARTIAL_SUM: u32 = 2;
+
 // Tiles.
 
 /// The most that a wave of tiles lags for each step.

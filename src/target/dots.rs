@@ -53,6 +53,20 @@ impl DotKind {
         self.piece_bytes() * u64::from(self.terms())
     }
 
+    pub fn top_bit(self) -> i64 {
+        1 << (8 * self.piece_bytes() - 1)
+    }
+
+    /// What a piece is multiplied by in its word.
+    pub fn place_value(self, piece: u32) -> i64 {
+        1 << (8 * self.piece_bytes() * u64::from(piece))
+    }
+
+    /// The word whose pieces are all 1.
+    pub fn ones(self) -> i64 {
+        (0..self.terms()).map(|piece| self.place_value(piece)).sum()
+    }
+
     /// For the first word and the second.
     pub fn has_signed_pieces(self) -> [bool; 2] {
         match self {

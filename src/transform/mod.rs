@@ -13,6 +13,7 @@ mod fuse;
 mod hold;
 mod interchange;
 mod jam;
+mod lane_sum;
 mod lanes;
 mod pack;
 mod peel;
@@ -32,7 +33,7 @@ pub use print::{function_text, outline};
 pub use site::{Axis, LoopAt, Site};
 
 use crate::isl::Set;
-use crate::model::{ArrayId, ArrayKind, PartId, Product, Scop, Tree};
+use crate::model::{ArrayId, ArrayKind, LaneSum, PartId, Product, Scop, Tree};
 use std::borrow::Cow;
 use std::fmt;
 
@@ -48,6 +49,7 @@ pub enum Step {
     Collapse { part: PartId, depth: usize },
     Jam { at: LoopAt, copies: u32 },
     Lanes { at: LoopAt, count: u32 },
+    LaneSum { at: LoopAt, sum: LaneSum },
     Threads(LoopAt),
     Pack { part: PartId, depth: usize, product: Box<Product> },
     Fold { buffer: ArrayId, folding: Folding },
@@ -62,6 +64,7 @@ pub enum Misfit {
     NoSuchLoop,
     NotNeighbours,
     NotOneNest,
+    NotOneSum,
     NameTaken,
     SeveralInstances,
     BadCount,
@@ -98,6 +101,7 @@ impl Step {
             Step::Collapse { part, depth } => collapse::collapse(tree, *part, *depth)?,
             Step::Jam { at, copies } => jam::jam(tree, *at, *copies)?,
             Step::Lanes { at, count } => lanes::lanes(tree, *at, *count)?,
+            Step::LaneSum { at, sum } => lane_sum::lane_sum(tree, *at, *sum)?,
             Step::Threads(at) => threads::threads(tree, *at)?,
             Step::Pack { part, depth, product } => pack::pack(tree, *part, *depth, product)?,
             Step::Hold => hold::hold(&scop, tree),
@@ -141,6 +145,7 @@ impl fmt::Display for Misfit {
             Misfit::NoSuchLoop => "there is no such loop around the part",
             Misfit::NotNeighbours => "the parts do not fill neighbouring nodes of one body",
             Misfit::NotOneNest => "the parts are not in one nest",
+            Misfit::NotOneSum => "the loop holds more than the sum",
             Misfit::NameTaken => "another part has that name",
             Misfit::SeveralInstances => "the outer loops leave several instances",
             Misfit::BadCount => "the size or count is too small",

@@ -27,6 +27,7 @@ impl Step {
             Step::Jam { at, copies } => format!("jam {} in {copies} copies", loop_text(scop, *at)),
             Step::Lanes { at, count: 1 } => format!("take the lanes from {}", loop_text(scop, *at)),
             Step::Lanes { at, count } => format!("vectorize {} in {count} lanes", loop_text(scop, *at)),
+            Step::LaneSum { at, sum } => format!("add {} terms at a time in {}", sum.terms, loop_text(scop, *at)),
             Step::Threads(at) => format!("share {} among threads", loop_text(scop, *at)),
             Step::Pack { part, depth, product } => {
                 format!("pack {} at depth {depth}: {}", name(scop, *part), product_text(product))

@@ -19,6 +19,7 @@ pub fn result(opcode: Opcode, [from, to]: [Ty; 2], inputs: &[Symbol]) -> Option<
     let input = |index: usize| inputs[index].hash();
     let number = match opcode {
         Opcode::ZExt | Opcode::SExt => extended(input(0)?, from, opcode == Opcode::SExt),
+        Opcode::Trunc if to == 16 => input(0)?,
         _ if to < 32 => return None,
         Opcode::Add => input(0)?.wrapping_add(input(1)?),
         Opcode::Sub => input(0)?.wrapping_sub(input(1)?),

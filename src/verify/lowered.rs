@@ -9,7 +9,7 @@ use crate::loops::{
     Access, Block, Cell, Columns, Definition, Exit, Expr, Group, Loop, Memory, Pattern, Place, Program, Reg,
 };
 use crate::loops::{Scope, SlotId, Step, Store, Team, Type, Value};
-use crate::model::{ArrayId, ArrayKind, Operation, Scop, Ty};
+use crate::model::{ArrayId, ArrayKind, Opcode, Operation, Scop, Ty};
 
 /// How many threads a team is taken to have.
 const THREADS: i64 = 3;
@@ -256,6 +256,15 @@ impl Machine<'_> {
                 Symbol::flag(lanes.try_fold(false, |any, lane| Ok(any | self.is_on(Some(mask), lane)?))?)
             }
             &Value::Blend(mask, [on, off]) => self.read(if self.is_on(Some(mask), lane)? { on } else { off }, lane),
+            &Value::Words(pieces) => {
+                let bytes = self.types[pieces.0].bytes;
+                let word = self.regs[pieces.0].chunks((element.bytes / bytes) as usize).nth(lane);
+                word.and_then(|word| integers::joined(word, bytes)).unwrap_or(Symbol::Undefined)
+            }
+            &Value::Total(vector) => {
+                let add = |sum, own| integers::result(Opcode::Add, [element; 2], &[sum, own]);
+                self.regs[vector.0].iter().copied().try_fold(Symbol::Plain(0), add).unwrap_or(Symbol::Undefined)
+            }
             &Value::Dot(kind, sum, words) => {
                 let words = words.map(|word| self.read(word, lane));
                 integers::dot(kind, self.read(sum, lane), words).unwrap_or(Symbol::Undefined)

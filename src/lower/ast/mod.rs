@@ -16,8 +16,8 @@ pub use points::Points;
 pub use product::Kernel;
 pub use schedule::schedule_text;
 
-use crate::loops::{Expr, Width};
-use crate::model::{NodeId, Scop, StmtId, Style, Tree};
+use crate::loops::{Expr, Var, Width};
+use crate::model::{LaneSum, NodeId, Scop, StmtId, Style, Tree};
 
 pub enum Ast {
     Block(Vec<Ast>),
@@ -116,6 +116,14 @@ impl Ast {
     pub fn has_lost_its_lanes(&self) -> bool {
         let outer: Vec<&Loop> = self.loops().filter(|own| own.body.has_loop()).collect();
         outer.iter().any(|own| own.lost_lanes) && outer.iter().all(|own| own.style.lanes.is_none())
+    }
+}
+
+impl Run {
+    /// Whether it is the statement of a sum, and keeps its result and its zero points along the loop at `depth`.
+    pub fn is_one_sum_along(&self, scop: &Scop, sum: &LaneSum, depth: usize) -> bool {
+        let moves = |id: NodeId| self.functions[id.0].iter().any(|function| function.uses(Var::Numbered(depth)));
+        self.stmt == sum.stmt && !sum.fixed_nodes(&scop.stmts[self.stmt]).into_iter().any(moves)
     }
 }
 

@@ -2,7 +2,7 @@
 //! out every style that is left.
 
 use super::{Ast, Loop, Run};
-use crate::model::{ArrayKind, Scop};
+use crate::model::{ArrayKind, LaneSum, Scop};
 
 /// What the loops around a node do.
 #[derive(Clone, Copy, Default)]
@@ -27,6 +27,7 @@ fn settle_within(scop: &Scop, ast: &mut Ast, mut around: Around) {
         }
         own.lost_lanes = wanted_lanes && own.style.lanes.is_none();
         own.style.threads &= !around.together;
+        own.style.sum = own.style.sum.filter(|sum| !around.lanes && can_sum_in_lanes(scop, own, sum));
         around.lanes |= own.style.lanes.is_some();
         around.together |= own.style.is_jammed() || own.style.threads;
     }
@@ -49,6 +50,11 @@ fn has_shape_of_tree(ast: &Ast, depth: usize, seen: &mut Vec<usize>) -> bool {
     let is_next = seen.last().is_none_or(|&last| last < node);
     seen.push(node);
     is_next && own_depth == depth && ast.children().iter().all(|child| has_shape_of_tree(child, inner_depth, seen))
+}
+
+fn can_sum_in_lanes(scop: &Scop, own: &Loop, sum: &LaneSum) -> bool {
+    let is_plain = own.step == 1 && !own.style.is_jammed() && !own.style.threads;
+    is_plain && matches!(&own.body, Ast::Run(run) if run.is_one_sum_along(scop, sum, own.depth))
 }
 
 /// A scalar that all lanes share has no room for what each of them writes.

@@ -1,7 +1,6 @@
 //! Products of narrow integers, packed as words of several terms.
 //!
-//! An instruction wants pieces of a given sign, so the top bit of each may have to flip. That shifts
-//! it by a constant, as a zero point does. With pieces `a` and `b` and shifts `α` and `β`,
+//! With pieces `a` and `b`, and the shifts `α` and `β` that give the factors from them,
 //!
 //! ```text
 //! Σ (a + α)(b + β)  =  Σ ab  +  β (Σ a + count · α)  +  α Σ b
@@ -14,44 +13,9 @@ use crate::isl::AstOp;
 use crate::loops::{Access, Expr, Group, Place, Reg, Scope, Slot, Step, Type, Value, Var, Width, substitute};
 use crate::lower::threads::length;
 use crate::lower::vectorize::spacing;
-use crate::model::{Dot, Opcode, Operation, Poly, Stmt, Ty};
-use crate::target::dots::DotKind;
+use crate::model::{Dot, Opcode, Operation, Stmt, Ty};
 
 const SUM: Ty = Ty::int(4);
-
-/// The operands in the order in which the instruction takes them, which flips the fewest.
-fn order(dot: Dot) -> [usize; 2] {
-    if dot.operands[LEFT].is_signed && !dot.operands[RIGHT].is_signed { [RIGHT, LEFT] } else { [LEFT, RIGHT] }
-}
-
-/// Whether the pieces of an operand have their top bits flipped. A byte fits 16 bits with either sign.
-fn is_flipped(stmt: &Stmt, dot: Dot, side: usize) -> bool {
-    let (operand, is_signed) = (dot.operands[side], dot.kind.has_signed_pieces()[order(dot)[side]]);
-    stmt.body[operand.value].ty.bytes == dot.kind.piece_bytes() && operand.is_signed != is_signed
-}
-
-/// Whether the other operand is shifted. In a distance, the shifts cancel.
-pub fn needs_correction(stmt: &Stmt, dot: Dot, side: usize) -> bool {
-    let other = 1 - side;
-    dot.kind != DotKind::Distances && (dot.operands[other].offset.is_some() || is_flipped(stmt, dot, other))
-}
-
-fn top_bit(kind: DotKind) -> i64 {
-    1 << (8 * kind.piece_bytes() - 1)
-}
-
-fn place_value(kind: DotKind, piece: u32) -> i64 {
-    1 << (8 * kind.piece_bytes() * u64::from(piece))
-}
-
-/// The word whose pieces are all 1.
-fn ones(kind: DotKind) -> i64 {
-    (0..kind.terms()).map(|piece| place_value(kind, piece)).sum()
-}
-
-fn number(value: Expr) -> Value {
-    Value::Formula(vec![(Poly::constant(1), value)], None)
-}
 
 impl<'a> Writer<'_, 'a> {
     fn stmt(&self) -> &'a Stmt {
@@ -74,7 +38,7 @@ impl<'a> Writer<'_, 'a> {
         input: Reg,
         constant: i64,
     ) -> Reg {
-        let constant = self.define(steps, ty, number(Expr::int(constant)));
+        let constant = self.define(steps, ty, Value::number(Expr::int(constant)));
         self.compute(steps, ty, opcode, &[input, constant])
     }
 
@@ -114,8 +78,8 @@ impl<'a> Writer<'_, 'a> {
             return None;
         }
         let word = self.define(steps, ty, Value::Load(access));
-        Some(match is_flipped(self.stmt(), dot, side) {
-            true => self.with_constant(steps, ty, Opcode::Xor, word, ones(dot.kind).wrapping_mul(top_bit(dot.kind))),
+        Some(match dot.is_flipped(self.stmt(), side) {
+            true => self.with_constant(steps, ty, Opcode::Xor, word, dot.kind.ones().wrapping_mul(dot.kind.top_bit())),
             false => word,
         })
     }
@@ -132,7 +96,7 @@ impl<'a> Writer<'_, 'a> {
                 let exists = self.define(steps, Ty::BOOL, Value::Test(term.at_most(&last)));
                 piece = self.define(steps, ty, Value::Blend(exists, [piece, zero]));
             }
-            let placed = self.with_constant(steps, ty, Opcode::Mul, piece, place_value(dot.kind, index));
+            let placed = self.with_constant(steps, ty, Opcode::Mul, piece, dot.kind.place_value(index));
             word = self.compute(steps, ty, Opcode::Add, &[word, placed]);
         }
         word
@@ -140,18 +104,15 @@ impl<'a> Writer<'_, 'a> {
 
     /// The piece for one term, in the low bits of a word.
     fn piece(&mut self, steps: &mut Vec<Step>, dot: Dot, side: usize, term: &Expr) -> Reg {
-        let (operand, ty) = (dot.operands[side], Ty::int(dot.kind.word_bytes()));
+        let ty = Ty::int(dot.kind.word_bytes());
         let mut instance = self.expander.start_instance(&self.kernel.run);
-        let mut piece = instance.evaluate(operand.value);
+        let mut piece = instance.piece(dot, side);
         let mut own = instance.steps;
         substitute(&mut own, self.innermost_sum().0, term);
         steps.extend(own);
-        if operand.is_signed && self.stmt().body[operand.value].ty.bytes < dot.kind.piece_bytes() {
-            piece = self.compute(steps, Ty::int(dot.kind.piece_bytes()), Opcode::SExt, &[piece]);
-        }
         piece = self.compute(steps, ty, Opcode::ZExt, &[piece]);
-        match is_flipped(self.stmt(), dot, side) {
-            true => self.with_constant(steps, ty, Opcode::Xor, piece, top_bit(dot.kind)),
+        match dot.is_flipped(self.stmt(), side) {
+            true => self.with_constant(steps, ty, Opcode::Xor, piece, dot.kind.top_bit()),
             false => piece,
         }
     }
@@ -161,21 +122,16 @@ impl<'a> Writer<'_, 'a> {
         let mut body = Vec::new();
         let words = words.map(|word| self.define(&mut body, Ty::int(dot.kind.word_bytes()), word));
         let before = self.define(&mut body, SUM, Value::Load(sum.clone()));
-        let after = self.define(&mut body, SUM, Value::Dot(dot.kind, before, order(dot).map(|side| words[side])));
+        let after = self.define(&mut body, SUM, Value::Dot(dot.kind, before, dot.order().map(|side| words[side])));
         body.push(Step::store(sum.clone(), Type::scalar(SUM), after));
         self.tile_loop(blocks, term, vec![unit(body)])
     }
 
-    /// What must be added to each piece of an operand to give its value.
     fn shift(&mut self, steps: &mut Vec<Step>, dot: Dot, side: usize) -> Reg {
-        let operand = dot.operands[side];
-        let flip = if is_flipped(self.stmt(), dot, side) { top_bit(dot.kind) } else { 0 };
-        let shift = self.define(steps, SUM, number(Expr::int(if operand.is_signed { -flip } else { flip })));
-        let Some(offset) = operand.offset else { return shift };
         let mut instance = self.expander.start_instance(&self.kernel.run);
-        let offset = instance.evaluate(offset);
+        let shift = instance.shift(dot, side);
         steps.extend(instance.steps);
-        self.compute(steps, SUM, if operand.subtracts_offset { Opcode::Sub } else { Opcode::Add }, &[shift, offset])
+        shift
     }
 
     /// Where the correction for the present row or column is.
@@ -197,13 +153,13 @@ impl<'a> Writer<'_, 'a> {
             // The first block of terms takes `count · α` for them all.
             let all = self.kernel.ranges[2..].iter().fold(Expr::int(1), |all, range| all.times(&length(range)));
             let count = Expr::op(AstOp::Select, vec![blocks.first_term.at_most(&Expr::int(0)), all, Expr::int(0)]);
-            let factors = [self.define(&mut start, SUM, number(count)), self.shift(&mut start, dot, LEFT)];
+            let factors = [self.define(&mut start, SUM, Value::number(count)), self.shift(&mut start, dot, LEFT)];
             first = self.compute(&mut start, SUM, Opcode::Mul, &factors);
         }
         start.push(Step::store(sum.clone(), ty, first));
 
         let index = if side == LEFT { Self::left_index } else { Self::right_index };
-        let mut words = [LEFT, RIGHT].map(|_| number(Expr::int(ones(dot.kind))));
+        let mut words = [LEFT, RIGHT].map(|_| Value::number(Expr::int(dot.kind.ones())));
         words[side] = Value::Load(self.packs[side][0].at(index(self, blocks, &panel.into(), term)));
         let add_pieces = self.add_words(dot, blocks, term, &sum, words);
 

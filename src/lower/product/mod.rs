@@ -110,7 +110,7 @@ impl Expander<'_> {
         });
         let result = stmt.body[product.write].ty;
         let corrections = [LEFT, RIGHT].map(|side| {
-            let is_needed = product.dot.is_some_and(|dot| dots::needs_correction(stmt, dot, side));
+            let is_needed = product.dot.is_some_and(|dot| dot.is_shifted(stmt, 1 - side));
             is_needed.then(|| pack(product.write, result, lengths[side]))
         });
         let spare = pack(product.write, result, height * width);

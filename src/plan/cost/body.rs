@@ -7,7 +7,7 @@ use super::traffic::{Touch, Walk};
 use super::{Compiler, Cycles};
 use crate::isl::Dim;
 use crate::llvm::{OperationCost, TypeKind};
-use crate::model::{Flag, Node, NodeId, Op, Opcode, Operation, Product, Stmt};
+use crate::model::{Flag, LaneSum, Node, NodeId, Op, Opcode, Operation, Product, Stmt};
 use crate::plan::product::varies;
 use crate::plan::strides;
 use crate::target::Target;
@@ -28,7 +28,10 @@ enum Task {
     Call,
 }
 
+#[derive(Clone)]
 struct Work {
+    /// `None` if the statement has none for it.
+    node: Option<NodeId>,
     task: Task,
     cost: OperationCost,
     /// The registers that its value fills. A vector in the source may take several.
@@ -48,7 +51,8 @@ pub struct Body {
     lane_bytes: u64,
     /// If it adds up narrow integers: their bytes.
     term_bytes: Option<u64>,
-    multiplies_bytes: bool,
+    multiplies: bool,
+    reads_bytes: bool,
     /// The terms of an unrolled sum that LLVM takes as one vector.
     unrolled_lanes: f64,
     /// Whether its reads and writes are near enough along the innermost loop for LLVM to vectorize that.
@@ -173,8 +177,11 @@ fn chain_cycles(stmt: &Stmt, target: Target) -> f64 {
 fn narrowest_term(stmt: &Stmt, touches: &[Touch]) -> Option<u64> {
     let loaded = touches.iter().map(|touch| &stmt.body[touch.node]).filter(|node| node.is_read());
     let bytes = loaded.filter(|node| matches!(node.ty.kind, TypeKind::Int(_))).map(|node| node.ty.bytes).min()?;
-    let multiplies = stmt.body.iter().filter_map(Node::operation).any(|operation| operation.opcode == Opcode::Mul);
-    (bytes < 4).then_some(if multiplies { 2 } else { bytes })
+    (bytes < 4).then_some(if multiplies(stmt) { 2 } else { bytes })
+}
+
+fn multiplies(stmt: &Stmt) -> bool {
+    stmt.body.iter().filter_map(Node::operation).any(|operation| operation.opcode == Opcode::Mul)
 }
 
 /// How many terms a sum has whose order is free, and for which there are as many reads of one array.
@@ -250,7 +257,7 @@ impl Body {
             let registers =
                 node.ty.bytes.div_ceil(target.vector_bytes.max(machine::SCALAR_REGISTER_BYTES)).max(1) as f64;
             let is_in_tile = product.is_some_and(|product| is_mixed(id, product));
-            work.push(Work { task, cost: cost_of(stmt, node, target), registers, moves, is_in_tile });
+            work.push(Work { node: Some(id), task, cost: cost_of(stmt, node, target), registers, moves, is_in_tile });
         }
         let term_bytes = narrowest_term(stmt, touches);
         let terms = Some(unrolled_terms(stmt, touches)).filter(|&terms| terms >= machine::LEAST_UNROLLED_TERMS);
@@ -263,8 +270,8 @@ impl Body {
             chain_cycles: chain_cycles(stmt, target),
             lane_bytes,
             term_bytes,
-            multiplies_bytes: term_bytes == Some(2)
-                && stmt.body.iter().any(|node| node.is_read() && node.ty.bytes == 1),
+            multiplies: multiplies(stmt),
+            reads_bytes: stmt.body.iter().any(|node| node.is_read() && node.ty.bytes == 1),
             unrolled_lanes: terms.map_or(1, |terms| (terms as u64).min(most_lanes).max(1)) as f64,
             has_near_accesses: touches.iter().all(is_near),
             has_inner_loop: stmt.has_inner_loop(),
@@ -274,10 +281,32 @@ impl Body {
     /// Adds the divisions that only the source has. They may trap, so LLVM neither hoists nor vectorizes them.
     pub fn divide_as_the_source(&mut self, stmt: &Stmt, loops: usize, target: Target) {
         let cost = target.operations.get(Opcode::FDiv, 4).unwrap_or(SIMPLE);
-        let division =
-            || Work { task: Task::Divide, cost, registers: 1.0, moves: vec![true; loops], is_in_tile: false };
+        let division = || Work {
+            node: None,
+            task: Task::Divide,
+            cost,
+            registers: 1.0,
+            moves: vec![true; loops],
+            is_in_tile: false,
+        };
         self.work.extend(repeat_with(division).take(stmt.spared_divisions));
         self.has_near_accesses &= stmt.spared_divisions == 0;
+    }
+
+    /// Keeps the work on the pieces of a sum. One instruction for each vector of partial sums takes the rest's place.
+    pub fn sum_in_lanes(&mut self, stmt: &Stmt, sum: &LaneSum) {
+        let on_pieces = stmt.slice(sum.dot.operands.map(|operand| operand.value));
+        let work_of = |id: NodeId| self.work.iter().find(|work| work.node == Some(id)).expect("it is work");
+        let simple = |like: NodeId| Work { task: Task::Integer, cost: SIMPLE, ..work_of(like).clone() };
+        let mut more = vec![simple(stmt.body[sum.write].inputs[0]); sum.partial_sums(stmt) as usize];
+        for (side, operand) in sum.dot.operands.iter().enumerate() {
+            let is_widened = stmt.body[operand.value].ty.bytes < sum.dot.kind.piece_bytes();
+            more.extend((is_widened || sum.dot.is_flipped(stmt, side)).then(|| simple(operand.value)));
+        }
+        self.work
+            .retain(|work| work.node.is_some_and(|id| on_pieces.contains(&id) || id == sum.read || id == sum.write));
+        self.work.extend(more);
+        self.carried = Carried::Reduction;
     }
 
     /// Whether LLVM would vectorize an innermost loop around it.
@@ -286,9 +315,20 @@ impl Body {
         self.carried != Carried::Chain && self.has_near_accesses && !has_call && !self.has_inner_loop
     }
 
-    /// Sums of narrow integers have instructions that take a whole vector of the terms.
-    pub fn lane_bytes_for_llvm(&self) -> u64 {
-        self.term_bytes.filter(|_| self.carried == Carried::Reduction).unwrap_or(self.lane_bytes)
+    fn is_narrow_sum(&self) -> bool {
+        self.carried == Carried::Reduction && self.term_bytes.is_some_and(|bytes| bytes < self.lane_bytes)
+    }
+
+    /// Sums of narrow integers have instructions that take a whole vector of the terms. For a loop of
+    /// products, LLVM uses those only on AArch64.
+    pub fn lanes_for_llvm(&self, target: Target) -> u64 {
+        match self.term_bytes.filter(|_| self.is_narrow_sum()) {
+            Some(_) if self.multiplies && target.dots.pairs => {
+                target.preferred_vector_bytes.min(target.vector_bytes) / self.lane_bytes
+            }
+            Some(bytes) => target.vector_bytes / bytes,
+            None => target.vector_bytes / self.lane_bytes,
+        }
     }
 
     /// The vector operations of a product's tile for each vector of results and each term.
@@ -368,8 +408,7 @@ fn load_of(run: &Run, compiler: Compiler) -> Load {
     let (leaf, mut total) = (run.leaf, Load::default());
     let lane_depth = leaf.loops.iter().position(|own| own.lanes > 1.0);
     let is_unrolled = compiler == Compiler::Llvm && lane_depth.is_none() && leaf.body.unrolled_lanes > 1.0;
-    let is_narrow_sum =
-        compiler == Compiler::Llvm && (is_unrolled || leaf.body.lane_bytes_for_llvm() < leaf.body.lane_bytes);
+    let is_narrow_sum = compiler == Compiler::Llvm && (is_unrolled || leaf.body.is_narrow_sum());
     for work in &leaf.body.work {
         // Work is hoisted out of the inner loops along which it stays the same.
         let loops = work.moves.iter().rposition(|&moves| moves).map_or(0, |depth| depth + 1);
@@ -381,7 +420,8 @@ fn load_of(run: &Run, compiler: Compiler) -> Load {
             times /= leaf.body.unrolled_lanes;
         }
         let load = match (lane_depth.filter(|&depth| work.moves[depth]), work.task) {
-            (_, Task::Widen) if is_narrow_sum && !leaf.body.multiplies_bytes => continue,
+            (_, Task::Widen) if is_narrow_sum && !(leaf.body.multiplies && leaf.body.reads_bytes) => continue,
+            (Some(_), Task::Widen) if is_narrow_sum => arithmetic(machine::HALF_VECTOR_OPERATIONS),
             (_, Task::IntegerProduct) if is_narrow_sum => arithmetic(1.0),
             (None, _) => scalar_load(work),
             (Some(depth), Task::Load(touch) | Task::Store(touch))
@@ -449,7 +489,7 @@ fn start_cycles(run: &Run, compiler: Compiler) -> Cycles {
     let mut cycles = Item::CopyStart * (copies - 1.0);
     if innermost.lanes > 1.0 {
         cycles += if compiler == Compiler::Llvm { Item::RivalVectorStart } else { Item::VectorStart } * 1.0;
-        cycles += Item::AcrossLanes * f64::from(run.leaf.body.carried == Carried::Reduction);
+        cycles += Item::AcrossLanes * (copies * f64::from(run.leaf.body.carried == Carried::Reduction));
     }
     let fringes = &run.leaf.fringes;
     let in_fringes = fringes.iterations.min(copies * run.trips[outer.len()]);

@@ -5,7 +5,7 @@ use super::body::{Body, is_reduction_for_llvm};
 use super::traffic::Touch;
 use super::trips::Trips;
 use crate::isl::{Aff, Dim};
-use crate::model::{Part, Product, Scop, StmtId, Style, Tree};
+use crate::model::{LaneSum, Part, Product, Scop, StmtId, Style, Tree};
 use crate::plan::graph::{Graph, Kind};
 use crate::plan::order::{leaves_by_node, rows_at};
 use crate::plan::tuning;
@@ -167,6 +167,7 @@ impl Walk<'_> {
                     self.node(&graph.inside(&rows_at(body, graph.depth())), body);
                 } else {
                     self.innermost_body(graph, body);
+                    style.sum.iter().for_each(|sum| self.sum_in_lanes(sum));
                 }
                 self.around.pop();
             }
@@ -209,6 +210,13 @@ impl Walk<'_> {
         if self.compiler == Compiler::Llvm {
             vectorize_as_llvm_would(&mut self.leaves[first..], self.target);
         }
+    }
+
+    /// For the leaf that has just been added.
+    fn sum_in_lanes(&mut self, sum: &LaneSum) {
+        let leaf = self.leaves.last_mut().expect("a sum has a leaf");
+        leaf.body.sum_in_lanes(&self.scop.stmts[sum.stmt], sum);
+        leaf.loops.last_mut().expect("a sum has a loop").lanes = sum.terms.into();
     }
 
     fn leaf(&mut self, part: &Part, product: Option<&Product>, carried: Carried) {
@@ -262,9 +270,9 @@ fn vectorize_as_llvm_would(leaves: &mut [Leaf], target: Target) {
     if !leaves.iter().all(|leaf| leaf.body.suits_llvm()) {
         return;
     }
-    let bytes = leaves.iter().map(|leaf| leaf.body.lane_bytes_for_llvm()).max().unwrap_or(1);
+    let lanes = leaves.iter().map(|leaf| leaf.body.lanes_for_llvm(target)).min().unwrap_or(1);
     for innermost in leaves.iter_mut().filter_map(|leaf| leaf.loops.last_mut()) {
-        innermost.lanes = (target.vector_bytes / bytes).max(1) as f64;
+        innermost.lanes = lanes.max(1) as f64;
         innermost.copies = 4.0;
     }
 }

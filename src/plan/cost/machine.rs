@@ -84,6 +84,8 @@ pub const CALL_LATENCY_CYCLES: u8 = 14;
 pub const CONSTANT_DIVISION_OPERATIONS: u8 = 3;
 /// To move a scalar into or out of a lane, which only one of the vector units can do.
 pub const LANE_MOVE_OPERATIONS: f64 = 2.0;
+/// To widen bytes into half a vector, which more units can do.
+pub const HALF_VECTOR_OPERATIONS: f64 = 0.5;
 /// Of a loop within a statement, which ends on data.
 pub const HIDDEN_LOOP_ITERATIONS: f64 = 16.0;
 /// To count and to branch, in each iteration.

@@ -45,8 +45,11 @@ impl Extent {
         Extent { factors, constant: combined(lower.constant, upper.constant) + up * down, divisor: up * down }
     }
 
+    /// Those that it grows with. If nothing else can make it positive, a parameter is negative and counts by its size.
     fn growing_params(&self) -> impl Iterator<Item = usize> {
-        (0..self.factors.len()).filter(|&param| self.factors[param] > 0.0)
+        let must_be_negative = self.constant <= 0.0 && self.factors.iter().all(|&factor| factor <= 0.0);
+        let sign = if must_be_negative { -1.0 } else { 1.0 };
+        (0..self.factors.len()).filter(move |&param| sign * self.factors[param] > 0.0)
     }
 }
 
@@ -54,7 +57,12 @@ impl Extent {
 fn capped_params(scop: &Scop) -> Vec<bool> {
     let bounds = small_context(&scop.context).simple_hull().inequalities();
     let bounds: Vec<Linear> = bounds.iter().filter_map(Aff::linear).collect();
-    (0..scop.context.dim(Dim::Param)).map(|param| bounds.iter().any(|bound| bound.params[param] < 0)).collect()
+    let are_opposite = |one: &Linear, other: &Linear| {
+        one.constant == -other.constant && one.params.iter().zip(&other.params).all(|(own, other)| *own == -other)
+    };
+    let is_an_equation = |bound: &Linear| bounds.iter().any(|other| are_opposite(bound, other));
+    let is_capped = |param: usize| bounds.iter().any(|bound| bound.params[param] < 0 && !is_an_equation(bound));
+    (0..scop.context.dim(Dim::Param)).map(is_capped).collect()
 }
 
 impl Sizes {

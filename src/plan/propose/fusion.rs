@@ -41,7 +41,10 @@ impl Pair<'_> {
         if !(shared.buffer || shared.was_one_loop || shared.sweep.is_some()) {
             return Err(NoFusion::NothingShared);
         }
-        if !shared.buffer && context.strategy != Strategy::NoPacking && self.holds_a_product(context) {
+        if !shared.buffer
+            && !matches!(context.strategy, Strategy::NoPacking | Strategy::AlongSums)
+            && self.holds_a_product(context)
+        {
             return Err(NoFusion::Product);
         }
         if !shared.was_one_loop && context.size(self.graph) > tuning::LARGEST_FUSED_NODES {

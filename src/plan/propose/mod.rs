@@ -8,6 +8,7 @@ mod blocks;
 mod crossing;
 mod fusion;
 mod jam;
+mod lane_sums;
 mod loop_order;
 mod outer_lanes;
 mod packing;
@@ -53,7 +54,8 @@ const PROPOSERS: &[Proposer] = &[
 type Styler = fn(&Context, &Finished) -> Option<Proposal>;
 
 /// The first that has a proposal gets the loop.
-const STYLERS: &[Styler] = &[vectors::propose, outer_lanes::propose, sharing::propose, jam::propose];
+const STYLERS: &[Styler] =
+    &[lane_sums::propose, vectors::propose, outer_lanes::propose, sharing::propose, jam::propose];
 
 /// Which proposers take part in a search. Each strategy gives one candidate plan.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,6 +67,8 @@ pub enum Strategy {
     NoThreads,
     /// All do, and products run [across windows](Results::AcrossWindows).
     AcrossWindows,
+    /// All do, but a sum of narrow integers gets lanes along it.
+    AlongSums,
     /// None does: the plan has only the lanes that pragmas ask for.
     AsAsked,
 }
@@ -98,6 +102,7 @@ impl fmt::Display for Strategy {
             Strategy::NoOuterLanes => "without outer lanes",
             Strategy::NoThreads => "without threads",
             Strategy::AcrossWindows => "with products across windows",
+            Strategy::AlongSums => "with lanes along sums",
             Strategy::AsAsked => "as a pragma asks",
         })
     }

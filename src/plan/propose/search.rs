@@ -1,7 +1,7 @@
 //! The recursion over the dependence graph: distribute into components, fuse those that share data,
 //! and give each group what a proposer offers for it, or else its next loop.
 
-use super::{Context, Finished, PROPOSERS, Proposal, STYLERS, fusion, loop_order};
+use super::{Context, Finished, PROPOSERS, Proposal, STYLERS, fusion, lane_sums, loop_order};
 use crate::isl::Aff;
 use crate::model::Tree;
 use crate::plan::draft::Draft;
@@ -46,6 +46,9 @@ fn choose(context: &Context, component: &Graph) -> Choice {
     let lead = context.lead(component);
     if component.free[lead].is_empty() {
         return if component.parts.len() == 1 { Choice::Leaf } else { Choice::AsItIs };
+    }
+    if lane_sums::of_part(context, component, lead).is_some() {
+        return rows::of_source(context.scop, component).map_or(Choice::AsItIs, Choice::Loop);
     }
     if let Some(proposal) = PROPOSERS.iter().find_map(|propose| propose(context, component)) {
         return Choice::Proposed(proposal);
