@@ -15,6 +15,8 @@ pub(super) struct Expander<'a> {
     pub held: Vec<(AccessRef, SlotId)>,
     /// Those of the sum in lanes that the present step is part of.
     pub partials: Option<Partials>,
+    /// The innermost loop with copies around the present step, and how far it goes from group to group.
+    pub jammed_around: Option<(Var, i64)>,
 }
 
 pub fn expand(setting: Setting, ast: &Ast) -> Program {
@@ -22,8 +24,14 @@ pub fn expand(setting: Setting, ast: &Ast) -> Program {
     // A product has a variable for each coordinate, after those of the loops around it.
     let vars = ast.runs().map(|run| run.depth + scop.depth()).max().unwrap_or(0);
     let slots = scop.array_ids().filter_map(|array| slot_for(scop, array)).collect();
-    let mut expander =
-        Expander { setting, names: Names { slots, vars, regs: 0 }, work_bytes: 0, held: Vec::new(), partials: None };
+    let mut expander = Expander {
+        setting,
+        names: Names { slots, vars, regs: 0 },
+        work_bytes: 0,
+        held: Vec::new(),
+        partials: None,
+        jammed_around: None,
+    };
     let body = expander.steps(ast);
     let Expander { names, work_bytes, .. } = expander;
     Program { names, buffers: Vec::new(), work_bytes, home: Home::Heap, stays_scalar: false, body }
@@ -58,6 +66,10 @@ impl Expander<'_> {
     fn for_loop(&mut self, inner: &ast::Loop) -> Step {
         // Around a loop that LLVM cannot unroll fully, there is nothing to gain from unrolling or vectors.
         let has_long_loop = inner.body.has_product() || inner.body.loops().any(|own| !own.has_constant_length());
+        let jammed_around = self.jammed_around;
+        if inner.style.copies.is_some() {
+            self.jammed_around = Some((Var::Numbered(inner.depth), inner.step * inner.width().iterations()));
+        }
         let lowered = Loop {
             var: Var::Numbered(inner.depth),
             depth: inner.depth,
@@ -69,6 +81,7 @@ impl Expander<'_> {
             is_phase: false,
             body: self.steps(&inner.body),
         };
+        self.jammed_around = jammed_around;
         match &inner.style.sum {
             Some(sum) => self.sum_in_lanes(inner, sum, lowered),
             None if inner.style.threads => threads::share_loop(self, inner, lowered),

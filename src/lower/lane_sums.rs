@@ -13,8 +13,10 @@
 use super::ast::{self, Ast, Run};
 use super::expand::Expander;
 use super::statement::Instance;
+use super::transpose::can_be_prefetched;
 use super::vectorize::vectorize_group;
 use crate::loops::{Access, Expr, Finish, Group, Loop, Reg, Scope, Slot, SlotId, Step, Type, Unit, Value, Var, Width};
+use crate::loops::{Place, substitute, visit};
 use crate::model::{LaneSum, Opcode, Operation, Ty};
 
 const SUM: Ty = Ty::int(4);
@@ -98,15 +100,34 @@ impl Expander<'_> {
         let (start, terms) = (self.names.new_var(), i64::from(sum.terms));
         let (last_start, rest) = (scalar.last.plus(1 - terms), scalar.first_after_strides(terms));
 
-        let whole = self.add_vector(inner, run, sum, start.into(), None);
+        let mut whole = self.prefetches(&scalar, start);
+        whole.push(self.add_vector(inner, run, sum, start.into(), None));
         let overlapping = self.add_vector(inner, run, sum, last_start.clone(), Some(&rest));
         let then = vec![
             unit(self.set_flag(partials.has_terms, true)),
-            Step::For(scalar.in_strides(start, last_start.clone(), terms, vec![whole])),
+            Step::For(scalar.in_strides(start, last_start.clone(), terms, whole)),
             Step::only_if(rest.at_most(&scalar.last), vec![overlapping]),
         ];
         let condition = scalar.first.at_most(&last_start);
         Step::If { condition, then, otherwise: vec![Step::For(Loop { finish: Finish::Verbatim, ..scalar })] }
+    }
+
+    /// Copies walk through neighbouring rows side by side, which the processor does not take for a stream.
+    /// So each fetches its row of the next group.
+    fn prefetches(&self, scalar: &Loop, start: Var) -> Vec<Step> {
+        let Some((row, stride)) = self.jammed_around else { return Vec::new() };
+        let mut steps = Vec::new();
+        visit(&scalar.body, &mut |step| {
+            if let Some(Access { place: Place::Cell(cell), .. }) = step.access()
+                && [row, scalar.var].iter().all(|&var| cell.subscripts.iter().any(|own| own.uses(var)))
+                && can_be_prefetched(self.setting.scop, cell)
+            {
+                steps.push(Step::Prefetch(cell.clone()));
+            }
+        });
+        substitute(&mut steps, scalar.var, &start.into());
+        substitute(&mut steps, row, &Expr::from(row).plus(stride));
+        steps
     }
 
     /// Adds the terms of a vector from `first` on, less any that come before `rest`.

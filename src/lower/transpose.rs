@@ -12,6 +12,7 @@ mod blocks;
 mod prefetch;
 mod rows;
 
+pub(super) use prefetch::can_be_prefetched;
 pub(super) use rows::is_along_rows;
 
 use super::Setting;

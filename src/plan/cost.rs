@@ -27,7 +27,7 @@ pub use sizes::Sizes;
 
 use super::graph::Graph;
 use super::tuning;
-use crate::model::{ArrayId, ArrayKind, Scop, StmtId, Tree};
+use crate::model::{ArrayId, ArrayKind, Check, Scop, StmtId, Tree};
 use crate::target::Target;
 use leaf::{Leaf, Run};
 use machine::Item;
@@ -80,7 +80,7 @@ impl Cost {
             _ => false,
         };
         let needs_storage = tree.has_product() || scop.accesses().any(|(_, access)| takes_room(access.array));
-        let mut entry_cycles = Item::Call * 1.0 + Item::Entry * 1.0 + Item::CheckStep * scop.checks.len() as f64;
+        let mut entry_cycles = Item::Call * 1.0 + Item::Entry * 1.0 + Item::CheckStep * check_steps(scop) as f64;
         if needs_storage && target.heap {
             entry_cycles += Item::Allocation * 1.0;
         }
@@ -151,6 +151,15 @@ impl Cost {
         };
         inside + Item::LoopStart * starts(node, depth)
     }
+}
+
+/// Each term of a range takes products at both of its ends, with tests for overflow.
+fn check_steps(scop: &Scop) -> usize {
+    let steps = |check: &Check| match check {
+        Check::InRange { terms, .. } => 1 + terms.iter().map(|(factor, _)| 1 + factor.terms().count()).sum::<usize>(),
+        _ => 1,
+    };
+    scop.checks.iter().map(steps).sum()
 }
 
 fn starts(node: &[Run], depth: usize) -> f64 {

@@ -44,6 +44,11 @@ fn ladder_above(least: f64, most: f64) -> Vec<f64> {
     between.chain((most > least).then_some(most)).collect()
 }
 
+/// How much is lost by raising the least value of a size.
+fn shut_out(least: f64, raised: f64) -> f64 {
+    ((raised + tuning::RARE_EXTENT) / (least + tuning::RARE_EXTENT)).ln()
+}
+
 enum Remedy {
     /// The size must be at least as in this shape.
     Size(usize, Shape),
@@ -123,7 +128,7 @@ impl<'a> Search<'a> {
         let mut remedies: Vec<(f64, Remedy)> = Vec::new();
         for &size in &self.own {
             if let Some(shape) = self.first_win(&self.with_longer(&line[0], size)) {
-                remedies.push(((shape[size] / self.least[size]).ln(), Remedy::Size(size, shape.clone())));
+                remedies.push((shut_out(self.least[size], shape[size]), Remedy::Size(size, shape.clone())));
             }
         }
         if let Some(shape) = self.first_win(&line[1..]) {

@@ -168,6 +168,8 @@ pub const PROBED_STEPS: [usize; 4] = [0, 1, 3, 6];
 pub const MOST_REMEDIES: usize = 12;
 /// To be free in how they spread over its loops, the terms that a sum needs may double so many times.
 pub const MOST_TERM_DOUBLINGS: u32 = 3;
+/// Extents lie evenly on a scale of logarithms, but those up to about this one are rarer.
+pub const RARE_EXTENT: f64 = 3.0;
 /// To double the least product of the extents shuts out this part of what doubling one least extent does.
 pub const WORK_REMEDY_WEIGHT: f64 = 0.5;
 /// No gate asks for a greater product.
