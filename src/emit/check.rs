@@ -63,13 +63,7 @@ impl Emitter<'_> {
     /// Tests the sizes before the call of the new code, so that small runs pay for little else. Sizes in
     /// memory need the start of the check, which then runs twice. Returns whether the whole gate is tested.
     fn early_gate(&mut self, guard: &Guard, fallback: Block) -> bool {
-        let has_tables = self.scop.arrays.iter().any(|array| matches!(array.kind, ArrayKind::Rows { .. }));
-        let is_quick = |step: &&Step| match step {
-            Step::Preload(..) | Step::Avoid(_) | Step::InRange { .. } => true,
-            Step::Touches(..) | Step::Spares(..) => !has_tables,
-            _ => false,
-        };
-        let mut steps = guard.steps.iter().take_while(is_quick);
+        let mut steps = self.quick_steps(guard).into_iter();
         let mut untested = guard.gate.extents.clone();
         let mut checker = Checker::new(self);
         loop {
@@ -85,6 +79,26 @@ impl Emitter<'_> {
             checker.materialize();
             checker.step(step);
         }
+    }
+
+    /// The start of the check, as far as it is quick. To show that tables of rows spare a cell is not. Without
+    /// that, its value serves only as a size, and no load may follow it.
+    fn quick_steps<'g>(&mut self, guard: &'g Guard) -> Vec<&'g Step> {
+        let has_tables = self.scop.arrays.iter().any(|array| matches!(array.kind, ArrayKind::Rows { .. }));
+        let is_about_boxes = |step: &Step| matches!(step, Step::Touches(..) | Step::Spares(..));
+        let steps = guard.steps.iter().filter(|step| !(has_tables && is_about_boxes(step)));
+        let is_quick = |step: &&Step| match step {
+            Step::Preload(index, context) => !has_tables || self.follows_no_load(*index, context),
+            Step::Avoid(_) | Step::InRange { .. } => true,
+            other => is_about_boxes(other),
+        };
+        steps.take_while(is_quick).collect()
+    }
+
+    /// Whether the address of a preload, and whether it runs, are known before any other has run.
+    fn follows_no_load(&mut self, preload: usize, context: &Expr) -> bool {
+        let Invariant::Load(_, address) = self.scop.invariants[self.scop.preloads[preload].load] else { return false };
+        self.try_invariant(address).is_some() && context.params().into_iter().all(|id| self.try_param(id).is_some())
     }
 }
 

@@ -41,17 +41,17 @@ fn is_plainly_empty(first: &Expr, last: &Expr) -> bool {
     first.at_most(last).as_int() == Some(0)
 }
 
-/// Whether each iteration writes along a row of its own. Under a mask that takes scatters, which are
+/// Whether each iteration walks along a row of its own. Under a mask that takes gathers or scatters, which are
 /// slower than the few iterations that are left.
-fn writes_rows(outer: &Loop) -> bool {
-    let writes_a_row = |inner: &Loop, step: &Step| {
-        let Step::Store(Store { access: Access { place: Place::Cell(cell), .. }, .. }) = step else { return false };
+fn walks_rows(outer: &Loop) -> bool {
+    let walks_a_row = |inner: &Loop, step: &Step| {
+        let Some(Access { place: Place::Cell(cell), .. }) = step.access() else { return false };
         let Some((column, rows)) = cell.subscripts.split_last() else { return false };
         column.uses(inner.var) && rows.iter().any(|row| row.uses(outer.var))
     };
     any_step(
         &outer.body,
-        &|step| matches!(step, Step::For(inner) if any_step(&inner.body, &|own| writes_a_row(inner, own))),
+        &|step| matches!(step, Step::For(inner) if any_step(&inner.body, &|own| walks_a_row(inner, own))),
     )
 }
 
@@ -66,7 +66,7 @@ fn does_little_but_store(inner: &Loop) -> bool {
 }
 
 fn masks_pay(target: Target, inner: &Loop) -> bool {
-    target.masks && !writes_rows(inner) && !(target.slow_masked_stores && does_little_but_store(inner))
+    target.masks && !walks_rows(inner) && !(target.slow_masked_stores && does_little_but_store(inner))
 }
 
 impl Around {

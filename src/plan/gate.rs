@@ -108,6 +108,12 @@ pub fn passable_gate(scop: &Scop, gain: &Gain) -> Option<Gate<PwAff>> {
     Some(Gate { extents: [extents, margins].concat(), work, terms }).filter(can_pass)
 }
 
+/// Whether its gate turns narrow bands away.
+pub fn tests_bands(scop: &Scop, gain: &Gain) -> bool {
+    let bounds = scop.stmts[gain.stmt].domain.simple_hull().inequalities();
+    gain.least.iter().any(|&(dim, _)| !band_widths(&bounds, dim).is_empty())
+}
+
 /// How far a coordinate goes between each two of its bounds that move alike with others.
 fn band_widths(bounds: &[Aff], dim: usize) -> Vec<PwAff> {
     let mut widths = Vec::new();

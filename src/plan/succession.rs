@@ -6,7 +6,7 @@
 use super::contest::{Contest, Gated};
 use super::cost::Sizes;
 use super::gain::{Change, Gain};
-use super::tuning;
+use super::{gate, tuning};
 
 /// A shape, with the logarithm of the part of the rival's time that is taken there.
 struct Sample {
@@ -46,7 +46,10 @@ pub fn share_shapes(first: Gated, second: Gated) -> Option<Gain> {
 /// At which the second plan is worth its code. To ask for threads must not cost the shapes that gain without them.
 fn greatest_ratio(first: Gated, second: Gated) -> f64 {
     let has_threads = |plan: Gated| plan.contest.gains.iter().any(|gain| gain.change == Change::Threads);
-    if has_threads(first) && !has_threads(second) {
+    // The samples do not show what the gate does to narrow bands, such as the usual small windows.
+    if gate::tests_bands(first.contest.scop, first.gain) && !gate::tests_bands(second.contest.scop, second.gain) {
+        1.0
+    } else if has_threads(first) && !has_threads(second) {
         tuning::THREADLESS_SUCCESSOR_RATIO
     } else {
         tuning::SUCCESSOR_RATIO

@@ -58,8 +58,9 @@ pub const REGISTERS_FOR_A_LOOP_ON_DATA: u64 = 8;
 pub const MOST_LANES_ON_DATA: u32 = 32;
 /// Vectors of transposed lanes that hide the latency of a sum. The addresses of more rows would not fit in registers.
 pub const TRANSPOSED_COPIES: u32 = 2;
-/// Of the innermost loop inside outer lanes.
+/// Of the innermost loop inside outer lanes, and of their whole nest. The core overlaps shorter chains by itself.
 pub const OUTER_LANES_ITERATIONS: i64 = 8;
+pub const OUTER_LANES_WORK: i64 = 240;
 
 /// Of a sum in lanes. Wider vectors would leave out the usual blocks of 32, and take longer to add up.
 pub const MOST_LANE_SUM_BYTES: u64 = 32;

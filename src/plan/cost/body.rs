@@ -48,6 +48,10 @@ pub struct Body {
     pub carried: Carried,
     /// From a read of an array that it writes to that write.
     chain_cycles: f64,
+    /// How many of the innermost loops one chain goes through.
+    chain_loops: usize,
+    /// It has become a sum in lanes.
+    has_partial_sums: bool,
     lane_bytes: u64,
     /// If it adds up narrow integers: their bytes.
     term_bytes: Option<u64>,
@@ -173,6 +177,14 @@ fn chain_cycles(stmt: &Stmt, target: Target) -> f64 {
     ready.into_iter().flatten().fold(0.0, f64::max)
 }
 
+/// A sum over several loops is one chain.
+fn chain_loops(stmt: &Stmt, directions: &[Vec<f64>]) -> usize {
+    let moves_result =
+        |dim: usize| strides::written(stmt).flat_map(|write| strides::slopes(write, dim)).any(|own| own != Some(0));
+    let keeps_result = |direction: &&Vec<f64>| (0..stmt.depth()).all(|dim| direction[dim] == 0.0 || !moves_result(dim));
+    directions.iter().rev().take_while(keeps_result).count().max(1)
+}
+
 /// The narrowest integers that the statement loads. Bytes are widened once before they are multiplied.
 fn narrowest_term(stmt: &Stmt, touches: &[Touch]) -> Option<u64> {
     let loaded = touches.iter().map(|touch| &stmt.body[touch.node]).filter(|node| node.is_read());
@@ -268,6 +280,8 @@ impl Body {
             kept,
             carried,
             chain_cycles: chain_cycles(stmt, target),
+            chain_loops: chain_loops(stmt, directions),
+            has_partial_sums: false,
             lane_bytes,
             term_bytes,
             multiplies: multiplies(stmt),
@@ -306,7 +320,8 @@ impl Body {
         self.work
             .retain(|work| work.node.is_some_and(|id| on_pieces.contains(&id) || id == sum.read || id == sum.write));
         self.work.extend(more);
-        self.carried = Carried::Reduction;
+        (self.carried, self.has_partial_sums) = (Carried::Reduction, true);
+        self.chain_cycles = machine::DOT_LATENCY_CYCLES;
     }
 
     /// Whether LLVM would vectorize an innermost loop around it.
@@ -387,7 +402,7 @@ fn transposed_load(run: &Run, depth: usize, work: &Work) -> Load {
     let rounds = lanes.log2();
     let mut load = Load::default();
     load.add(scalar_load(work), in_blocks);
-    load.add(arithmetic(rounds), in_blocks);
+    load.add(arithmetic(rounds * machine::LANE_MOVE_OPERATIONS), in_blocks);
     load.add(vector_load(work, lanes, Walk::Across), 1.0 - in_blocks);
     load
 }
@@ -453,15 +468,15 @@ fn waiting_cycles(run: &Run, operations: f64, compiler: Compiler) -> f64 {
     let (body, depth) = (&run.leaf.body, run.trips.len());
     let Some(innermost) = run.leaf.loops.last() else { return 0.0 };
     if body.carried == Carried::Nothing
-        || innermost.lanes > 1.0
+        || (innermost.lanes > 1.0 && !body.has_partial_sums)
         || (compiler == Compiler::Llvm && body.unrolled_lanes > 1.0)
     {
         return 0.0;
     }
-    // The core starts on the next run of a short loop while it waits in this one.
-    let starts = run.starts(depth - 1);
-    let overlap = (machine::WINDOW_OPERATIONS * starts / operations).max(1.0);
-    body.chain_cycles * starts * run.trips[depth - 1] / overlap
+    // The core starts on the next chain while it waits in this one.
+    let chains = run.starts(depth - body.chain_loops);
+    let overlap = 1.0 + machine::WINDOW_OPERATIONS * chains / operations;
+    body.chain_cycles * run.starts(depth - 1) * run.trips[depth - 1] / innermost.lanes / overlap
 }
 
 /// A row of results in memory, to which the next run of the innermost loop adds, must be stored first.

@@ -62,6 +62,8 @@ items! {
     /// To pack one scalar of the left operand, and for each move that packs the right one.
     PackLeft = 1.2,
     PackRight = 1.2,
+    /// For each term of a panel that the columns do not fill.
+    PackEdge = 16.0,
 
     /// The call of a function, with the tests before its loops.
     Call = 10.0,
@@ -76,13 +78,15 @@ items! {
 }
 
 /// How far the core looks ahead for work that does not wait for a chain.
-pub const WINDOW_OPERATIONS: f64 = 128.0;
+pub const WINDOW_OPERATIONS: f64 = 256.0;
+/// Of an instruction that adds several products.
+pub const DOT_LATENCY_CYCLES: f64 = 4.0;
 /// An operation with no vector form, which is mostly a call.
 pub const CALL_OPERATIONS: f64 = 40.0;
 pub const CALL_LATENCY_CYCLES: u8 = 14;
 /// Beside its product, to divide by a constant. A vector takes twice as many, for the high halves.
 pub const CONSTANT_DIVISION_OPERATIONS: u8 = 3;
-/// To move a scalar into or out of a lane, which only one of the vector units can do.
+/// To shuffle, or to move a scalar into or out of a lane, which only one of the vector units can do.
 pub const LANE_MOVE_OPERATIONS: f64 = 2.0;
 /// To widen bytes into half a vector, which more units can do.
 pub const HALF_VECTOR_OPERATIONS: f64 = 0.5;

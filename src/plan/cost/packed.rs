@@ -40,6 +40,7 @@ pub fn cycles(run: &Run, product: &Product) -> Cycles {
     let right_moves = columns / lanes * moves_per_vector(run, product) + vectors;
     let row_blocks = (rows / f64::from(product.block_rows)).ceil();
     let packing = Item::PackLeft * (down * height * left) + Item::PackRight * (row_blocks * right_moves * right);
+    let packing = packing + Item::PackEdge * (row_blocks * f64::from(columns % (lanes * vectors) > 0.0));
     (Item::ProductStart * 1.0 + tiles + edges + packing * terms) * run.starts(row)
 }
 

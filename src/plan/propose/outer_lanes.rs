@@ -66,7 +66,8 @@ pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
     if reach == Reach::Transposed && inner.waits_for_its_chain() {
         steps.push(Step::Jam { at: graph.next_loop(), copies: tuning::TRANSPOSED_COPIES });
     }
-    let mut gain = Gain::even(graph.stmt(lead), Change::OuterLanes { lanes: count }, &graph.free[lead], 1, 0);
+    let work = if inner.innermost.is_some() { tuning::OUTER_LANES_WORK } else { 0 };
+    let mut gain = Gain::even(graph.stmt(lead), Change::OuterLanes { lanes: count }, &graph.free[lead], 1, work);
     for (own, least) in &mut gain.least {
         if *own == dim {
             *least = count.into();
