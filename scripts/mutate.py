@@ -90,6 +90,7 @@ LOWERING_MUTANTS = {
     ),
     "the end of the packed rows": ("lower/product/packs.rs", ".least(&blocks.rows[1]);", ";"),
     "the end of the last word": ("lower/product/dots.rs", "[piece, zero]", "[piece, piece]"),
+    "the mask of overlapping terms": ("lower/lane_sums.rs", "|_| side == 0", "|_| side == 2"),
     "the test that turns differ": (
         "lower/reuse.rs",
         "|| take_other_turns(",

@@ -11,7 +11,7 @@ void chosen(long n, int *a, int *b, int *which) {
 
 void skipping(long n, int *a, int *steps) {
   for (long i = 0; i < n; a += steps[i++])
-    // CHECK: memory.c:[[#@LINE+1]]:{{.*}} a subscript is not an affine function
+    // CHECK: memory.c:[[#@LINE+1]]:{{.*}} a subscript that is not affine
     *a = 0;
 }
 

@@ -19,7 +19,7 @@ void scale(long n, float in[restrict n][n], float out[restrict n][n]) {
 
 // Around the gap, each lane moves its own fields. One vector of points is all fringe, and does not pay.
 // GAP-LABEL: Function: pull
-// GAP:       Choice: plan 1, if n >= {{1[2-9]|[2-4][0-9]}}
+// GAP:       Choice: plan 1, if {{n >= (1[2-9]|[2-4][0-9])|.*their product >= [0-9]{3}$}}
 void pull(long n, float at[restrict n][4], float force[restrict n][3]) {
   for (long i = 0; i < n; i++)
     for (long j = 0; j < n; j++)

@@ -72,7 +72,7 @@ HELPER void run(int lines, int n) {
 
 PLAIN int main(void) {
   // CHECK: many lines: new code
-  CASE("many lines") EACH(lines, 64, 65, 71) EACH(n, 100, 101, 102, 103) run(lines, n);
+  CASE("many lines") EACH(lines, 64, 65, 71) EACH(n, 300, 301, 302, 303) run(lines, n);
   // CHECK: few lines: fallback
   CASE("few lines") run(3, 100);
 }

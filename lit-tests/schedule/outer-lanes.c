@@ -39,7 +39,7 @@ KERNEL void halvings(long rows, long columns, int *counts, int *numbers) {
 
 PLAIN int main(void) {
   // CHECK: sums: new code
-  CASE("sums") EACH(rows, 16, 17, 50) EACH(columns, 80, 83) {
+  CASE("sums") EACH(rows, 16, 17, 50) EACH(columns, 100, 103) {
     float *sums = floats(rows);
     row_sums(rows, columns, sums, floats(rows * columns), floats(columns)), SHOW(sums, rows);
   }

@@ -68,6 +68,7 @@ _C_FAMILIES = _KERNEL_FAMILIES | {
     lanes.padded_convolution: 2,
     lanes.filter_gradient: 1,
     lanes.narrow_product: 3,
+    lanes.narrow_sums: 3,
     lanes.block_product: 1,
     lanes.line_solver: 2,
     lanes.all_pairs: 1,

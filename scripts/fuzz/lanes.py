@@ -126,6 +126,39 @@ def narrow_product(draft: Draft) -> Block:
     return space.nest(draft.shuffled("ij"), {}, dot)
 
 
+def narrow_sums(draft: Draft) -> Block:
+    """Narrow products with no third loop to share them: a layer on one input, in groups or not."""
+    draft.element = Type.INT
+    one, other = draft.pick(NARROW), draft.pick(NARROW)
+    types = draft.pick([(Type.UCHAR, Type.SCHAR), (Type.SCHAR, Type.SCHAR), (one, other)])
+    vector, matrix = draft.array(types[0]), draft.array(types[1])
+    points, result = draft.array(Type.INT), draft.array(Type.INT)
+    summed = draft.pick(["k", "k", "gk"])
+    space = Space(draft, {axis: draft.extent() for axis in "i" + summed})
+    if draft.chance(0.2):
+        space.ordered.append((*draft.pick([("i", "k"), ("k", "i")]), 0))
+    total, fixed = draft.scalar(), draft.param(Role.SMALL, Type.INT)
+
+    def factor(value: Expr, at: Point) -> Expr:
+        zero_points = [fixed, lift(-128), points[at["i"]], points[at[summed[0]]], total]
+        value = cast(Type.INT, value)
+        return apply("-", value, draft.pick(zero_points)) if draft.chance(0.35) else value
+
+    def add(at: Point) -> Block:
+        inner = tuple(at[axis] for axis in summed)
+        x, y = factor(vector[inner], at), factor(matrix[(at["i"], *inner)], at)
+        if draft.chance(0.15):
+            x = y = apply("-", x, y)
+        return (assign(total, apply("+", total, apply("*", x, y))),)
+
+    def dot(at: Point) -> Block:
+        terms = space.nest(summed[len(at) - 1 :], at, add)
+        store = assign(result[at["i"]], apply("+", result[at["i"]], total))
+        return assign(total, lift(0)), *terms, store
+
+    return space.nest(draft.pick(["i", "i" + summed[:-1]]), {}, dot)
+
+
 def block_product(draft: Draft) -> Block:
     """Sums of a few narrow products, which LLVM unrolls, each scaled or added as it is."""
     draft.element = draft.pick([Type.INT, *REALS])

@@ -235,8 +235,9 @@ impl<'a, 'b> Extractor<'a, 'b> {
         };
         let params = (0..count).map(ParamId).map(param).collect();
         let (invariants, arrays) = (self.region.symbols.invariants.clone(), self.arrays.clone());
-        let pragmas = Vec::new();
-        let mut scop = Scop { params, invariants, preloads, arrays, stmts, context, assumed, invalid, checks, pragmas };
+        let (pragmas, valid) = Default::default();
+        let mut scop =
+            Scop { params, invariants, preloads, arrays, stmts, context, assumed, invalid, checks, pragmas, valid };
         scop.split_statements(self.options.granularity);
         for id in scop.stmt_ids() {
             scop.stmts[id].origin = id;

@@ -15,6 +15,7 @@ object! { Space "isl_space" {
     keep dim(kind: Dim) -> usize;
     keep dim_name = "space_get_dim_id"(kind: Dim, position: usize) -> String;
     keep is_params() -> bool;
+    keep is_equal(other: &Space) -> bool;
     keep has_name = "space_has_tuple_id"(kind: Dim) -> bool;
     keep name = "space_get_tuple_id"(kind: Dim) -> String;
 }}
@@ -32,6 +33,7 @@ object! { ConstraintList "isl_constraint_list" {
 object! { BasicSet "isl_basic_set" {
     take to_set = "set_from_basic_set"() -> Set;
     take remove_divs() -> BasicSet;
+    keep dim(kind: Dim) -> usize;
     keep get_constraint_list() -> ConstraintList;
 }}
 
@@ -225,6 +227,11 @@ impl Set {
 impl Map {
     /// `{ x -> [f0(x), f1(x), ...] }` on all of `domain`.
     pub fn from_functions(domain: &Space, functions: &[PwAff]) -> Map {
+        let everywhere = |function: &PwAff| function.single().filter(|_| function.domain().is_universe());
+        let plain = functions.iter().map(|own| everywhere(own).filter(|own| own.domain_space().is_equal(domain)));
+        if let Some(rows) = plain.collect::<Option<Vec<Aff>>>() {
+            return MultiAff::from_functions(domain, &domain.params().add_unnamed_tuple(rows.len()), &rows).to_map();
+        }
         let empty_range = Map::from_domain(&Set::universe(domain));
         functions.iter().fold(empty_range, |map, function| map.concat(&function.to_map()))
     }

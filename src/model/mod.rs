@@ -25,6 +25,7 @@ pub use split::independent_groups;
 pub use tree::{Instances, Part, PartId, Product, ShortSum, Style, Tree};
 
 use crate::isl::{Aff, Map, PwAff, Set, Space};
+use std::cell::RefCell;
 
 /// Declares a typed index into vectors of one type.
 macro_rules! index {
@@ -69,7 +70,12 @@ pub struct Scop {
     pub checks: Vec<Check>,
     /// Those of outer loops come before those of the loops inside them.
     pub pragmas: Vec<Pragma>,
+    pub valid: ValidContext,
 }
+
+/// The last answer of [`Scop::valid_context`], with the three sets that it was worked out from.
+#[derive(Clone, Default)]
+pub struct ValidContext(RefCell<Option<([Set; 3], Set)>>);
 
 /// An integer that does not change in the region.
 #[derive(Clone)]
@@ -346,7 +352,11 @@ impl Scop {
 
     /// The parameters for which the new code may run, as far as isl can tell.
     pub fn valid_context(&self) -> Set {
-        self.context.intersect(&self.assumed).subtract(&self.invalid).coalesce()
+        let sets = [&self.context, &self.assumed, &self.invalid];
+        let mut last = self.valid.0.borrow_mut();
+        last.take_if(|(before, _)| !before.iter().zip(sets).all(|(before, now)| before.is_plainly_equal(now)));
+        let work_out = || self.context.intersect(&self.assumed).subtract(&self.invalid).coalesce();
+        last.get_or_insert_with(|| (sets.map(Set::clone), work_out())).1.clone()
     }
 }
 

@@ -121,6 +121,7 @@ impl Parser {
     fn new() -> Parser {
         let space = Space::with_params([]);
         let scop = Scop {
+            valid: Default::default(),
             params: Vec::new(),
             invariants: Vec::new(),
             preloads: Vec::new(),

@@ -183,6 +183,8 @@ impl<'a> Planner<'a> {
     fn cheapest(&self, candidates: &[Priced]) -> Result<Choice, Objection> {
         let ratio = |index: usize| candidates[index].ratio().unwrap_or(f64::INFINITY);
         let mut cheapest_first: Vec<usize> = (0..candidates.len()).collect();
+        // Where nothing is priced, a plan with a gain comes first.
+        cheapest_first.sort_by_key(|&index| !candidates[index].candidate.has_gain());
         cheapest_first.sort_by(|&first, &second| ratio(first).total_cmp(&ratio(second)));
         let mut objection = Objection::InGoodOrder;
         for index in cheapest_first {

@@ -323,6 +323,9 @@ fn is_box(stmt: &Stmt, part: &Part, product: &Product) -> bool {
 /// the bounds of that product's column are those of each row, which must be the first coordinate.
 fn fills_its_ranges(instances: &Instances, dims: &[usize], ragged: Option<&Product>) -> bool {
     let points = instances.project(dims);
+    if let Some(are_tied) = has_slanted_side(&points, instances.rows, ragged.is_some()) {
+        return !are_tied;
+    }
     let space = points.space();
     let mut hull = Set::universe(&space);
     for (index, &dim) in dims.iter().enumerate() {
@@ -333,6 +336,20 @@ fn fills_its_ranges(instances: &Instances, dims: &[usize], ragged: Option<&Produ
         hull = hull.intersect(&value.sub(&low).nonneg_set()).intersect(&high.sub(&value).nonneg_set());
     }
     hull.is_subset(&points)
+}
+
+/// Whether a side of a convex set ties two of its coordinates from `first` on, other than the first two where
+/// those `may_be_tied`. `None` if its sides do not tell, since it may have gaps.
+fn has_slanted_side(points: &Set, first: usize, may_be_tied: bool) -> Option<bool> {
+    let [convex] = &points.remove_redundancies().disjuncts()[..] else { return None };
+    let sides = (convex.dim(Dim::Div) == 0).then(|| convex.inequalities())?;
+    let slopes: Vec<Vec<i64>> =
+        sides.iter().map(|side| Some(side.linear()?.dims[first..].to_vec())).collect::<Option<_>>()?;
+    let ties = |slopes: &Vec<i64>| {
+        let moved: Vec<usize> = (0..slopes.len()).filter(|&dim| slopes[dim] != 0).collect();
+        moved.len() > 1 && !(may_be_tied && moved == [0, 1])
+    };
+    Some(slopes.iter().any(ties))
 }
 
 fn has_one_value(instances: &Instances, dim: usize) -> bool {

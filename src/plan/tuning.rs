@@ -181,7 +181,7 @@ pub const LARGEST_TWICE_PLANNED_NODES: usize = 48;
 /// To leave it more shapes, a least extent of the first may double so many times.
 pub const MOST_SUCCESSOR_DOUBLINGS: u32 = 3;
 /// It must bring the time down to this ratio, in the mean of so many shapes.
-pub const SUCCESSOR_RATIO: f64 = 0.9;
+pub const SUCCESSOR_RATIO: f64 = 0.92;
 pub const SAMPLED_SHAPES: usize = 100;
 /// The same for a plan without threads, behind one with them.
 pub const THREADLESS_SUCCESSOR_RATIO: f64 = 0.99;

@@ -83,7 +83,12 @@ impl Writer<'_, '_> {
             true => self.plain_loop(self.column, last_columns, 1, vec![copy]),
             false => self.vector_loop(last_columns, vec![copy]),
         };
-        let partial = vec![Step::Group(self.all_columns(&left, zeros)), rest];
+        // No tile reads the vectors after that of the last column.
+        let lanes = i64::from(self.product.lanes);
+        let last_vector = left.clone().add(lanes, &blocks.columns[1].minus(&left).divided_by(&Expr::int(lanes)));
+        let zeros =
+            Group { width: Width { copies: 1, lanes: self.product.lanes }, ..self.all_columns(&last_vector, zeros) };
+        let partial = vec![Step::Group(zeros), rest];
         if self.reads_right_across_columns() {
             let one_panel = Step::If { condition, then: vec![Step::Group(whole)], otherwise: partial };
             let panels = self.plain_loop(panel, blocks.columns.clone(), self.width, vec![one_panel]);

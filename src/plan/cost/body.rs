@@ -532,7 +532,10 @@ pub fn cycles(leaves: &[Run], compiler: Compiler, target: Target) -> Cycles {
         starts = starts.max(start_cycles(run, compiler) * run.starts(depth.saturating_sub(1)));
     }
     let spills = registers::spills(leaves.iter().map(|run| run.leaf), target);
-    load.add(Load { issued: machine::ITERATION_OPERATIONS + spills, loads: spills, ..Load::default() }, iterations);
+    let is_unrolled =
+        compiler == Compiler::Llvm && leaves.iter().all(|run| run.leaf.loops.iter().all(|own| own.lanes == 1.0));
+    let counting = machine::ITERATION_OPERATIONS / if is_unrolled { machine::UNROLLED_ITERATIONS } else { 1.0 };
+    load.add(Load { issued: counting + spills, loads: spills, ..Load::default() }, iterations);
     let waits = leaves.iter().map(|run| Item::Latency * waiting_cycles(run, load.issued, compiler));
     let waits = waits.chain(leaves.iter().map(|run| waiting_for_memory(run, compiler)));
     waits.fold(load.cycles(), Cycles::max) + starts

@@ -63,7 +63,7 @@ items! {
     PackLeft = 1.2,
     PackRight = 1.2,
     /// For each term of a panel that the columns do not fill.
-    PackEdge = 16.0,
+    PackEdge = 8.0,
 
     /// The call of a function, with the tests before its loops.
     Call = 10.0,
@@ -94,6 +94,8 @@ pub const HALF_VECTOR_OPERATIONS: f64 = 0.5;
 pub const HIDDEN_LOOP_ITERATIONS: f64 = 16.0;
 /// To count and to branch, in each iteration.
 pub const ITERATION_OPERATIONS: f64 = 2.0;
+/// So many iterations of a scalar loop of LLVM's share those.
+pub const UNROLLED_ITERATIONS: f64 = 4.0;
 /// The fewest neighbouring terms of an unrolled sum that LLVM puts into a vector.
 pub const LEAST_UNROLLED_TERMS: usize = 4;
 /// What a product does with a short sum, as a rule: convert it, scale it twice and add it.
