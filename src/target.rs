@@ -45,6 +45,11 @@ pub struct Target {
 }
 
 impl Target {
+    /// Lanes of so many bytes that are up to this many elements apart are stored as whole vectors, under masks.
+    pub fn widest_store_spacing(self, bytes: u64) -> i64 {
+        if self.masks && !self.slow_masked_stores && bytes >= 4 { WIDEST_SPACING } else { 1 }
+    }
+
     /// For tests: a hosted machine like an x86-64 whose vectors have 16, 32 or 64 bytes.
     pub fn example(vector_bytes: u64) -> Target {
         Target {

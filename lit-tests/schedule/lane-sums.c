@@ -1,7 +1,7 @@
 // Sums of narrow products that share too little to be packed add a vector of their terms at a time.
 // RUN: %compare %s --options='force;verify' | FileCheck %s
 // RUN: %compare %s --options='force;verify' -march=native | FileCheck %s
-// RUN: %compare %s --options= -march=native -DGATES | FileCheck %s --check-prefix=GATES
+// RUN: %compare %s --options= -DGATES | FileCheck %s --check-prefix=GATES
 // RUN: env POLLY_RS_OPTIONS=force %clang -O2 -S %s -o - -DKERNELS_ONLY --target=aarch64-linux-gnu -mcpu=neoverse-n1 \
 // RUN:   | FileCheck %s --check-prefix=ARM
 #ifdef KERNELS_ONLY

@@ -130,7 +130,7 @@ PLAIN int main(void) {
   // CHECK: any dilation: new code
   CASE("any dilation") EACH(dilation, 0, 1, 2, 7, 400) {
     float *out = floats(333);
-    causal(333, 5, 4, dilation, floats(5 * 333), floats(5 * 4), out), SHOW(out, 333);
+    causal(333, 17, 4, dilation, floats(17 * 333), floats(17 * 4), out), SHOW(out, 333);
   }
   // CHECK: halves: new code
   CASE("halves") EACH(size, 90, 91) {

@@ -222,9 +222,25 @@ impl Emitter<'_> {
                 (value, mask) = (self.b.reverse(value), mask.map(|mask| self.b.reverse(mask)));
                 self.address(cell, ty.lanes - 1)
             }
+            Place::Cell(cell @ Cell { pattern: Pattern::Spaced(spacing), .. }) => {
+                let first = self.address(cell, 0);
+                return self.store_spaced(access, *ty, value, first, *spacing, mask);
+            }
             place => self.place_address(place, ty.lanes, mask),
         };
         self.store_to(access, value, address, mask);
+    }
+
+    /// Spreads the lanes over `spacing` vectors, whose masks leave out the cells in between.
+    fn store_spaced(&self, access: &Access, ty: Type, value: Value, first: Value, spacing: i64, mask: Option<Value>) {
+        let (b, lanes) = (&self.b, i64::from(ty.lanes));
+        let mask = mask.unwrap_or_else(|| b.splat(b.truth(true), ty.lanes));
+        let lane_of = |cell: i64| if cell % spacing == 0 { cell / spacing } else { lanes };
+        for start in (0..spacing).map(|part| part * lanes) {
+            let cells = b.shuffle(value, value, (start..start + lanes).map(|cell| cell / spacing));
+            let own_mask = b.shuffle(mask, mask.ty().zero(), (start..start + lanes).map(lane_of));
+            self.store_to(access, cells, b.offset(first, b.int(start * ty.element.bytes as i64)), Some(own_mask));
+        }
     }
 
     pub(super) fn store_to(&self, access: &Access, value: Value, address: Value, mask: Option<Value>) {

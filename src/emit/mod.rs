@@ -98,7 +98,11 @@ impl Emitter<'_> {
 
     fn ty(&self, ty: loops::Type) -> Type {
         let element = self.element_type(ty.element);
-        if ty.lanes > 1 { element.vector(ty.lanes) } else { element }
+        match ty.element.kind {
+            _ if ty.lanes == 1 => element,
+            TypeKind::Plain | TypeKind::Vector(_) => element.array(ty.lanes.into()),
+            _ => element.vector(ty.lanes),
+        }
     }
 
     fn scalar_address(&mut self, array: ArrayId) -> Value {

@@ -203,13 +203,25 @@ impl Builder {
         Value::new(unsafe { LLVMGetPoison(ty.raw()) })
     }
 
+    /// From a vector, or from an array that stands for one.
     pub fn extract(&self, vector: Value, lane: u32) -> Value {
-        Value::new(unsafe { LLVMBuildExtractElement(self.raw(), vector.raw(), self.int(lane.into()).raw(), UNNAMED) })
+        let (builder, whole) = (self.raw(), vector.raw());
+        Value::new(match vector.ty().kind() {
+            TypeKind::Vector(_) => unsafe {
+                LLVMBuildExtractElement(builder, whole, self.int(lane.into()).raw(), UNNAMED)
+            },
+            _ => unsafe { LLVMBuildExtractValue(builder, whole, lane, UNNAMED) },
+        })
     }
 
     pub fn insert(&self, vector: Value, element: Value, lane: u32) -> Value {
-        let lane = self.int(lane.into());
-        Value::new(unsafe { LLVMBuildInsertElement(self.raw(), vector.raw(), element.raw(), lane.raw(), UNNAMED) })
+        let (builder, whole, element) = (self.raw(), vector.raw(), element.raw());
+        Value::new(match vector.ty().kind() {
+            TypeKind::Vector(_) => unsafe {
+                LLVMBuildInsertElement(builder, whole, element, self.int(lane.into()).raw(), UNNAMED)
+            },
+            _ => unsafe { LLVMBuildInsertValue(builder, whole, element, lane, UNNAMED) },
+        })
     }
 
     /// `lanes` number those of `first`, then those of `second`.

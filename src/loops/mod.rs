@@ -304,7 +304,7 @@ pub enum Memory {
 /// How the cells of the lanes lie in memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pattern {
-    /// Each is this many elements past the one before: 1, -1 or, for a load, a few.
+    /// Each is this many elements past the one before: 1, -1 or a few.
     Spaced(i64),
     /// Anywhere. A scalar access has this pattern too.
     Scattered,

@@ -235,7 +235,7 @@ impl Vectorizer<'_> {
     }
 
     /// The place of all lanes. Their cells count as evenly spaced if that spacing `is_cheap`.
-    fn wide_place(&mut self, place: Place, element: Ty, is_cheap: fn(i64) -> bool) -> Place {
+    fn wide_place(&mut self, place: Place, element: Ty, is_cheap: impl Fn(i64) -> bool) -> Place {
         match place {
             Place::Slot(slot) => Place::Slot(self.wide_slot(slot)),
             Place::Cell(mut cell) => {
@@ -271,7 +271,9 @@ impl Vectorizer<'_> {
             return out.push(Step::Store(store));
         }
         store.ty.lanes = self.lanes;
-        store.access.place = self.wide_place(store.access.place, store.ty.element, |spacing| spacing.abs() == 1);
+        let widest = self.setting.target.widest_store_spacing(store.ty.element.bytes);
+        let is_cheap = |spacing| spacing == -1 || (1..=widest).contains(&spacing);
+        store.access.place = self.wide_place(store.access.place, store.ty.element, is_cheap);
         // What a slot holds in the lanes that have no iteration does not matter.
         store.access.mask = mask.reg.filter(|_| !(is_slot && mask.reg == self.present));
         match mask.reg.filter(|_| self.setting.target.slow_masked_stores && !mask.has_lane_on && !is_slot) {

@@ -191,6 +191,16 @@ impl Stmt {
         self.nodes().filter(|(_, node)| node.is_write()).map(|(id, _)| id).collect()
     }
 
+    /// Whether a value is made and used only by operations that run lane by lane, so that it need not fit a vector.
+    /// So it is with the pair that a complex division returns.
+    fn stays_in_its_lane(&self, id: NodeId) -> bool {
+        let is_scalar = |node: &Node| node.operation().is_some_and(|operation| !operation.vectorizable);
+        matches!(self.body[id].ty.kind, TypeKind::Plain | TypeKind::Vector(_))
+            && !self.has_control_flow()
+            && is_scalar(&self.body[id])
+            && self.body.iter().filter(|user| user.inputs.contains(&id)).all(is_scalar)
+    }
+
     pub fn has_control_flow(&self) -> bool {
         self.body.iter().any(|node| matches!(node.op, Op::Label))
     }
@@ -215,8 +225,9 @@ impl Stmt {
     /// Whether lowering can run several instances at once, one in each lane of a vector. What has
     /// no vector form runs lane by lane, so this says nothing of speed.
     pub fn can_run_in_lanes(&self) -> bool {
-        self.body.iter().all(|node| match &node.op {
+        self.nodes().all(|(id, node)| match &node.op {
             Op::Label | Op::Invariant(_) => true,
+            _ if self.stays_in_its_lane(id) => true,
             // A branch has a flag for its input, and a switch has a number.
             Op::Branch(_) => node.inputs.iter().all(|&input| self.body[input].ty.kind == TypeKind::Int(1)),
             _ => node.ty.is_number() || matches!(node.ty.kind, TypeKind::Pointer(_)),

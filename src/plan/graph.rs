@@ -244,14 +244,18 @@ impl Graph {
         reaches
     }
 
-    /// The strongly connected components, in an order that keeps to the source where it can.
+    /// The strongly connected components, in an order that keeps to the source where it can. Parts without
+    /// a loop stay together, so that they keep no two loops apart.
     pub fn components(&self) -> Vec<Vec<usize>> {
         let reaches = self.reachability();
         let mut left: Vec<usize> = self.indices().collect();
-        let mut components = Vec::new();
+        let mut components: Vec<Vec<usize>> = Vec::new();
         loop {
             let is_ready = |&&part: &&usize| left.iter().all(|&other| !reaches[other][part] || reaches[part][other]);
-            let Some(&next) = left.iter().find(is_ready) else { return components };
+            let is_leaf = |&&part: &&usize| self.free[part].is_empty();
+            let follows_a_leaf = components.last().is_some_and(|last| is_leaf(&&last[0]));
+            let next_leaf = left.iter().filter(|_| follows_a_leaf).filter(is_leaf).find(is_ready);
+            let Some(&next) = next_leaf.or_else(|| left.iter().find(is_ready)) else { return components };
             let (component, rest) = left.iter().partition(|&&other| other == next || reaches[other][next]);
             components.push(component);
             left = rest;

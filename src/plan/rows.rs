@@ -42,10 +42,20 @@ pub fn shift(graph: &Graph, rows: &[Aff], placed: &[usize], part: usize) -> Opti
 
 /// Rows that no dependence goes back along, in which `lead` walks `dim`.
 pub fn align(scop: &Scop, graph: &Graph, lead: usize, dim: usize) -> Option<Vec<Aff>> {
+    align_in_direction(scop, graph, lead, dim, runs_down(&scop.stmts[graph.stmt(lead)], dim))
+}
+
+/// The same against the direction of the source.
+pub fn align_backwards(scop: &Scop, graph: &Graph, lead: usize, dim: usize) -> Option<Vec<Aff>> {
+    align_in_direction(scop, graph, lead, dim, !runs_down(&scop.stmts[graph.stmt(lead)], dim))
+}
+
+fn align_in_direction(scop: &Scop, graph: &Graph, lead: usize, dim: usize, is_down: bool) -> Option<Vec<Aff>> {
     let mut search = Alignment {
         scop,
         graph,
         dim,
+        is_down,
         order: placing_order(graph, lead),
         rows: graph.parts.iter().map(|part| Aff::zero(&part.domain.space())).collect(),
         attempts_left: tuning::ALIGNMENT_ATTEMPTS.max(tuning::ALIGNMENT_ATTEMPTS_PER_PART * graph.parts.len()),
@@ -80,6 +90,7 @@ struct Alignment<'a> {
     graph: &'a Graph,
     /// The coordinate of the lead, which is the first in `order`.
     dim: usize,
+    is_down: bool,
     order: Vec<usize>,
     rows: Vec<Aff>,
     attempts_left: usize,
@@ -104,15 +115,14 @@ impl Alignment<'_> {
     }
 
     fn candidates(&self, part: usize) -> Vec<Aff> {
-        let (graph, dim) = (self.graph, self.dim);
+        let Alignment { graph, dim, is_down, .. } = *self;
         let (stmt, leader) = (&self.scop.stmts[graph.stmt(part)], &self.scop.stmts[graph.stmt(self.order[0])]);
         if part == self.order[0] {
-            return vec![forwards(stmt, dim)];
+            return vec![coordinate(stmt, dim, is_down)];
         }
         // The same loop of the source first, then the deepest: it is there that sums end.
         let mut dims: Vec<usize> = (0..stmt.depth()).collect();
         dims.sort_by_key(|&own| (!graph.free[part].contains(&own), own != dim, Reverse(own)));
-        let is_down = runs_down(leader, dim);
         let mut rows: Vec<Aff> = dims.into_iter().map(|own| coordinate(stmt, own, is_down)).collect();
         if stmt.common_depth(leader) > dim && runs_down(stmt, dim) != is_down {
             rows.push(forwards(stmt, dim));

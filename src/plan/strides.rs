@@ -123,6 +123,20 @@ pub fn suits_lanes(scop: &Scop, stmt: &Stmt, dim: usize) -> bool {
     !stmt.has_inner_loop() && stmt.body.iter().all(|node| node_suits_lanes(scop, stmt, node, dim))
 }
 
+/// The same around the loop of a sum. Its results are stored only once, so they may lie a few elements apart.
+pub fn suits_lanes_around_sum(scop: &Scop, stmt: &Stmt, dim: usize) -> bool {
+    let is_spaced_result =
+        |node: &Node| node.is_write() && is_number(node) && node.access().is_some_and(|own| is_spaced(own, dim));
+    !stmt.has_inner_loop()
+        && stmt.body.iter().all(|node| is_spaced_result(node) || node_suits_lanes(scop, stmt, node, dim))
+}
+
+/// Whether an access moves along a row, by so few elements that its lanes can be picked from whole vectors.
+fn is_spaced(access: &Access, dim: usize) -> bool {
+    let [outer @ .., Some(step)] = &slopes(access, dim)[..] else { return false };
+    access.cells == 1 && (2..=WIDEST_SPACING).contains(step) && outer.iter().all(|&slope| slope == Some(0))
+}
+
 fn node_suits_lanes(scop: &Scop, stmt: &Stmt, node: &Node, dim: usize) -> bool {
     match &node.op {
         Op::Read(access) => is_number(node) && read_suits_lanes(scop, stmt, access, dim),
@@ -141,12 +155,8 @@ fn node_suits_lanes(scop: &Scop, stmt: &Stmt, node: &Node, dim: usize) -> bool {
 fn read_suits_lanes(scop: &Scop, stmt: &Stmt, access: &Access, dim: usize) -> bool {
     match stride(scop, access, dim) {
         Stride::None | Stride::Unit => true,
-        Stride::Short => {
-            let spacing = slopes(access, dim).pop().flatten();
-            let is_spaced = access.cells == 1 && spacing.is_some_and(|step| (2..=WIDEST_SPACING).contains(&step));
-            // Without a sum around or inside, LLVM's vectorizer does as well.
-            is_spaced && (0..stmt.depth()).any(|sum| is_sum(scop, stmt, sum))
-        }
+        // Without a sum around or inside, LLVM's vectorizer does as well.
+        Stride::Short => is_spaced(access, dim) && (0..stmt.depth()).any(|sum| is_sum(scop, stmt, sum)),
         // A gather is the best that there is.
         Stride::Long => {
             scop.arrays[access.array].indexing().is_some() && slopes(access, dim)[1..].iter().all(|&own| own == Some(0))

@@ -3,6 +3,7 @@
 use super::{Blocks, LEFT, RIGHT, Range, Writer, short_sums, unit};
 use crate::isl::AstOp;
 use crate::loops::{Access, End, Expr, Group, Place, Scope, Slot, Step, Unit, Value, Width, substitute};
+use crate::lower::Setting;
 use crate::lower::vectorize::spacing;
 
 /// One tile of results, by its first row and column.
@@ -70,9 +71,12 @@ impl Writer<'_, '_> {
         self.expander.start_instance(&self.kernel.run).access(self.product.write)
     }
 
-    fn has_dense_results(&mut self) -> bool {
+    /// Whether the results of a row can be loaded and stored as vectors.
+    fn has_near_results(&mut self) -> bool {
         let Place::Cell(cell) = self.result().place else { return false };
-        spacing(self.expander.setting.scop, &cell, self.column, self.spare.ty.element) == Some(1)
+        let (Setting { scop, target, .. }, ty) = (self.expander.setting, self.spare.ty.element);
+        spacing(scop, &cell, self.column, ty)
+            .is_some_and(|own| (1..=target.widest_store_spacing(ty.bytes)).contains(&own))
     }
 
     fn spare_cell(&self, tile: &Tile) -> Access {
@@ -91,7 +95,7 @@ impl Writer<'_, '_> {
     fn for_results(&mut self, blocks: &Blocks, tile: &Tile, copy: Step) -> Step {
         let [first, last] = &self.row_columns(blocks);
         let columns = [first.greatest(&tile.left), last.least(&blocks.columns[1]).least(&tile.right)];
-        let row = match self.has_dense_results() {
+        let row = match self.has_near_results() {
             true => self.vector_loop(columns, vec![copy]),
             false => self.plain_loop(self.column, columns, 1, vec![copy]),
         };
@@ -102,7 +106,7 @@ impl Writer<'_, '_> {
     fn tile(&mut self, blocks: &Blocks, tile: &Tile, in_all: &[Expr; 2]) -> Vec<Step> {
         let has_all_columns = in_all[0].at_most(&tile.left).and(&tile.right.at_most(&in_all[1]));
         let is_full = tile.top.plus(self.height - 1).at_most(&blocks.rows[1]).and(&has_all_columns);
-        let is_in_place = if self.has_dense_results() { is_full } else { Expr::int(0) };
+        let is_in_place = if self.has_near_results() { is_full } else { Expr::int(0) };
         let (result, spare) = (self.result(), self.spare_cell(tile));
         let scope = Scope::Iteration(self.kernel.depth + 1);
         let sum = Access::slot(self.expander.names.new_slot(Slot { ty: self.spare.ty, scope, array: None }));

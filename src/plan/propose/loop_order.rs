@@ -1,35 +1,42 @@
 //! The order of a statement's loops, as its strides suggest.
 
-use super::{Context, vectors};
+use super::{Context, strips, vectors};
 use crate::isl::{Aff, Dim};
-use crate::model::{Access, Scop, Stmt};
+use crate::model::{Access, Product, Scop, Stmt};
 use crate::plan::gain::{Change, Gain};
 use crate::plan::graph::Graph;
 use crate::plan::strides::{self, Stride};
 use crate::plan::{rows, tuning};
 
+/// The rows of the best loop that can come next around the parts of a graph.
+pub fn next_loop(context: &Context, graph: &Graph, lead: usize) -> Option<Vec<Aff>> {
+    let first_legal = |dims: Vec<usize>| dims.into_iter().find_map(|dim| rows::align(context.scop, graph, lead, dim));
+    if graph.free[lead].len() == 1 {
+        return first_legal(graph.free[lead].clone());
+    }
+    match order_around_products(context, graph, lead) {
+        Some(order) => first_legal(order),
+        None => strips::next_loop(context, graph, lead).or_else(|| first_legal(order_by_strides(context, graph, lead))),
+    }
+}
+
+/// The open coordinates of a part, outermost first, if some loops must go outside for the others to be a product.
+fn order_around_products(context: &Context, graph: &Graph, part: usize) -> Option<Vec<usize>> {
+    let (product, mut order) = (context.product_shape(graph, part)?, graph.free[part].clone());
+    // The loops over a batch of products.
+    if order.len() > 2 + product.sums.len() {
+        order.sort_by_key(|dim| [product.row, product.column].contains(dim) || product.sums.contains(dim));
+        return Some(order);
+    }
+    let outer = sums_that_cut(context, graph, part, &product)?;
+    order.sort_by_key(|dim| !outer.contains(dim));
+    Some(order)
+}
+
 /// The open coordinates of a part, from the best outermost loop to the best innermost one.
-pub fn best_order(context: &Context, graph: &Graph, part: usize) -> Vec<usize> {
+fn order_by_strides(context: &Context, graph: &Graph, part: usize) -> Vec<usize> {
     let (scop, stmt) = (context.scop, context.stmt(graph, part));
     let mut order = graph.free[part].clone();
-    if order.len() == 1 {
-        return order;
-    }
-    // The loops over a batch of products go outside.
-    if let Some(product) = context.product_shape(graph, part)
-        && order.len() > 2 + product.sums.len()
-    {
-        order.sort_by_key(|dim| [product.row, product.column].contains(dim) || product.sums.contains(dim));
-        return order;
-    }
-    if let Some(outer) = sums_that_cut_a_product(context, graph, part) {
-        order.sort_by_key(|dim| !outer.contains(dim));
-        return order;
-    }
-    if let Some(strip) = strip_dim(context, graph, part) {
-        order.sort_by_key(|&dim| dim != strip);
-        return order;
-    }
     let lanes = lane_dim(context, graph, part);
     let innermost = lanes.unwrap_or_else(|| nearest_dim(scop, stmt, &order));
     let inner_sums = if lanes.is_some() { window_sums(context, graph, part, innermost) } else { Vec::new() };
@@ -39,26 +46,13 @@ pub fn best_order(context: &Context, graph: &Graph, part: usize) -> Vec<usize> {
 
 /// The sums up to the last that moves the bounds of a product's rows or columns, as the window of a padded
 /// convolution does. With those outside, the other sums make a plain product, if there are any.
-fn sums_that_cut_a_product(context: &Context, graph: &Graph, part: usize) -> Option<Vec<usize>> {
-    let product = context.product_shape(graph, part)?;
+fn sums_that_cut(context: &Context, graph: &Graph, part: usize, product: &Product) -> Option<Vec<usize>> {
     let slanted = strides::slanted_bounds(&graph.parts[part].domain);
     let cuts = |&sum: &usize| {
         slanted.iter().any(|slopes| slopes[sum] != 0 && (slopes[product.row] != 0 || slopes[product.column] != 0))
     };
     let count = product.sums.iter().rposition(cuts)? + 1;
     (context.may_pack() && count < product.sums.len()).then(|| product.sums[..count].to_vec())
-}
-
-/// The columns of a product whose rows wait for each other, as in a triangular solve. With those
-/// outermost, a strip of them stays in cache, and the results of one row in registers.
-fn strip_dim(context: &Context, graph: &Graph, part: usize) -> Option<usize> {
-    let product = context.product_shape(graph, part)?;
-    let alone = graph.subgraph(&[part]);
-    if alone.is_parallel(&[Aff::var(&alone.parts[0].domain.space(), product.row)]) {
-        return None;
-    }
-    let rows = rows::align(context.scop, graph, part, product.column)?;
-    (graph.is_parallel(&rows) && vectors::width(context, graph, &rows).is_some()).then_some(product.column)
 }
 
 /// The coordinate along which a part would be vector code as the innermost loop.

@@ -16,6 +16,7 @@ mod pivot;
 mod requested;
 mod search;
 mod sharing;
+mod strips;
 mod time_tiles;
 mod vectors;
 mod wavefront;

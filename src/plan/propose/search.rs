@@ -1,7 +1,7 @@
 //! The recursion over the dependence graph: distribute into components, fuse those that share data,
 //! and give each group what a proposer offers for it, or else its next loop.
 
-use super::{Context, Finished, PROPOSERS, Proposal, STYLERS, fusion, lane_sums, loop_order};
+use super::{Context, Finished, PROPOSERS, Proposal, STYLERS, fusion, lane_sums, loop_order, strips};
 use crate::isl::Aff;
 use crate::model::Tree;
 use crate::plan::draft::Draft;
@@ -53,9 +53,9 @@ fn choose(context: &Context, component: &Graph) -> Choice {
     if let Some(proposal) = PROPOSERS.iter().find_map(|propose| propose(context, component)) {
         return Choice::Proposed(proposal);
     }
-    let dims = loop_order::best_order(context, component, lead);
-    let aligned = dims.into_iter().find_map(|dim| rows::align(context.scop, component, lead, dim));
-    aligned.or_else(|| rows::of_source(context.scop, component)).map_or(Choice::AsItIs, Choice::Loop)
+    loop_order::next_loop(context, component, lead)
+        .or_else(|| rows::of_source(context.scop, component))
+        .map_or(Choice::AsItIs, Choice::Loop)
 }
 
 impl Outcome<'_> {
@@ -120,6 +120,10 @@ impl Outcome<'_> {
             return None;
         }
         let lead = context.lead(graph);
+        // The loop over the strips gets the lanes and the copies.
+        if strips::is_in_a_strip(context, graph, lead) {
+            return None;
+        }
         let dim = rows::walked(graph, lead, &rows[lead])?;
         let finished = Finished { graph, rows, body, draft: &self.draft, lead, dim };
         STYLERS.iter().find_map(|propose| propose(context, &finished))

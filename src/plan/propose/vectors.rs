@@ -2,7 +2,7 @@
 
 use super::{Context, Finished, Proposal};
 use crate::isl::Aff;
-use crate::model::Style;
+use crate::model::{Part, Style};
 use crate::plan::gain::{Change, Gain};
 use crate::plan::graph::Graph;
 use crate::plan::{rows, strides, tuning};
@@ -10,27 +10,55 @@ use crate::transform::Step;
 
 /// The lanes of vector code along these rows, if all parts suit it.
 pub fn width(context: &Context, graph: &Graph, rows: &[Aff]) -> Option<u32> {
-    let mut widest = 1;
-    for part in graph.indices() {
-        let stmt = context.stmt(graph, part);
-        if !strides::suits_lanes(context.scop, stmt, rows::walked(graph, part, &rows[part])?) {
-            return None;
-        }
-        widest = widest.max(strides::lane_bytes(stmt));
-    }
+    let suits = |part: usize| {
+        let dim = rows::walked(graph, part, &rows[part]);
+        dim.is_some_and(|dim| strides::suits_lanes(context.scop, context.stmt(graph, part), dim))
+    };
+    lanes_of(context, graph, graph.indices()).filter(|_| graph.indices().all(suits))
+}
+
+fn lanes_of(context: &Context, graph: &Graph, parts: impl Iterator<Item = usize>) -> Option<u32> {
+    let widest = parts.map(|part| strides::lane_bytes(context.stmt(graph, part))).max().unwrap_or(1);
     Some((context.target.vector_bytes / widest) as u32).filter(|&lanes| lanes >= 2)
 }
 
-/// What only starts or ends the sums may gather and scatter.
-fn width_around_loops(context: &Context, finished: &Finished) -> Option<u32> {
-    let Finished { graph, rows, .. } = *finished;
-    let (heavy, light): (Vec<usize>, Vec<usize>) = graph.indices().partition(|&part| finished.is_heavy(context, part));
-    let can_follow = |&part: &usize| {
+/// What the loops inside the lanes make of a part.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// It only starts or ends the sums, so it may gather and scatter.
+    Light,
+    /// The innermost loop adds to its results, which stay in registers meanwhile.
+    Sum,
+    Other,
+}
+
+/// The lanes of a loop around others, given the role of each part.
+pub fn width_around_loops(context: &Context, graph: &Graph, rows: &[Aff], roles: &[Role]) -> Option<u32> {
+    let suits = |part: usize| {
         let stmt = context.stmt(graph, part);
-        stmt.can_run_in_lanes() && !stmt.has_inner_loop() && rows::walked(graph, part, &rows[part]).is_some()
+        rows::walked(graph, part, &rows[part]).is_some_and(|dim| match roles[part] {
+            Role::Light => stmt.can_run_in_lanes() && !stmt.has_inner_loop(),
+            Role::Sum => strides::suits_lanes_around_sum(context.scop, stmt, dim),
+            Role::Other => strides::suits_lanes(context.scop, stmt, dim),
+        })
     };
-    let heavy_rows: Vec<Aff> = heavy.iter().map(|&part| rows[part].clone()).collect();
-    width(context, &graph.subgraph(&heavy), &heavy_rows).filter(|_| light.iter().all(can_follow))
+    let heavy = graph.indices().filter(|&part| roles[part] != Role::Light);
+    lanes_of(context, graph, heavy).filter(|_| graph.indices().all(suits))
+}
+
+fn role(context: &Context, finished: &Finished, part: usize) -> Role {
+    let Finished { graph, body, .. } = *finished;
+    let is_summed = |leaf: &Part| {
+        let innermost = leaf.rows.last().and_then(|row| rows::walked(graph, part, row));
+        innermost.is_some_and(|dim| strides::is_sum(context.scop, context.stmt(graph, part), dim))
+    };
+    if !finished.is_heavy(context, part) {
+        Role::Light
+    } else if body.parts().into_iter().filter(|leaf| leaf.stmt == graph.stmt(part)).all(is_summed) {
+        Role::Sum
+    } else {
+        Role::Other
+    }
 }
 
 /// How many inner loops of a part have bounds that move with one of its coordinates.
@@ -47,7 +75,12 @@ pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
     {
         return None;
     }
-    let lanes = if body.has_loop() { width_around_loops(context, finished) } else { width(context, graph, rows) };
+    let lanes = if body.has_loop() {
+        let roles: Vec<Role> = graph.indices().map(|part| role(context, finished, part)).collect();
+        width_around_loops(context, graph, rows, &roles)
+    } else {
+        width(context, graph, rows)
+    };
     let (at, lanes) = (graph.next_loop(), lanes?);
     let mut proposal = Proposal { steps: vec![Step::Lanes { at, count: lanes }], ..Proposal::default() };
     if !finished.allows(&proposal.steps) {
