@@ -47,6 +47,7 @@ _KERNEL_FAMILIES: dict[Family, int] = {
     contractions.integer_reduction: 4,
     recurrences.factorization: 3,
     recurrences.triangular_solve: 3,
+    recurrences.triangle_in_place: 2,
     recurrences.two_array_stencil: 4,
     recurrences.in_place_stencil: 4,
     recurrences.row_recurrence: 4,

@@ -84,6 +84,45 @@ def triangular_solve(draft: Draft) -> Block:
     return (draft.loop(0, draft.extent(), lambda j: rows(lambda i: solve(i, j))),)
 
 
+def triangle_in_place(draft: Draft) -> Block:
+    """A triangular solve or product on many right sides, whose numbers may have two parts."""
+    draft.tag("triangular bound")
+    a, x, n = draft.array(), draft.array(draft.element), draft.size()
+    width, by_rows, backward = draft.pick([1, 2, 2]), draft.chance(0.5), draft.chance(0.5)
+    below, sides, pushes = draft.chance(0.5), draft.extent(), draft.chance(0.5)
+    sides_outside, divides = draft.chance(0.5), draft.chance(0.6)
+
+    def cell(i: Expr, side: Expr, part: int) -> Cell:
+        return x[i, side * width + part] if by_rows else x[side, i * width + part]
+
+    def for_sides(side: Expr | None, body: Callable[[Expr], Block]) -> Block:
+        return (draft.loop(0, sides, body),) if side is None else body(side)
+
+    def update(i: Expr, k: Expr, side: Expr) -> Block:
+        terms = [product(draft, [a[i, k], cell(k, side, width - 1 - p)]) for p in range(width)]
+        targets = [cell(i, side, part) for part in range(width)]
+        return tuple(assign(t, apply("-", t, term)) for t, term in zip(targets, terms, strict=True))
+
+    def divide(i: Expr, side: Expr) -> Block:
+        targets = [cell(i, side, part) for part in range(width)]
+        return tuple(assign(target, quotient(draft, target, a[i, i])) for target in targets)
+
+    def step(pivot: Expr, side: Expr | None) -> Block:
+        def with_other(other: Expr) -> Block:
+            i, k = (other, pivot) if pushes else (pivot, other)
+            return for_sides(side, lambda own: update(i, k, own))
+
+        span = (pivot + 1, n) if below else (lift(0), pivot)
+        updates = (draft.loop(*span, with_other, down=draft.chance(0.2)),)
+        division = for_sides(side, lambda own: divide(pivot, own)) if divides else ()
+        return division + updates if pushes else updates + division
+
+    def steps(side: Expr | None) -> Block:
+        return (draft.loop(0, n, lambda pivot: step(pivot, side), down=backward),)
+
+    return (draft.loop(0, sides, steps),) if sides_outside else steps(None)
+
+
 def _time_stencil(draft: Draft, in_place: bool) -> Block:
     rank = draft.pick([1, 1, 2, 2, 2, 3])
     radius = draft.pick([1, 1, 1, 2])

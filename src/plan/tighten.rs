@@ -44,11 +44,6 @@ fn ladder_above(least: f64, most: f64) -> Vec<f64> {
     between.chain((most > least).then_some(most)).collect()
 }
 
-/// How much is lost by raising the least value of a size.
-fn shut_out(least: f64, raised: f64) -> f64 {
-    ((raised + tuning::RARE_EXTENT) / (least + tuning::RARE_EXTENT)).ln()
-}
-
 enum Remedy {
     /// The size must be at least as in this shape.
     Size(usize, Shape),
@@ -65,6 +60,7 @@ struct Search<'a> {
     /// The sizes of the gain's statement, and by size the least value that the gain lets through.
     own: Vec<usize>,
     least: Shape,
+    windows: Vec<usize>,
 }
 
 impl<'a> Search<'a> {
@@ -80,7 +76,14 @@ impl<'a> Search<'a> {
             }
         }
         let safe_ratio = tuning::SAFE_RATIO.max(f64::midpoint(contest.at_typical_sizes().ratio().unwrap_or(0.0), 1.0));
-        Search { contest, gain: gain.clone(), typical: contest.typical_extent(), safe_ratio, own, least }
+        let windows = contest.sizes.of_windows(contest.scop);
+        Search { contest, gain: gain.clone(), typical: contest.typical_extent(), safe_ratio, own, least, windows }
+    }
+
+    /// How much is lost by raising the least value of a size. Nearly all windows are short.
+    fn shut_out(&self, size: usize, raised: f64) -> f64 {
+        let weight = if self.windows.contains(&size) { tuning::WINDOW_REMEDY_WEIGHT } else { 1.0 };
+        weight * ((raised + tuning::RARE_EXTENT) / (self.least[size] + tuning::RARE_EXTENT)).ln()
     }
 
     /// Gives the statement's sizes their values. Those of other statements take the mean.
@@ -128,7 +131,7 @@ impl<'a> Search<'a> {
         let mut remedies: Vec<(f64, Remedy)> = Vec::new();
         for &size in &self.own {
             if let Some(shape) = self.first_win(&self.with_longer(&line[0], size)) {
-                remedies.push((shut_out(self.least[size], shape[size]), Remedy::Size(size, shape.clone())));
+                remedies.push((self.shut_out(size, shape[size]), Remedy::Size(size, shape.clone())));
             }
         }
         if let Some(shape) = self.first_win(&line[1..]) {

@@ -173,6 +173,8 @@ pub const MOST_TERM_DOUBLINGS: u32 = 3;
 pub const RARE_EXTENT: f64 = 3.0;
 /// To double the least product of the extents shuts out this part of what doubling one least extent does.
 pub const WORK_REMEDY_WEIGHT: f64 = 0.5;
+/// To raise the least extent of a window shuts out this many times what it does for another loop.
+pub const WINDOW_REMEDY_WEIGHT: f64 = 8.0;
 /// No gate asks for a greater product.
 pub const MOST_GATE_WORK: i64 = 1 << 30;
 
