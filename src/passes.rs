@@ -15,7 +15,7 @@ use std::rc::Rc;
 
 const CANONICALIZATION: &str = "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,reassociate,loop(loop-rotate),instcombine<no-verify-fixpoint>,loop(indvars)";
 /// Nothing else promotes stack slots between us and the vectorizer.
-const CLEAN_UP: &str = "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm)";
+const CLEAN_UP: &str = "sroa,early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,dse,loop-mssa(licm)";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Job {

@@ -56,7 +56,7 @@ impl Emitter<'_> {
 
     pub(super) fn mark_latch(&self, latch: Value, finish: Finish) {
         latch.add_loop_property(PROCESSED, None);
-        if finish != Finish::Free {
+        if finish > Finish::Free {
             latch.add_loop_property("llvm.loop.isvectorized", Some(self.b.metadata_number(1)));
             latch.add_loop_property("llvm.loop.unroll.disable", None);
         }

@@ -142,6 +142,8 @@ pub struct Loop {
 /// What LLVM's loop passes may do to a loop, from most to least.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Finish {
+    /// It only adds to sums whose order is free, so it is left to them even among jammed copies.
+    Reducing,
     Free,
     /// They neither unroll nor vectorize it: it is vector code already, or too short to matter.
     Final,

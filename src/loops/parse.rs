@@ -185,7 +185,7 @@ impl Parser<'_> {
         let (var, [first, last]) = (self.tokens.var()?, self.after("=", Self::range)?);
         let step = self.clause("step", Self::expr)?.unwrap_or(Expr::int(1));
         let (depth, width) = (self.after("depth", Self::number)?, self.width()?);
-        let finishes = [("final", Finish::Final), ("verbatim", Finish::Verbatim)];
+        let finishes = [("reducing", Finish::Reducing), ("final", Finish::Final), ("verbatim", Finish::Verbatim)];
         let finish = finishes.into_iter().find(|(word, _)| self.tokens.accept(word)).map_or(Finish::Free, |own| own.1);
         let is_phase = self.tokens.accept("phase");
         Ok(Step::For(Loop { var, depth, first, last, step, width, finish, is_phase, body: self.body()? }))

@@ -186,6 +186,7 @@ impl Printer<'_> {
     fn loop_head(&self, inner: &Loop) -> String {
         let step = clause("step", (inner.step.as_int() != Some(1)).then(|| self.expr(&inner.step)));
         let finish = match inner.finish {
+            Finish::Reducing => " reducing",
             Finish::Free => "",
             Finish::Final => " final",
             Finish::Verbatim => " verbatim",

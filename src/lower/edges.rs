@@ -19,6 +19,11 @@ use crate::target::Target;
 /// As many steps take as long as one of AVX2's masked stores, which AMD's processors run as microcode.
 const STEPS_OF_A_SLOW_MASKED_STORE: usize = 50;
 
+/// Around a loop, single vectors wait for their own sums. So what many copies leave over first goes in groups
+/// of so many, if the body has at most so many steps.
+const LEFTOVER_COPIES: u32 = 3;
+const MOST_STEPS_FOR_LEFTOVER_COPIES: usize = 24;
+
 struct Grouper<'a> {
     names: &'a mut Names,
     target: Target,
@@ -28,6 +33,7 @@ struct Grouper<'a> {
 #[derive(Clone, Default)]
 struct Around {
     groups: Vec<Spread>,
+    has_lanes: bool,
     /// It is on the fringe of a group, where small code matters more than fast code.
     is_fringe: bool,
 }
@@ -65,6 +71,10 @@ fn does_little_but_store(inner: &Loop) -> bool {
     is_innermost && size(&inner.body) * (inner.width.lanes as usize / 2) < stores * STEPS_OF_A_SLOW_MASKED_STORE
 }
 
+fn holds_a_small_loop(outer: &Loop) -> bool {
+    size(&outer.body) <= MOST_STEPS_FOR_LEFTOVER_COPIES && any_step(&outer.body, &|step| matches!(step, Step::For(_)))
+}
+
 fn masks_pay(target: Target, inner: &Loop) -> bool {
     target.masks && !walks_rows(inner) && !(target.slow_masked_stores && does_little_but_store(inner))
 }
@@ -75,7 +85,7 @@ impl Around {
     }
 
     fn fringe(&self) -> Around {
-        Around { groups: self.groups.clone(), is_fringe: true }
+        Around { is_fringe: true, ..self.clone() }
     }
 }
 
@@ -101,6 +111,7 @@ impl Grouper<'_> {
     fn group(&mut self, group: Group, around: &Around) -> Step {
         let mut inside = around.clone();
         inside.groups.push(Spread { var: group.var, range: group.range(), copies: group.width.copies });
+        inside.has_lanes |= group.width.lanes > 1;
         Step::Group(Group { body: self.steps(group.body, &inside), ..group })
     }
 
@@ -141,6 +152,9 @@ impl Grouper<'_> {
         if copies > 1 {
             steps.extend(self.full_groups(&mut inner, Width { copies, lanes }, around));
         }
+        if copies >= 2 * LEFTOVER_COPIES && lanes > 1 && holds_a_small_loop(&inner) {
+            steps.extend(self.full_groups(&mut inner, Width { copies: LEFTOVER_COPIES, lanes }, around));
+        }
         let has_masks = lanes > 1 && masks_pay(self.target, &inner);
         if lanes > 1 && (copies == 1 || !has_masks) {
             steps.extend(self.full_groups(&mut inner, Width { copies: 1, lanes }, around));
@@ -157,7 +171,7 @@ impl Grouper<'_> {
             steps.push(self.loop_of_groups(&inner, Width { copies: 1, lanes }, Some(last), around));
             return steps;
         }
-        if !around.groups.is_empty() {
+        if around.has_lanes || (!around.groups.is_empty() && inner.finish != Finish::Reducing) {
             inner.finish = inner.finish.max(Finish::Final);
         }
         steps.push(Step::For(Loop { width: Width::ONE, body: self.steps(inner.body, around), ..inner }));

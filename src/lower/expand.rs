@@ -3,8 +3,8 @@
 use super::ast::{self, Ast};
 use super::lane_sums::Partials;
 use super::{Setting, threads};
-use crate::loops::{Expr, Finish, Home, Loop, Names, Program, Scope, Slot, SlotId, Step, Type, Var};
-use crate::model::{AccessRef, ArrayId, ArrayKind, Scop};
+use crate::loops::{Expr, Finish, Home, Loop, Names, Program, Scope, Slot, SlotId, Step, Type, Var, Width};
+use crate::model::{AccessRef, ArrayId, ArrayKind, Scop, Stmt};
 
 pub(super) struct Expander<'a> {
     pub setting: Setting<'a>,
@@ -49,6 +49,17 @@ fn slot_for(scop: &Scop, array: ArrayId) -> Option<Slot> {
     Some(Slot { ty: Type::scalar(scop.arrays[array].element), scope, array: Some(array) })
 }
 
+fn finish_of(scop: &Scop, inner: &ast::Loop) -> Finish {
+    // Around a loop that LLVM cannot unroll fully, there is nothing to gain from unrolling or vectors.
+    if inner.body.has_product() || inner.body.loops().any(|own| !own.has_constant_length()) {
+        return Finish::Final;
+    }
+    let only_reduces = |stmt: &Stmt| stmt.reductions().len() == stmt.writes().len();
+    let is_plain = inner.width() == Width::ONE && inner.style.sum.is_none() && !inner.has_constant_length();
+    let is_reducing = is_plain && inner.body.runs().all(|run| only_reduces(&scop.stmts[run.stmt]));
+    if is_reducing && !inner.style.held.is_empty() { Finish::Reducing } else { Finish::Free }
+}
+
 impl Expander<'_> {
     fn steps(&mut self, ast: &Ast) -> Vec<Step> {
         match ast {
@@ -64,8 +75,6 @@ impl Expander<'_> {
     }
 
     fn for_loop(&mut self, inner: &ast::Loop) -> Step {
-        // Around a loop that LLVM cannot unroll fully, there is nothing to gain from unrolling or vectors.
-        let has_long_loop = inner.body.has_product() || inner.body.loops().any(|own| !own.has_constant_length());
         let jammed_around = self.jammed_around;
         if inner.style.copies.is_some() {
             self.jammed_around = Some((Var::Numbered(inner.depth), inner.step * inner.width().iterations()));
@@ -77,7 +86,7 @@ impl Expander<'_> {
             last: inner.last.clone(),
             step: Expr::int(inner.step),
             width: inner.width(),
-            finish: if has_long_loop { Finish::Final } else { Finish::Free },
+            finish: finish_of(self.setting.scop, inner),
             is_phase: false,
             body: self.steps(&inner.body),
         };

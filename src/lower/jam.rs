@@ -3,7 +3,7 @@
 //! The copies share every loop and branch that is the same for all of them. They go through a unit,
 //! and through any step that is not the same, one after another. Each gets its own private slots.
 
-use crate::loops::{Expr, Group, Names, Place, Program, Scope, SlotId, Step, Value, Var, Width};
+use crate::loops::{Expr, Finish, Group, Loop, Names, Place, Program, Scope, SlotId, Step, Value, Var, Width};
 use crate::loops::{any_step, substitute, visit_mut};
 use std::collections::HashMap;
 
@@ -11,7 +11,9 @@ pub fn jam(program: &mut Program) {
     let mut interleaved = Vec::new();
     find_interleaved(&program.body, Width::ONE, &mut interleaved);
     // LLVM would gather the copies into vectors, which pays only for operations as slow as a division.
-    program.stays_scalar = !interleaved.is_empty() && !interleaved.into_iter().any(has_slow_operation);
+    program.stays_scalar = !interleaved.is_empty()
+        && !interleaved.into_iter().any(has_slow_operation)
+        && !any_step(&program.body, &|step| matches!(step, Step::For(Loop { finish: Finish::Reducing, .. })));
     program.body = jam_groups(&mut program.names, std::mem::take(&mut program.body));
 }
 
