@@ -103,11 +103,13 @@ impl Emitter<'_> {
     }
 
     /// Gives each thread of a team a frame in the present block. `seats` counts those that have one.
-    pub(super) fn open_team_frame(&mut self, depth: usize, seats: Value) {
-        let (b, bytes, mut frame) = (&self.b, self.program.work_bytes, Frame::new(self.b.block()));
+    pub(super) fn open_team_frame(&mut self, depth: usize, seats: Value, is_alone: Value) {
         assert!(self.program.home == Home::Heap, "threads come with a heap");
-        let own_room = |rooms| b.offset(rooms, b.mul(b.fetch_add(seats, b.int(1)), b.int(bytes as i64)));
-        frame.work = self.storage.frame.work.map(own_room);
+        let mut frame = Frame::new(self.b.block());
+        if let Some(rooms) = self.storage.frame.work {
+            let seat = self.take_from(seats, self.b.int(1), is_alone);
+            frame.work = Some(self.b.offset(rooms, self.b.mul(seat, self.b.int(self.program.work_bytes as i64))));
+        }
         self.storage.team = Some((depth, frame));
     }
 
