@@ -19,7 +19,7 @@ pub(super) fn common(all: impl IntoIterator<Item = Option<Symbolic>>) -> Option<
 impl Symbols<'_> {
     pub(super) fn open_phi(&mut self, phi: Value, block: BlockId) -> Option<Symbolic> {
         let Some(counted) = self.cfg.loop_at(block) else {
-            return self.merge(&self.incoming(phi), block);
+            return self.merge(&self.incoming(phi), block).or_else(|| self.left_by_loops(phi, block));
         };
         if self.uncounted.contains(&block) {
             return None;

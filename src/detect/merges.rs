@@ -148,15 +148,29 @@ impl Symbols<'_> {
         Some(step)
     }
 
-    /// Of a loop that is left only at its latch, after an invariant number of iterations.
+    /// An address that each of several inner loops leaves behind, as the copies of an unswitched loop do.
+    pub(super) fn left_by_loops(&mut self, phi: Value, block: BlockId) -> Option<Symbolic> {
+        let around = self.cfg.loops_around(block).next().filter(|_| self.takes_all_forms && phi.ty().is_pointer())?;
+        common(self.incoming(phi).into_iter().map(|(value, _)| {
+            let address = self.symbolic(value).filter(|own| matches!(own.base, Some(Base::Invariant(_))))?;
+            let last = self.after_inner_loops(address, around)?;
+            Some(last).filter(|last| !self.varies_in(&last.sum, around, false))
+        }))
+    }
+
+    /// Of a loop that is left by one test, which each iteration makes, after an invariant number of iterations.
     fn last_iteration(&mut self, counted: LoopId, needs: &mut Vec<Need>) -> Option<Sum> {
         let cfg = self.cfg;
         let leaves = |&&from: &&BlockId| cfg.onward(from).any(|to| !cfg.contains(counted, to));
         let exiting: Vec<BlockId> = cfg.blocks[counted.0].members.iter().filter(leaves).copied().collect();
-        let &[latch] = &exiting[..] else { return None };
-        (cfg.latches(counted).eq([latch]) && cfg.terminator(latch).is(Opcode::LLVMBr)).then_some(())?;
-        // The latch's own needs are checked at the latch.
-        let repeats = self.taken(*self.branches_before(latch, counted.0).first()?, &mut Vec::new())?;
+        let &[test] = &exiting[..] else { return None };
+        let is_in_each_iteration =
+            cfg.blocks[test].innermost == Some(counted) && cfg.latches(counted).all(|latch| cfg.dominates(test, latch));
+        (self.takes_all_forms || cfg.latches(counted).eq([test])).then_some(())?;
+        let (branch, &[first, _]) = (cfg.terminator(test), &cfg.blocks[test].successors[..]) else { return None };
+        let flag = branch.condition().filter(|_| is_in_each_iteration && branch.is(Opcode::LLVMBr))?;
+        // The test's own needs are checked where it stands.
+        let repeats = self.taken((flag, cfg.contains(counted, first)), &mut Vec::new())?;
         let (Condition::NonZero(sum) | Condition::NonNegative(sum)) = &repeats else { return None };
         let (_, slope, rest) = split_counter(sum).filter(|(counter, ..)| *counter == Atom::Counter(counted))?;
         let last = match repeats {
