@@ -1,6 +1,7 @@
 // An outer loop runs in lanes around what LLVM leaves scalar, even if the lanes' data lie far apart.
 // RUN: %compare %s --options='force;vector-bits=512' -march=native | FileCheck %s
 // RUN: %compare %s --options='vector-bits=512' | FileCheck %s
+// RUN: %compare %s --options='verify;vector-bits=512' | FileCheck %s --check-prefix=SHARED
 #include "harness.h"
 
 // CHECK-DAG: outer-lanes.c:[[#@LINE+2]]:{{.*}} ran an outer loop in vector lanes (16 at a time)
@@ -37,7 +38,47 @@ KERNEL void halvings(long rows, long columns, int *counts, int *numbers) {
     }
 }
 
+// The jammed centres share each transposed point.
+// SHARED: outer-lanes.c:[[#@LINE+2]]:{{.*}} chains (8 at a time); ran an outer loop in vector lanes (16 at a time)
+KERNEL void nearest(long points, long centres, long dims, int *labels, float *point, float *centre) {
+  for (long p = 0; p < points; p++) {
+    float least = 1e30;
+    int label = 0;
+    for (long c = 0; c < centres; c++) {
+      float sum = 0;
+      for (long d = 0; d < dims; d++)
+        sum += (point[p * dims + d] - centre[c * dims + d]) * (point[p * dims + d] - centre[c * dims + d]);
+      if (sum < least)
+        least = sum, label = c;
+    }
+    labels[p] = label;
+  }
+}
+
+// The rows leave the ordered total behind.
+// CHECK-DAG: outer-lanes.c:[[#@LINE+3]]:{{.*}} ran an outer loop in vector lanes (16 at a time)
+KERNEL void loss(long rows, long columns, float *result, float *matrix, float *weights) {
+  float total = 0;
+  for (long row = 0; row < rows; row++) {
+    float sum = 0;
+    for (long column = 0; column < columns; column++)
+      sum += matrix[row * columns + column] * weights[column];
+    total += sum * sum;
+  }
+  *result = total;
+}
+
 PLAIN int main(void) {
+  // CHECK: nearest: new code
+  CASE("nearest") EACH(points, 32, 51) EACH(centres, 7, 8, 19) EACH(dims, 16, 23) {
+    int *labels = ints(points);
+    nearest(points, centres, dims, labels, floats(points * dims), floats(centres * dims)), SHOW(labels, points);
+  }
+  // CHECK: loss: new code
+  CASE("loss") EACH(rows, 64, 75) {
+    float *result = floats(1);
+    loss(rows, 103, result, floats(rows * 103), floats(103)), SHOW(result, 1);
+  }
   // CHECK: sums: new code
   CASE("sums") EACH(rows, 16, 17, 50) EACH(columns, 100, 103) {
     float *sums = floats(rows);

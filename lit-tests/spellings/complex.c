@@ -21,6 +21,13 @@ KERNEL void scaled(long n, Complex alpha, Complex *c, Complex *a, Complex *b) {
     }
 }
 
+// The scan visits each sample once.
+KERNEL void filter(long n, long taps, Complex *c, Complex *a, Complex *b) {
+  for (long i = 0; i < n; i++)
+    for (long k = 0; k < taps; k++)
+      c[i] += a[i + taps - 1 - k] * b[k];
+}
+
 enum { N = 9, CELLS = 2 * N * N };
 
 // Any NaN equals any NaN.
@@ -39,6 +46,12 @@ PLAIN int main(void) {
   CASE("overflows") a[0] = a[1] = b[0] = b[1] = 1e300, b[2] = -1e300, product(N, z, x, y), show(c);
   // CHECK: mended: fallback
   CASE("mended") b[CELLS - 2] = infinity, b[CELLS - 1] = __builtin_nan(""), product(N, z, x, y), show(c);
+  // CHECK: filter: new code
+  CASE("filter") EACH(n, 1, 40) EACH(taps, 1, 7) {
+    filter(n, taps, z, (Complex *)doubles(2 * (n + taps - 1)), y), show(c);
+  }
+  // CHECK-COUNT-4: sample: fallback
+  EACH(at, 0, 6, 7, 45) CASE("infinite sample") a[2 * at] = a[2 * at + 1] = infinity, filter(40, 7, z, x, y), show(c);
   // CHECK: scaled: new code
   CASE("scaled") scaled(N, y[3], z, x, y), show(c);
   // CHECK: scaled to infinity: fallback

@@ -68,6 +68,8 @@ _C_FAMILIES = _KERNEL_FAMILIES | {
     contractions.row_pointer_product: 1,
     lanes.padded_convolution: 2,
     lanes.filter_gradient: 1,
+    lanes.nearest_centre: 2,
+    lanes.scattered_window: 1,
     lanes.narrow_product: 3,
     lanes.narrow_sums: 3,
     lanes.block_product: 1,

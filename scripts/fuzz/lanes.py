@@ -103,6 +103,22 @@ def filter_gradient(draft: Draft) -> Block:
     return space.nest(draft.shuffled("fct") + "x", {}, add)
 
 
+def scattered_window(draft: Draft) -> Block:
+    """Each input adds to the cells of its window, as in the gradient of a convolution's input."""
+    sizes = {axis: draft.extent() for axis in "cyx"}
+    taps = {axis: draft.pick([draft.param(Role.SMALL), lift(3)]) for axis in "pq"}
+    space, fold = Space(draft, sizes | taps), folding(draft)
+    image, weights, result = draft.array(), draft.array(), draft.array(draft.element)
+    steps = [draft.pick([1, 1, 1, 2]) for _ in "yx"]
+
+    def add(at: Point) -> Block:
+        target = result[at["y"] * steps[0] + at["p"], at["x"] * steps[1] + at["q"]]
+        operands = [image[at["c"], at["y"], at["x"]], weights[at["c"], at["p"], at["q"]]]
+        return (assign(target, fold(target, product(draft, operands))),)
+
+    return space.nest(draft.pick(["cyxpq", "yxcpq", draft.shuffled("cyxpq")]), {}, add)
+
+
 def narrow_product(draft: Draft) -> Block:
     """Products or differences of 8 or 16 bits, summed in 32."""
     draft.element = Type.INT
@@ -248,6 +264,30 @@ def all_pairs(draft: Draft) -> Block:
         )
 
     return (draft.loop(0, n, particle),)
+
+
+def nearest_centre(draft: Draft) -> Block:
+    """A sum for each pair of a point and a centre, which a second fold takes in order."""
+    space = Space(draft, {axis: draft.extent() for axis in "ijk"})
+    points, centres, results = draft.array(draft.element), draft.array(), draft.array(draft.element)
+    distance, best, fold = draft.scalar(), draft.scalar(), folding(draft)
+    has_one_point = draft.chance(0.25)
+
+    def add(at: Point) -> Block:
+        operands = [points[at["i"], at["k"]], centres[at["j"], at["k"]]]
+        return (assign(distance, fold(distance, product(draft, operands))),)
+
+    def centre(at: Point) -> Block:
+        take = assign(best, distance)
+        keep = If(binary("<", distance, best), (take,))
+        add_up = assign(best, apply("+", best, distance))
+        return assign(distance, zero(draft)), *space.nest("k", at, add), draft.pick([keep, add_up])
+
+    def point(at: Point) -> Block:
+        start = assign(best, constant(draft))
+        return start, *space.nest("j", at, centre), assign(results[at["i"]], best)
+
+    return point({"i": lift(0)}) if has_one_point else space.nest("i", {}, point)
 
 
 def escape_time(draft: Draft) -> Block:

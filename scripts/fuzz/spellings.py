@@ -13,14 +13,15 @@ def zero_skipping_product(draft: Draft) -> Block:
     """Skips a row for a zero factor. Some inputs have no zero, and some have many."""
     space = Space(draft, {axis: draft.extent() for axis in "ijk"})
     result, left, right = draft.array(draft.element), draft.array(vary=True), draft.array(vary=True)
-    factor, fold = draft.scalar(left.type), folding(draft)
+    factor, fold, slides = draft.scalar(left.type), folding(draft), draft.chance(0.3)
 
     def add(at: Point) -> Block:
         target = result[at["i"], at["j"]]
         return (assign(target, fold(target, product(draft, [factor, right[at["k"], at["j"]]]))),)
 
     def row(at: Point) -> Block:
-        load = assign(factor, left[at["i"], at["k"]])
+        i, k = at["i"], at["k"]
+        load = assign(factor, left[i + k] if slides else left[i, k])
         return load, If(binary("!=", factor, 0), space.nest("j", at, add))
 
     return space.nest(draft.shuffled("ik"), {}, row)

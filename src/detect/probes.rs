@@ -22,7 +22,7 @@ impl Symbols<'_> {
         let (cfg, level) = (self.cfg, self.shape.level);
         let around: Vec<LoopId> = cfg.loops_around(block).take_while(|&around| Some(around) != level).collect();
         let scanned = self.loops_of(&probe);
-        let is_cheap = scanned.len() < cfg.height(*around.last()?);
+        let is_cheap = self.directions_of(&probe) < cfg.height(*around.last()?);
         (is_cheap && scanned.iter().all(|own| around.contains(own))).then_some(probe)
     }
 
@@ -31,6 +31,21 @@ impl Symbols<'_> {
         let atoms = probe.offsets().flat_map(|offset| self.atoms_in(offset));
         let loops = atoms.filter_map(|atom| if let Atom::Counter(own) = atom { Some(own) } else { None });
         loops.collect::<BTreeSet<_>>().into_iter().collect()
+    }
+
+    /// How many of those loops count. Two that move all its loads alike, as in `x[i + k]`, walk the same cells.
+    pub fn directions_of(&self, probe: &Probe<Sum>) -> usize {
+        let loops = self.loops_of(probe);
+        let is_plain = |offset: &Sum| offset.variables().all(|atom| !matches!(atom, Atom::Piece(_)));
+        if !self.takes_all_forms || !probe.offsets().all(is_plain) {
+            return loops.len();
+        }
+        let step = |offset: &Sum, counted: LoopId| offset.divide(&Sum::variable(Atom::Counter(counted))).0;
+        let are_alike = |first: LoopId, second: LoopId| {
+            let have_ratio = |sign| probe.offsets().all(|own| step(own, first) == step(own, second).scale(sign));
+            have_ratio(1) || have_ratio(-1)
+        };
+        (0..loops.len()).filter(|&at| !loops[..at].iter().any(|&outer| are_alike(outer, loops[at]))).count()
     }
 
     fn nested_probe(&mut self, value: Value, depth: usize) -> Option<Probe<Sum>> {

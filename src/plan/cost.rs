@@ -145,7 +145,13 @@ impl Cost {
                 None => body::cycles(node, self.compiler, self.target),
             };
         }
-        let inside = match node.iter().all(|run| run.leaf.product.is_none() && run.leaf.loops.len() == depth + 1) {
+        // Innermost loops that take turns in the short tiles of this one overlap as if they were one.
+        let is_in_its_body = |leaf: &Leaf| match leaf.loops.len() - depth {
+            1 => true,
+            2 => leaf.hosts[depth].is_some(),
+            _ => false,
+        };
+        let inside = match node.iter().all(|run| run.leaf.product.is_none() && is_in_its_body(run.leaf)) {
             true => body::cycles(node, self.compiler, self.target),
             false => leaf::nodes_at(node, depth + 1).map(|inner| self.core_cycles(inner, depth + 1)).sum(),
         };

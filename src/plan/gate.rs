@@ -45,6 +45,9 @@ impl Gate<PwAff> {
 /// The gains on the heaviest work, in the order in which they are tried for the gate.
 pub fn leading_gains<'g>(scop: &Scop, gains: &'g [Gain]) -> Vec<&'g Gain> {
     let mut leading: Vec<&Gain> = gains.iter().filter(|gain| is_on_heaviest_work(scop, gain)).collect();
+    // Chains inside lanes pay as soon as those do.
+    let has_lanes = |stmt| gains.iter().any(|own| own.stmt == stmt && matches!(own.change, Change::OuterLanes { .. }));
+    leading.retain(|gain| !(matches!(gain.change, Change::Chains { .. }) && has_lanes(gain.stmt)));
     // Fusion asks for the largest sizes, so any other gain comes first.
     leading.sort_by_key(|gain| {
         let stmt = &scop.stmts[gain.stmt];

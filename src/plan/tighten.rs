@@ -97,7 +97,13 @@ impl<'a> Search<'a> {
     fn line(&self, pinned: &[usize]) -> Vec<Shape> {
         let grows_alone = !pinned.is_empty() && pinned.len() + 1 == self.own.len();
         let most = if grows_alone { self.typical * tuning::LONG_EXTENT_FACTOR } else { self.typical };
-        let at = |value: f64| self.shape(|size| if pinned.contains(&size) { 1.0 } else { value });
+        let at = |value: f64| {
+            self.shape(|size| match size {
+                _ if pinned.contains(&size) => 1.0,
+                _ if self.windows.contains(&size) => value.min(tuning::LONGEST_PROBED_WINDOW),
+                _ => value,
+            })
+        };
         let mut shapes: Vec<Shape> = [1.0].into_iter().chain(ladder_above(1.0, most)).map(at).collect();
         shapes.dedup();
         shapes.retain(|shape| self.work(shape) >= self.gain.work as f64);

@@ -53,6 +53,8 @@ pub const STEEPEST_ROW_SKEW: i64 = 3;
 
 /// Fewer lanes than this do not make up for the shuffles and masks of an outer loop.
 pub const LEAST_OUTER_LANES: u32 = 4;
+/// A product and a sum.
+pub const PLAIN_TERM_OPERATIONS: usize = 2;
 /// For each vector of lanes. More lanes hide more latency, but wait longer for the slowest of them.
 pub const REGISTERS_FOR_A_LOOP_ON_DATA: u64 = 8;
 pub const MOST_LANES_ON_DATA: u32 = 32;
@@ -175,6 +177,8 @@ pub const RARE_EXTENT: f64 = 3.0;
 pub const WORK_REMEDY_WEIGHT: f64 = 0.5;
 /// To raise the least extent of a window shuts out this many times what it does for another loop.
 pub const WINDOW_REMEDY_WEIGHT: f64 = 8.0;
+/// Along longer windows, LLVM's own code may seem better whatever the other sizes, so no remedy would help.
+pub const LONGEST_PROBED_WINDOW: f64 = 16.0;
 /// No gate asks for a greater product.
 pub const MOST_GATE_WORK: i64 = 1 << 30;
 

@@ -33,6 +33,9 @@ pub fn rebase(scop: &mut Scop) {
                 scop.stmts[id].change_coordinates(&old);
             }
         }
+        if let Some(old) = gathering_coordinates(scop, &scop.stmts[id]) {
+            scop.stmts[id].change_coordinates(&old);
+        }
     }
     for array in scop
         .array_ids()
@@ -81,6 +84,28 @@ fn better_coordinates(scop: &Scop, stmt: &Stmt, dim: usize) -> Option<MultiAff> 
     // A sum keeps its direction, so it takes `sign * best` as its coordinate.
     let old = if is_sum { own.sub(&rest.scale(sign)) } else { own.sub(&rest).scale(sign) };
     Some(MultiAff::prefix(&space, &space).set_at(dim, &old))
+}
+
+/// For `out[y + dy][x + dx] += in[y][x] * w[dy][dx]`, which by now counts the cells of `out`, and sums over
+/// `y` and `x`. With `-dy` and `-dx` in their places it is a padded window, whose terms come in the same order.
+/// In one dimension, neither operand need be the short one.
+fn gathering_coordinates(scop: &Scop, stmt: &Stmt) -> Option<MultiAff> {
+    let subscripts = linear_subscripts(scop, stmt);
+    let result_beside = |sum: usize| {
+        subscripts.iter().find_map(|Subscript { slopes, .. }| {
+            let moved: Vec<usize> = (0..slopes.len()).filter(|&dim| slopes[dim] != 0).collect();
+            let &[outer, inner] = &moved[..] else { return None };
+            let is_offset = outer == sum && slopes[outer].abs() == 1 && slopes[inner] == -slopes[outer];
+            (is_offset && !writes_ignore(stmt, inner)).then_some(inner)
+        })
+    };
+    let sums = (0..stmt.depth()).filter(|&dim| writes_ignore(stmt, dim));
+    let pairs: Vec<(usize, usize)> = sums.filter_map(|sum| Some((sum, result_beside(sum)?))).collect();
+    let space = stmt.domain.space();
+    let with_offset = |old: MultiAff, &(sum, result): &(usize, usize)| {
+        old.set_at(sum, &Aff::var(&space, sum).add(&Aff::var(&space, result)))
+    };
+    (pairs.len() >= 2).then(|| pairs.iter().fold(MultiAff::prefix(&space, &space), with_offset))
 }
 
 fn linear_subscripts(scop: &Scop, stmt: &Stmt) -> Vec<Subscript> {

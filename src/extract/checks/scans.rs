@@ -35,6 +35,12 @@ fn ranges(points: &Set) -> Option<Vec<Span>> {
     Some(ranges)
 }
 
+/// Of the points at which all the functions have the same values, the first.
+fn first_visits<'f>(points: &Set, functions: impl Iterator<Item = &'f PwAff>) -> Set {
+    let values = functions.fold(Map::from_domain(points), |all, function| all.concat(&function.to_map()));
+    values.reverse().lexmin().range().coalesce()
+}
+
 impl Extractor<'_, '_> {
     /// Asks for another try without the first guess that cannot be checked.
     pub(super) fn build_scans(&mut self) -> Result<(), Refusal> {
@@ -58,10 +64,15 @@ impl Extractor<'_, '_> {
         let (place, scanned, domain) = (self.place(home), symbols.loops_of(probe), self.finite_domain(home));
         let is_scanned = |dim: &usize| scanned.contains(&place[*dim]);
         let unused = (0..place.len()).rev().filter(|dim| !is_scanned(dim));
-        let points = unused.fold(domain, |points, dim| points.project_out(Dim::Out, dim, 1));
+        let mut points = unused.fold(domain, |points, dim| points.project_out(Dim::Out, dim, 1));
+        let revisits_cells = symbols.directions_of(probe) < scanned.len();
+        let probe = probe.map_offsets(&mut |offset| self.terms(offset, &scanned));
+        if revisits_cells {
+            points = first_visits(&points, probe.offsets().flatten().map(|(_, function)| function));
+        }
         let earliest = Map::from_domain(&self.domains[&home]).reverse().lexmin().functions();
         Some(Scan {
-            probe: probe.map_offsets(&mut |offset| self.terms(offset, &scanned)),
+            probe,
             ranges: ranges(&points)?,
             first: (0..place.len()).filter(is_scanned).map(|dim| earliest[dim].clone()).collect(),
         })

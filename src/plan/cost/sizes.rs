@@ -100,7 +100,8 @@ impl Sizes {
     fn size_for(&mut self, extent: Extent) -> Option<usize> {
         let size_of = |param: usize| self.sizes.iter().position(|size| size.param == param);
         let Some(param) = extent.growing_params().find(|&param| size_of(param).is_none()) else {
-            return extent.growing_params().find_map(size_of);
+            // A later size has been solved with the earlier ones in its extent, such as a window in an image's.
+            return extent.growing_params().filter_map(size_of).max();
         };
         self.sizes.push(Size { extent, param });
         Some(self.sizes.len() - 1)

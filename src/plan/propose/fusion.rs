@@ -2,7 +2,7 @@
 
 use super::{Context, Proposal, Strategy, vectors};
 use crate::isl::Aff;
-use crate::model::{ArrayKind, Node, Stmt};
+use crate::model::{AccessRef, ArrayKind, Node, Stmt};
 use crate::plan::gain::{Change, Gain};
 use crate::plan::graph::Graph;
 use crate::plan::strides::{self, Stride};
@@ -30,6 +30,8 @@ pub enum NoFusion {
 struct Shared {
     was_one_loop: bool,
     buffer: bool,
+    /// A buffer that nothing else uses, so that it would shrink to a register.
+    register: bool,
     /// A part of the second that sweeps a whole matrix in step with a part of the first.
     sweep: Option<usize>,
 }
@@ -119,7 +121,11 @@ impl Pair<'_> {
                 if slopes != strides::slopes(other_access, other_dim) || slopes.iter().all(|&slope| slope == Some(0)) {
                     continue;
                 }
-                shared.buffer |= matches!(context.scop.arrays[access.array].kind, ArrayKind::Buffer { .. });
+                if let ArrayKind::Buffer { .. } = context.scop.arrays[access.array].kind {
+                    let is_here = |at: &AccessRef| self.graph.parts.iter().any(|part| part.stmt == at.stmt);
+                    shared.buffer = true;
+                    shared.register |= context.scop.accesses_to(access.array).iter().all(is_here);
+                }
                 let sweeps = |part: usize| slopes.len() > 1 && self.graph.free[part].len() == slopes.len();
                 if sweeps(first) && sweeps(second) {
                     shared.sweep.get_or_insert(second);
@@ -143,6 +149,12 @@ impl Pair<'_> {
         }
         // Sums of rows want lanes across the rows, and a loop that then writes each row wants them along it.
         if shared.buffer && sums_rows(context, &first, first_rows) && writes_rows(context, &second, second_rows) {
+            return false;
+        }
+        // Independent sums would get no lanes beside a loop whose iterations wait for each other. But a register
+        // between the two is worth more if there is a loop around them, which may take the lanes.
+        let may_part = !shared.register || self.graph.depth() == 0;
+        if may_part && is_flat(&second) && has_independent_sums(context, &first, first_rows) && !second.is_parallel(second_rows) {
             return false;
         }
         shared.was_one_loop || shared.buffer || !(is_flat(&first) || is_flat(&second))
@@ -186,13 +198,17 @@ fn row_walk<'a>(context: &Context<'a>, graph: &Graph, rows: &[Aff]) -> Option<(&
 
 /// Whether each iteration sums a row of its own, in order.
 fn sums_rows(context: &Context, graph: &Graph, rows: &[Aff]) -> bool {
-    row_walk(context, graph, rows).is_some_and(|(stmt, [_, inner])| {
-        let is_light = stmt.body.iter().filter_map(Node::operation).all(|operation| operation.vectorizable);
-        is_light
-            && strides::is_sum(context.scop, stmt, inner)
-            && stmt.reductions().is_empty()
-            && graph.is_parallel(rows)
-    })
+    row_walk(context, graph, rows).is_some() && has_independent_sums(context, graph, rows)
+}
+
+/// Whether the iterations are independent, and the most work of each is an ordered sum that could run in lanes.
+fn has_independent_sums(context: &Context, graph: &Graph, rows: &[Aff]) -> bool {
+    let lead = context.lead(graph);
+    let (stmt, &[_, .., inner]) = (context.stmt(graph, lead), &graph.free[lead][..]) else { return false };
+    stmt.body.iter().filter_map(Node::operation).all(|operation| operation.vectorizable)
+        && strides::is_sum(context.scop, stmt, inner)
+        && stmt.reductions().is_empty()
+        && graph.is_parallel(rows)
 }
 
 /// Whether each iteration fills a row of its own.

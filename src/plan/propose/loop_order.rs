@@ -37,7 +37,7 @@ fn order_around_products(context: &Context, graph: &Graph, part: usize) -> Optio
 fn order_by_strides(context: &Context, graph: &Graph, part: usize) -> Vec<usize> {
     let (scop, stmt) = (context.scop, context.stmt(graph, part));
     let mut order = graph.free[part].clone();
-    let lanes = lane_dim(context, graph, part);
+    let lanes = lane_dim(context, graph, part).or_else(|| lane_dim_around_sums(context, graph, part));
     let innermost = lanes.unwrap_or_else(|| nearest_dim(scop, stmt, &order));
     let inner_sums = if lanes.is_some() { window_sums(context, graph, part, innermost) } else { Vec::new() };
     order.sort_by_key(|&dim| (inner_sums.contains(&dim), dim == innermost, uses_up_lines(scop, stmt, dim, innermost)));
@@ -62,6 +62,15 @@ pub fn lane_dim(context: &Context, graph: &Graph, part: usize) -> Option<usize> 
     suitable
         .filter(|&dim| strides::suits_lanes(context.scop, context.stmt(graph, part), dim))
         .find(|&dim| is_free_as_innermost(&alone, dim))
+}
+
+/// One along which the results lie a few elements apart, so that the sums must go inside its lanes.
+fn lane_dim_around_sums(context: &Context, graph: &Graph, part: usize) -> Option<usize> {
+    graph.free[part].iter().rev().copied().find(|&dim| {
+        strides::suits_lanes_around_sum(context.scop, context.stmt(graph, part), dim)
+            && !window_sums(context, graph, part, dim).is_empty()
+            && is_free_as_innermost(&graph.subgraph(&[part]), dim)
+    })
 }
 
 /// Whether the loops over the other coordinates carry all dependences of a graph's only part.

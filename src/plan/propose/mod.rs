@@ -240,8 +240,8 @@ impl Finished<'_> {
     }
 
     /// The steps that take lanes and copies from the loops of the body, if only light parts have any, or
-    /// those that fill buffers for the others.
-    fn steps_to_clear_styles(&self, context: &Context) -> Option<Vec<Step>> {
+    /// those that fill buffers for the others. The copies of the loop at the depth `kept` stay.
+    fn steps_to_clear_styles(&self, context: &Context, kept: Option<usize>) -> Option<Vec<Step>> {
         let fills_buffers = |part: usize| {
             let mut written = strides::written(context.stmt(self.graph, part));
             part != self.lead && written.all(|access| !context.scop.arrays[access.array].is_memory())
@@ -255,11 +255,12 @@ impl Finished<'_> {
                 continue;
             };
             let (parts, at) = (body.parts(), LoopAt { part: body.parts()[0].id(), depth });
-            if style.is_jammed() && parts.iter().any(|part| heavy.contains(&part.stmt)) {
+            let copies = style.copies.filter(|_| kept != Some(depth));
+            if style.lanes.or(copies).is_some() && parts.iter().any(|part| heavy.contains(&part.stmt)) {
                 return None;
             }
             steps.extend(style.lanes.map(|_| Step::Lanes { at, count: 1 }));
-            steps.extend(style.copies.map(|_| Step::Jam { at, copies: 1 }));
+            steps.extend(copies.map(|_| Step::Jam { at, copies: 1 }));
             pending.push((body, depth + 1));
         }
         Some(steps)

@@ -4,7 +4,7 @@
 
 use super::jam::{self, recurrent_statements};
 use super::{Context, Finished, Proposal, Strategy};
-use crate::model::{Access, Node, Op, Stmt};
+use crate::model::{Access, Node, Op, Stmt, Tree};
 use crate::plan::gain::{Change, Gain};
 use crate::plan::strides::{self, Stride};
 use crate::plan::{rows, tuning};
@@ -38,7 +38,8 @@ pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
         return None;
     }
     let Finished { graph, lead, dim, .. } = *finished;
-    let mut steps = finished.steps_to_clear_styles(context)?;
+    let sharing_copies = depth_that_shares_rows(context, finished);
+    let mut steps = finished.steps_to_clear_styles(context, sharing_copies)?;
     let stmts: Vec<&Stmt> = graph.indices().map(|part| context.stmt(graph, part)).collect();
     if !stmts.iter().all(|stmt| stmt.can_run_in_lanes()) {
         return None;
@@ -56,14 +57,15 @@ pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
     for part in graph.indices().filter(|&part| finished.is_heavy(context, part)) {
         reach = reach.max(Inner::of(context, finished, part)?.reach());
     }
-    // A transposed vector takes as long as one step of that many scalar chains.
-    let chains_do_as_well = || count <= tuning::CHAIN_COPIES && jam::propose(context, finished).is_some();
+    // A transposed vector takes as long as one step of that many scalar chains, if those do little.
+    let does_little = context.stmt(graph, lead).body.iter().filter_map(Node::operation).count() <= tuning::PLAIN_TERM_OPERATIONS;
+    let chains_do_as_well = || does_little && count <= tuning::CHAIN_COPIES && jam::propose(context, finished).is_some();
     if reach == Reach::Gathered || (reach == Reach::Transposed && chains_do_as_well()) {
         return None;
     }
     steps.push(Step::Lanes { at: graph.next_loop(), count });
     let inner = Inner::of(context, finished, lead)?;
-    if reach == Reach::Transposed && inner.waits_for_its_chain() {
+    if reach == Reach::Transposed && sharing_copies.is_none() && inner.waits_for_its_chain() {
         steps.push(Step::Jam { at: graph.next_loop(), copies: tuning::TRANSPOSED_COPIES });
     }
     let work = if inner.innermost.is_some() { tuning::OUTER_LANES_WORK } else { 0 };
@@ -76,6 +78,19 @@ pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
         }
     }
     finished.allows(&steps).then(|| Proposal { steps, gains: vec![gain], ..Proposal::default() })
+}
+
+/// That of the next loop inward, if it is jammed and its copies would share all rows that the lanes transpose, as
+/// the centres do to which each point finds its distances. Lanes and copies then make a tile of registers.
+fn depth_that_shares_rows(context: &Context, finished: &Finished) -> Option<usize> {
+    let Finished { graph, body, lead, .. } = *finished;
+    let depth = graph.depth() + 1;
+    let mut jammed = body.nodes().iter().filter(|node| matches!(node, Tree::Loop(style, _) if style.copies.is_some()));
+    let leaf = jammed.find_map(|node| node.parts().into_iter().find(|leaf| leaf.stmt == graph.stmt(lead)))?;
+    let (dim, inner) = (rows::walked(graph, lead, &leaf.rows[depth])?, Inner::of(context, finished, lead)?);
+    let mut far = inner.stmt.body.iter().filter(|node| inner.reach_of(node) != Reach::Direct).filter_map(Node::access);
+    let are_shared = far.all(|access| strides::stride(context.scop, access, dim) == Stride::None);
+    (inner.reach() <= Reach::Transposed && are_shared).then_some(depth)
 }
 
 fn is_scalar_for_llvm(context: &Context, finished: &Finished) -> bool {
