@@ -154,7 +154,11 @@ impl Pair<'_> {
         // Independent sums would get no lanes beside a loop whose iterations wait for each other. But a register
         // between the two is worth more if there is a loop around them, which may take the lanes.
         let may_part = !shared.register || self.graph.depth() == 0;
-        if may_part && is_flat(&second) && has_independent_sums(context, &first, first_rows) && !second.is_parallel(second_rows) {
+        if may_part
+            && is_flat(&second)
+            && has_independent_sums(context, &first, first_rows)
+            && !second.is_parallel(second_rows)
+        {
             return false;
         }
         shared.was_one_loop || shared.buffer || !(is_flat(&first) || is_flat(&second))

@@ -58,8 +58,10 @@ pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
         reach = reach.max(Inner::of(context, finished, part)?.reach());
     }
     // A transposed vector takes as long as one step of that many scalar chains, if those do little.
-    let does_little = context.stmt(graph, lead).body.iter().filter_map(Node::operation).count() <= tuning::PLAIN_TERM_OPERATIONS;
-    let chains_do_as_well = || does_little && count <= tuning::CHAIN_COPIES && jam::propose(context, finished).is_some();
+    let does_little =
+        context.stmt(graph, lead).body.iter().filter_map(Node::operation).count() <= tuning::PLAIN_TERM_OPERATIONS;
+    let chains_do_as_well =
+        || does_little && count <= tuning::CHAIN_COPIES && jam::propose(context, finished).is_some();
     if reach == Reach::Gathered || (reach == Reach::Transposed && chains_do_as_well()) {
         return None;
     }
@@ -80,8 +82,8 @@ pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
     finished.allows(&steps).then(|| Proposal { steps, gains: vec![gain], ..Proposal::default() })
 }
 
-/// That of the next loop inward, if it is jammed and its copies would share all rows that the lanes transpose, as
-/// the centres do to which each point finds its distances. Lanes and copies then make a tile of registers.
+/// The depth of the next loop inward, if it is jammed and its copies would share any rows that the lanes
+/// transpose. So it is with the distances from each point to several centres: lanes and copies make a tile of registers.
 fn depth_that_shares_rows(context: &Context, finished: &Finished) -> Option<usize> {
     let Finished { graph, body, lead, .. } = *finished;
     let depth = graph.depth() + 1;

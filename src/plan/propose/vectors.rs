@@ -1,4 +1,4 @@
-//! Vector lanes across independent results. They never run along a sum, and that keeps the bits.
+//! Vector lanes across independent results. Each sum keeps its order, and so its bits.
 
 use super::{Context, Finished, Proposal};
 use crate::isl::Aff;
