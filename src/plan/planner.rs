@@ -99,9 +99,11 @@ impl<'a> Planner<'a> {
         let full = self.priced(Strategy::Full);
         let changes = full.candidate.changes();
         let wants_all = self.options.plan.is_some() || !self.options.estimate_at.is_empty();
-        // Packing needs all its loops to be long, however well it does then. So do threads on a front of tiles.
+        // Packing needs all its loops to be long, however well it does then. So do threads on a front of tiles,
+        // and lanes around chains that would gain without them.
         let needs_long_loops = changes.iter().any(|change| match change {
             Change::WavefrontTiles { .. } => changes.contains(&Change::Threads),
+            Change::OuterLanes { .. } => changes.iter().any(|other| matches!(other, Change::Chains { .. })),
             other => matches!(other, Change::Product { .. }),
         });
         let is_clear = full.ratio().is_ok_and(|ratio| ratio <= tuning::CLEAR_RATIO);

@@ -83,7 +83,7 @@ pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
 }
 
 /// The depth of the next loop inward, if it is jammed and its copies would share any rows that the lanes
-/// transpose. So it is with the distances from each point to several centres: lanes and copies make a tile of registers.
+/// transpose. So it is with the distances from each point to several centres. Lanes and copies then make a tile.
 fn depth_that_shares_rows(context: &Context, finished: &Finished) -> Option<usize> {
     let Finished { graph, body, lead, .. } = *finished;
     let depth = graph.depth() + 1;
