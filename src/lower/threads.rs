@@ -25,10 +25,8 @@ fn loop_work(scop: &Scop, inner: &ast::Loop) -> Expr {
     let middle = Expr::op(AstOp::FloorDiv, vec![inner.first.clone().add(1, &inner.last), Expr::int(2)]);
     let iterations = length(&[inner.first.clone(), inner.last.clone()]);
     let nodes = iterations.times(&work(scop, &inner.body).with(Var::Numbered(inner.depth), &middle));
-    match inner.style.lanes {
-        Some(_) => nodes.divided_by(&Expr::int(tuning::LANE_NODES_PER_NODE)),
-        None => nodes,
-    }
+    let is_in_lanes = inner.style.lanes.is_some() || inner.style.sum.is_some();
+    if is_in_lanes { nodes.divided_by(&Expr::int(tuning::LANE_NODES_PER_NODE)) } else { nodes }
 }
 
 impl Expander<'_> {
