@@ -32,7 +32,18 @@ pub fn reaching(scop: &Scop, sinks: &[AccessRef], sources: &[AccessRef], writes:
         Role { is_sink: sinks.contains(&at), is_source, hides: is_certain && (is_source || writes.contains(&at)) }
     };
     let links = Question::new(scop, &involved, role).answer();
-    links.into_iter().map(|link| Flow { from: involved[link.from], to: involved[link.to], pairs: link.pairs }).collect()
+    links.into_iter().map(|link| in_instances(scop, involved[link.from], involved[link.to], link.pairs)).collect()
+}
+
+/// The flow between these `pairs` of iterations.
+fn in_instances(scop: &Scop, from: AccessRef, to: AccessRef, mut pairs: Map) -> Flow {
+    if let Some(iterations) = scop.stmts[from.stmt].iterations() {
+        pairs = iterations.then(&pairs);
+    }
+    if let Some(iterations) = scop.stmts[to.stmt].iterations() {
+        pairs = pairs.then(&iterations.reverse());
+    }
+    Flow { from, to, pairs }
 }
 
 fn hides_earlier_writes(scop: &Scop, at: AccessRef) -> bool {
@@ -74,6 +85,9 @@ pub fn in_order_but_at(
     for (depth, (own, other)) in
         first.counters.iter().zip(&second.counters).enumerate().take(first.common_depth(second))
     {
+        if tied.disjunct_count() == 0 {
+            break;
+        }
         if !is_skipped(depth) {
             level_pairs.push(tied.at_distance(own, other, Some(1), None));
         }

@@ -3,8 +3,8 @@
 //! That analysis is the dearest part of simplifying. In this form, the copies of an unrolled sum ask
 //! the same question, and so does a later step for a variable that has not changed.
 
-use crate::isl::{Aff, Dim, Map, MultiAff, Space, UnionMap, last_sources};
-use crate::model::{AccessRef, Scop, Stmt};
+use crate::isl::{Map, OrderedAccess, last_sources};
+use crate::model::{AccessRef, Scop};
 use std::cell::RefCell;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -15,22 +15,16 @@ pub struct Role {
     pub hides: bool,
 }
 
-/// One access of a question.
 struct Member {
     role: Role,
-    /// `{ instance -> cell }`
-    cells: Map,
-    /// When it runs, as a vector that is compared with those of the other members.
-    time: Vec<Aff>,
+    access: OrderedAccess,
 }
 
 pub struct Question {
-    parameters: Space,
-    /// Where their times are equal, they run in this order.
     members: Vec<Member>,
 }
 
-/// The instances of one member that reach those of another.
+/// The iterations of one member that reach those of another.
 #[derive(Clone)]
 pub struct Link {
     pub from: usize,
@@ -61,10 +55,13 @@ pub fn remembering_answers<T>(work: impl FnOnce() -> T) -> T {
 impl Question {
     /// `accesses` are sorted.
     pub fn new(scop: &Scop, accesses: &[AccessRef], role: impl Fn(AccessRef) -> Role) -> Question {
-        let stmts: Vec<&Stmt> = accesses.iter().map(|at| &scop.stmts[at.stmt]).collect();
-        let member = |(&at, stmt)| Member { role: role(at), cells: scop.relation(at), time: time_among(stmt, &stmts) };
-        let members = accesses.iter().zip(stmts.iter().copied()).map(member).collect();
-        Question { parameters: scop.context.space(), members }
+        let member = |(index, &at): (usize, &AccessRef)| {
+            let (stmt, role, cells) = (&scop.stmts[at.stmt], role(at), scop.relation(at));
+            let cells = stmt.iterations().map_or(cells.clone(), |iterations| cells.apply_domain(&iterations));
+            let shared_loops = accesses.iter().map(|other| stmt.common_depth(&scop.stmts[other.stmt])).collect();
+            Member { role, access: OrderedAccess { cells, hides: role.hides, index, shared_loops } }
+        };
+        Question { members: accesses.iter().enumerate().map(member).collect() }
     }
 
     /// Sorted by sink, and then by source.
@@ -82,67 +79,25 @@ impl Question {
 
     fn is_plainly_equal(&self, other: &Question) -> bool {
         let pairs = || self.members.iter().zip(&other.members);
-        let have_one_time = |first: &Member, second: &Member| {
-            first.time.len() == second.time.len()
-                && first.time.iter().zip(&second.time).all(|(own, other)| own.is_plainly_equal(other))
-        };
         self.members.len() == other.members.len()
-            && pairs().all(|(own, other)| own.role == other.role)
-            && pairs().all(|(own, other)| own.cells.is_plainly_equal(&other.cells) && have_one_time(own, other))
+            && pairs()
+                .all(|(own, other)| own.role == other.role && own.access.shared_loops == other.access.shared_loops)
+            && pairs().all(|(own, other)| own.access.cells.is_plainly_equal(&other.access.cells))
     }
 
     fn ask_isl(&self) -> Vec<Link> {
-        let sinks = self.union(|_, own| own.role.is_sink.then(|| own.cells.clone()));
-        let must = self.union(|_, own| (own.role.is_source && own.role.hides).then(|| own.cells.clone()));
-        let may = self.union(|_, own| (own.role.is_source && !own.role.hides).then(|| own.cells.clone()));
-        let kills = self.union(|_, own| (!own.role.is_source && own.role.hides).then(|| own.cells.clone()));
-        let time = self.union(|index, own| Some(self.schedule(index, own)));
-        let link = |pairs: Map| {
-            let index = |side| pairs.space().name(side)[1..].parse().expect("`union` has named it");
-            Link {
-                from: index(Dim::In),
-                to: index(Dim::Out),
-                pairs: pairs.unnamed(Dim::In).unnamed(Dim::Out).coalesce(),
+        let earlier = self.members.iter().filter(|own| own.role.is_source || own.role.hides);
+        let earlier: Vec<&OrderedAccess> = earlier.map(|own| &own.access).collect();
+        let mut links = Vec::new();
+        for sink in self.members.iter().filter(|own| own.role.is_sink) {
+            let found = last_sources(&sink.access, &earlier);
+            for from in (0..self.members.len()).filter(|&index| self.members[index].role.is_source) {
+                let own = found.iter().filter(|&&(index, _)| index == from).map(|(_, pairs)| pairs.clone());
+                let pairs = own.reduce(|all, more| all.union(&more)).map(|pairs| pairs.coalesce());
+                let pairs = pairs.filter(|pairs| !pairs.is_empty());
+                links.extend(pairs.map(|pairs| Link { from, to: sink.access.index, pairs }));
             }
-        };
-        let mut links: Vec<Link> =
-            last_sources(&sinks, &must, &may, &kills, &time).maps().into_iter().map(link).collect();
-        links.retain(|link| !link.pairs.is_empty());
-        links.sort_by_key(|link| (link.to, link.from));
+        }
         links
     }
-
-    /// Each map's domain is named after the index of its member.
-    fn union(&self, map_of: impl Fn(usize, &Member) -> Option<Map>) -> UnionMap {
-        let named = |(index, member)| Some(map_of(index, member)?.named(Dim::In, &format!("m{index}")));
-        let maps = self.members.iter().enumerate().filter_map(named);
-        maps.fold(UnionMap::empty(&self.parameters), |all, map| all.add_map(&map))
-    }
-
-    fn schedule(&self, index: usize, member: &Member) -> Map {
-        let instances = member.cells.space().domain();
-        let rows = [&member.time[..], &[Aff::zero(&instances).plus(index as i64)]].concat();
-        MultiAff::from_functions(&instances, &self.parameters.add_unnamed_tuple(rows.len()), &rows).to_map()
-    }
-}
-
-/// `[position, counter, ..., position]`, where each position is counted among those of `all`, and left
-/// out if they have only one.
-fn time_among(stmt: &Stmt, all: &[&Stmt]) -> Vec<Aff> {
-    let zero = Aff::zero(&stmt.domain.space());
-    let depth = all.iter().map(|other| other.depth()).max().unwrap_or(0);
-    let mut time = Vec::new();
-    for level in 0..=depth {
-        let position = |of: &Stmt| of.positions.get(level).copied().unwrap_or(0);
-        let mut positions: Vec<usize> = all.iter().map(|other| position(other)).collect();
-        positions.sort_unstable();
-        positions.dedup();
-        if positions.len() > 1 {
-            time.push(zero.plus(positions.partition_point(|&other| other < position(stmt)) as i64));
-        }
-        if level < depth {
-            time.push(stmt.counters.get(level).unwrap_or(&zero).clone());
-        }
-    }
-    time
 }

@@ -199,7 +199,16 @@ impl<'a, 'b> Extractor<'a, 'b> {
             .iter()
             .map(|hazard| (&hazard.params, hazard.wraps))
             .chain(self.overwritten.iter().map(|set| (set, false)));
+        let mut seen: Vec<(&Set, bool)> = Vec::new();
         for (params, wraps) in params {
+            // Each access brings hazards, and most are those of its neighbours.
+            if seen.iter().any(|&(known, known_wraps)| known_wraps == wraps && params.is_plainly_equal(known)) {
+                continue;
+            }
+            seen.push((params, wraps));
+            if wraps && params.intersect(&context).is_disjoint(&assumed) {
+                continue;
+            }
             let params = params.gist(&context);
             match wraps {
                 true => assumed = bounded(assumed.subtract(&params).gist(&context)),

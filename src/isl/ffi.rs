@@ -16,7 +16,7 @@
 //! - A **callback**, or a function that the linker puts in place of one of isl's (`meter.rs`,
 //!   `repairs.rs`), has the signature of the pinned version of isl, and does not panic.
 
-use super::context::{ctx, fail, failed, forget_error};
+use super::context::{count_object, ctx, fail, failed, forget_error};
 use isl_rs::{ASTExprOpType, ASTExprType, ASTLoopType, ScheduleNodeType};
 use std::ffi::{CStr, CString, c_char, c_int, c_long, c_uint, c_void};
 
@@ -39,6 +39,13 @@ pub(super) fn checked(raw: Raw) -> Raw {
     if raw.is_null() {
         fail()
     }
+    raw
+}
+
+/// Counts a reference that an object is about to own.
+pub(super) fn adopted(raw: Raw) -> Raw {
+    let raw = checked(raw);
+    count_object(1);
     raw
 }
 
@@ -228,8 +235,7 @@ macro_rules! object {
             impl ffi::Ret for $type {
                 type C = Raw;
                 fn receive(raw: Raw) -> Self {
-                    let object = $type(ffi::checked(raw));
-                    $crate::isl::context::count_object(1);
+                    let object = $type(ffi::adopted(raw));
                     ffi::reject_hidden_failure();
                     object
                 }

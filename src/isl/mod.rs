@@ -7,6 +7,7 @@
 
 mod context;
 mod ffi;
+mod flow;
 mod functions;
 mod meter;
 mod repairs;
@@ -15,7 +16,8 @@ mod trees;
 
 pub use context::{Failure, UNLIMITED, budget, context_is_unused, spent};
 pub use ffi::Dim;
+pub use flow::{OrderedAccess, last_sources};
 pub use functions::{Aff, Linear, MultiAff, PwAff};
 pub use meter::{operations, unmetered};
 pub use sets::{BasicSet, Map, Set, Space, UnionMap, UnionSet};
-pub use trees::{AstExpr, AstNode, AstOp, ExprView, NodeView, Schedule, last_sources};
+pub use trees::{AstExpr, AstNode, AstOp, ExprView, NodeView, Schedule};

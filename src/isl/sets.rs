@@ -11,6 +11,7 @@ object! { Space "isl_space" {
     take domain() -> Space;
     take range() -> Space;
     take map_from_set() -> Space;
+    take wrap() -> Space;
     take to = "space_map_from_domain_and_range"(range: &Space) -> Space;
     keep dim(kind: Dim) -> usize;
     keep dim_name = "space_get_dim_id"(kind: Dim, position: usize) -> String;
@@ -173,6 +174,21 @@ impl Space {
         names.into_iter().fold(unit, |space, name| space.add_param(name))
     }
 
+    /// `to(y) - from(x)` as a function on the wrapped pairs `[x -> y]` of this space.
+    pub fn distance(&self, from: &Aff, to: &Aff) -> Aff {
+        self.linear_distance(from, to)
+            .unwrap_or_else(|| to.pullback(&MultiAff::range_map(self)).sub(&from.pullback(&MultiAff::domain_map(self))))
+    }
+
+    /// The usual case, in a tenth of the time.
+    fn linear_distance(&self, from: &Aff, to: &Aff) -> Option<Aff> {
+        let without_params = |own: &Aff| own.linear().filter(|own| own.params.iter().all(|&slope| slope == 0));
+        let (from, to) = (without_params(from)?, without_params(to)?);
+        let slopes = from.dims.iter().map(|slope| -slope).chain(to.dims).enumerate().filter(|&(_, slope)| slope != 0);
+        let constant = Aff::zero(&self.wrap()).add_constant(i128::from(to.constant) - i128::from(from.constant));
+        Some(slopes.fold(constant, |sum, (dim, slope)| sum.add_coefficient(Dim::In, dim, slope.into())))
+    }
+
     pub fn param_names(&self) -> Vec<String> {
         (0..self.dim(Dim::Param)).map(|position| self.dim_name(Dim::Param, position)).collect()
     }
@@ -244,8 +260,7 @@ impl Map {
 
     /// `to(y) - from(x)` as a function on the wrapped pairs `[x -> y]`.
     pub fn distance(&self, from: &Aff, to: &Aff) -> Aff {
-        let space = self.space();
-        to.pullback(&MultiAff::range_map(&space)).sub(&from.pullback(&MultiAff::domain_map(&space)))
+        self.space().distance(from, to)
     }
 
     /// The pairs `x -> y` at which `to(y) - from(x)` lies between the given bounds.

@@ -41,19 +41,6 @@ object! { Constraints "isl_schedule_constraints" {
     take compute_schedule() -> Schedule;
 }}
 
-object! { AccessInfo "isl_union_access_info" {
-    new from_sink(sink: &UnionMap) -> AccessInfo;
-    take set_must_source(source: &UnionMap) -> AccessInfo;
-    take set_may_source(source: &UnionMap) -> AccessInfo;
-    take set_kill(kill: &UnionMap) -> AccessInfo;
-    take set_schedule_map(time: &UnionMap) -> AccessInfo;
-    take compute_flow() -> Flow;
-}}
-
-object! { Flow "isl_union_flow" {
-    keep get_may_dependence() -> UnionMap;
-}}
-
 object! { IdList "isl_id_list" {
     take add(name: &str) -> IdList;
 }}
@@ -168,13 +155,6 @@ impl super::ffi::Arg for Kept<'_> {
     fn pass(self, _: bool) -> Raw {
         self.0.0
     }
-}
-
-/// `{ source -> sink }` for the sources whose value or effect may reach each sink: the last
-/// must-source, and every may-source after it and after the last kill.
-pub fn last_sources(sinks: &UnionMap, must: &UnionMap, may: &UnionMap, kills: &UnionMap, time: &UnionMap) -> UnionMap {
-    let info = AccessInfo::from_sink(sinks).set_must_source(must).set_may_source(may).set_kill(kills);
-    info.set_schedule_map(time).compute_flow().get_may_dependence()
 }
 
 pub enum NodeView {

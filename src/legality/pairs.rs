@@ -1,6 +1,6 @@
 //! Pairs of instances, as sets of `[x -> y]`, and which of the two the source runs first.
 
-use crate::isl::{Aff, Map, MultiAff, Set};
+use crate::isl::{Aff, Map, MultiAff, Set, Space};
 use crate::model::{AccessRef, Stmt};
 use std::cmp::Ordering;
 
@@ -23,20 +23,16 @@ pub fn name_every_coordinate(functions: &[Aff], domain: &Set) -> bool {
 }
 
 /// Measures pairs of instances of two statements.
-pub struct Ruler {
-    first: MultiAff,
-    second: MultiAff,
-}
+pub struct Ruler(Space);
 
 impl Ruler {
     pub fn new(first: &Stmt, second: &Stmt) -> Ruler {
-        let space = first.domain.space().to(&second.domain.space());
-        Ruler { first: MultiAff::domain_map(&space), second: MultiAff::range_map(&space) }
+        Ruler(first.domain.space().to(&second.domain.space()))
     }
 
     /// `{ [x -> y] -> to(y) - from(x) }`
     pub fn distance(&self, from: &Aff, to: &Aff) -> Aff {
-        to.pullback(&self.second).sub(&from.pullback(&self.first))
+        self.0.distance(from, to)
     }
 }
 

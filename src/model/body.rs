@@ -179,6 +179,18 @@ impl Stmt {
         self.counters.len()
     }
 
+    /// `{ instance -> iteration of its loops }`, unless those are its coordinates.
+    pub fn iterations(&self) -> Option<Map> {
+        let space = self.domain.space();
+        let is_coordinate = |(dim, counter): (usize, &Aff)| counter.is_plainly_equal(&Aff::var(&space, dim));
+        if self.domain.rank() == self.depth() && self.counters.iter().enumerate().all(is_coordinate) {
+            return None;
+        }
+        let counters =
+            MultiAff::from_functions(&space, &space.params().add_unnamed_tuple(self.depth()), &self.counters);
+        Some(counters.to_map().intersect_domain(&self.domain))
+    }
+
     pub fn nodes(&self) -> impl DoubleEndedIterator<Item = (NodeId, &Node)> {
         self.body.iter().enumerate().map(|(index, node)| (NodeId(index), node))
     }
