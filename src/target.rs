@@ -17,6 +17,8 @@ use processors::Level;
 pub const WIDEST_SPACING: i64 = 4;
 /// Lanes that walk rows of their own load so much of each at once. Shuffles within 128 bits are the cheapest.
 pub const TRANSPOSED_BYTES: u64 = 16;
+/// The sizes of the numbers in such rows.
+pub const TRANSPOSED_ELEMENT_BYTES: [u64; 4] = [1, 2, 4, 8];
 /// The most elements by which they may go on in an iteration, as through the fields of a struct.
 pub const WIDEST_TRANSPOSED_STEP: i64 = 8;
 

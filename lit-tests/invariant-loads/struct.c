@@ -1,6 +1,6 @@
 // Bounds, the pitch and the base pointer all come from memory.
 // RUN: %to-ssa %s | %model | FileCheck %s
-// RUN: %compare-bare %s | FileCheck %s --check-prefix=RUNS
+// RUN: %compare-bare %s | FileCheck %s --check-prefixes=RUNS,BARE
 // RUN: %compare %s -fno-strict-aliasing | FileCheck %s --check-prefix=RUNS
 #include "harness.h"
 
@@ -27,7 +27,8 @@ PLAIN int main(void) {
   struct grid grid = {3, 5, ints(15)};
   // RUNS: ordinary: new code
   CASE("ordinary") halve(&grid), SHOW(grid.data, 15);
-  // RUNS: only the rows are mapped: new code
+  // At -O2, the test for no rows comes before the region.
+  // BARE: only the rows are mapped: new code
   CASE("only the rows are mapped") halve(guarded(sizeof(int)));
   // RUNS: its own bounds: fallback
   CASE("its own bounds") grid = (struct grid){1, 2, &grid.rows}, halve(&grid), SHOW(&grid.rows, 2);

@@ -1,6 +1,6 @@
 // Windows that start below zero, or at a clamped value.
 // RUN: %compare %s --options= -O3 | FileCheck %s
-// RUN: %compare %s --options=force -O3 -DSMALL | FileCheck %s
+// RUN: %compare %s --options=force -O3 -DSMALL | FileCheck %s --check-prefixes=CHECK,FORCED
 #include "harness.h"
 
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -77,7 +77,7 @@ PLAIN int main(void) {
     float *out = floats(size * 70);
     in_the_window(size, 70, 4, stride, pad, floats(size * 70), out), SHOW(out, size * 70);
   }
-  // CHECK: downward: new code
+  // FORCED: downward: new code
   CASE("downward") SIZES EACH(reach, 16, 19) {
     float *out = floats(9 * size);
     downward(9 * size, reach, floats(9 * size), out), SHOW(out, 9 * size);

@@ -1,8 +1,9 @@
 """Builds a program with and without the plugin, runs both, and fails if they differ.
 
 It also fails if the plugin changes nothing. It prints the plugin's remarks, then for each CASE of
-harness.h whether it ran the `new code` only or took a `fallback`, with what it printed. A program
-in Fortran or Rust is run once for each of --cases instead, with that name as its argument.
+harness.h whether it ran the `new code` only, took a `fallback` or reached `no optimized nest`, with
+what it printed. A program in Fortran or Rust is run once for each of --cases instead, with that name
+as its argument.
 """
 
 import argparse
@@ -12,6 +13,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 TO_SSA = Path(__file__).with_name("to-ssa")
@@ -42,10 +44,11 @@ def tool(*words: object, options: str = "") -> str:
     return done.stderr
 
 
-def execute(*words: object) -> tuple[str, str]:
+def execute(*words: object, with_errors: bool) -> tuple[str, str]:
     """What a program prints, and how it ends."""
     command = [str(word) for word in words]
-    done = subprocess.run(command, stdout=subprocess.PIPE, text=True, timeout=60)
+    errors = subprocess.STDOUT if with_errors else None
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=errors, text=True, timeout=60)
     code = done.returncode
     return done.stdout, f"signal {-code}" if code < 0 else f"exit {code}"
 
@@ -80,14 +83,13 @@ class Program:
         remarks += tool(*words, "-o", self.work / "program", options=options or "")
         return "".join(line for line in remarks.splitlines(True) if "marked optnone" not in line)
 
-    def run(self) -> list[tuple[str, str]]:
+    def run(self, with_errors: bool = False) -> list[tuple[str, str]]:
         """The name and the output of each case. A program without cases is one."""
+        program = partial(execute, self.work / "program", with_errors=with_errors)
         if self.arguments.cases:
             names = self.arguments.cases.split(",")
-            return [
-                (name, "{}-- {}\n".format(*execute(self.work / "program", name))) for name in names
-            ]
-        output, status = execute(self.work / "program")
+            return [(name, "{}-- {}\n".format(*program(name))) for name in names]
+        output, status = program()
         start, *cases = re.split(r"^== (.*)\n", output, flags=re.MULTILINE)
         if cases and status != "exit 0":
             sys.exit(f"outside its cases, the program ended with {status}")
@@ -116,24 +118,34 @@ class RustProgram(Program):
         return re.sub(r"note: (\S+) polly-rs \(\w+\):", r"\1: remark:", notes)
 
 
+def path_taken(output: str) -> str:
+    """From what a case prints under `trap-fallback` and `report`, and how it ends."""
+    if any(trap in output for trap in TRAPS):
+        return "fallback"
+    # After the last case comes the report of the program that started it.
+    output = re.split(r"^-- (?:exit|signal) ", output, flags=re.MULTILINE)[0]
+    # A case that a signal ends prints no report.
+    has_report = "new code ran" in output
+    is_idle = has_report and not re.search(r"new code ran [1-9]", output)
+    return "no optimized nest" if is_idle else "new code"
+
+
 def compare(program: Program, options: str) -> None:
     program.build(None)
     expected = program.run()
-    remarks = program.build(f"{options};verify;trap-fallback")
+    remarks = program.build(f"{options};verify;trap-fallback;report")
     print(remarks, end="")
     if not re.search(r"remark: (?!.*not optimized)", remarks):
         sys.exit(f"the plugin changed nothing\n{remarks}")
-    actual = program.run()
-    fell_back = [output.endswith(TRAPS) for _, output in actual]
-    if any(fell_back):
+    paths = [path_taken(output) for _, output in program.run(with_errors=True)]
+    if "fallback" in paths:
         program.build(options)
-        actual = program.run()
-    for (name, before), (_, after), fallback in zip(expected, actual, fell_back, strict=True):
+    for (name, before), (_, after), path in zip(expected, program.run(), paths, strict=True):
         if before.endswith(FAULTS + TRAPS):
             sys.exit(f"{name} crashes without the plugin:\n{before}")
         if before != after:
             sys.exit(f"{name} differs. Without the plugin:\n{before}With it:\n{after}")
-        print(f"{name}: {'fallback' if fallback else 'new code'}\n{after}", end="")
+        print(f"{name}: {path}\n{after}", end="")
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ use super::cfg::{BlockId, LoopId};
 use super::choices::{Fork, Input};
 use super::instructions::{Role, role};
 use super::invariants::{LoadClass, Source, Symbols, is_same};
-use super::symbolic::{Atom, Base, Sum, is_multilinear};
+use super::symbolic::{Atom, Base, Sum, is_multilinear, steps};
 use crate::llvm::{Opcode, Value};
 use crate::model::{Invariant, InvariantId, Probe};
 use std::collections::BTreeSet;
@@ -40,7 +40,10 @@ impl Symbols<'_> {
         if !self.takes_all_forms || !probe.offsets().all(is_plain) {
             return loops.len();
         }
-        let step = |offset: &Sum, counted: LoopId| offset.divide(&Sum::variable(Atom::Counter(counted))).0;
+        let step = |offset: &Sum, counted: LoopId| {
+            let own = steps(offset).into_iter().find(|&(atom, _)| atom == Atom::Counter(counted));
+            own.map_or(Sum::constant(0), |(_, step)| step)
+        };
         let are_alike = |first: LoopId, second: LoopId| {
             let have_ratio = |sign| probe.offsets().all(|own| step(own, first) == step(own, second).scale(sign));
             have_ratio(1) || have_ratio(-1)

@@ -185,6 +185,12 @@ impl Emitter<'_> {
         self.annotate(self.b.load(self.ty(ty), address, access.alignment, mask), area(&access.place))
     }
 
+    /// For the vector of cells from `start` on: those that belong to a lane of `mask`.
+    fn spaced_mask(&self, mask: Value, lanes: i64, spacing: i64, start: i64) -> Value {
+        let lane_of = |cell: i64| if cell % spacing == 0 { cell / spacing } else { lanes };
+        self.b.shuffle(mask, mask.ty().zero(), (start..start + lanes).map(lane_of))
+    }
+
     /// Picks the lanes from `spacing` vectors, of which the last ends with the last lane.
     fn load_spaced(&self, access: &Access, ty: Type, first: Value, spacing: i64, mask: Option<Value>) -> Value {
         if spacing == 1 {
@@ -194,8 +200,7 @@ impl Emitter<'_> {
         let mut picked = self.ty(ty).zero();
         for part in 0..spacing {
             let start = (part * lanes).min((lanes - 1) * spacing + 1 - lanes);
-            let lane_of = |cell: i64| if cell % spacing == 0 { cell / spacing } else { lanes };
-            let own_mask = mask.map(|mask| b.shuffle(mask, mask.ty().zero(), (start..start + lanes).map(lane_of)));
+            let own_mask = mask.map(|mask| self.spaced_mask(mask, lanes, spacing, start));
             let loaded = self.load_from(access, ty, b.offset(first, b.int(start * ty.element.bytes as i64)), own_mask);
             let source = |lane: i64| if lane * spacing / lanes == part { lanes + lane * spacing - start } else { lane };
             picked = b.shuffle(picked, loaded, (0..lanes).map(source));
@@ -235,10 +240,9 @@ impl Emitter<'_> {
     fn store_spaced(&self, access: &Access, ty: Type, value: Value, first: Value, spacing: i64, mask: Option<Value>) {
         let (b, lanes) = (&self.b, i64::from(ty.lanes));
         let mask = mask.unwrap_or_else(|| b.splat(b.truth(true), ty.lanes));
-        let lane_of = |cell: i64| if cell % spacing == 0 { cell / spacing } else { lanes };
         for start in (0..spacing).map(|part| part * lanes) {
             let cells = b.shuffle(value, value, (start..start + lanes).map(|cell| cell / spacing));
-            let own_mask = b.shuffle(mask, mask.ty().zero(), (start..start + lanes).map(lane_of));
+            let own_mask = self.spaced_mask(mask, lanes, spacing, start);
             self.store_to(access, cells, b.offset(first, b.int(start * ty.element.bytes as i64)), Some(own_mask));
         }
     }

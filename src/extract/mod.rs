@@ -185,8 +185,7 @@ impl<'a, 'b> Extractor<'a, 'b> {
             limit(set.disjunct_count() <= limits::DISJUNCTS, "disjuncts");
             set
         };
-        let (mut context, mut assumed, mut invalid) =
-            (self.param_bounds(space), Set::universe(space), Set::empty(space));
+        let mut context = self.param_bounds(space);
         let mut inequations = Vec::new();
         for fact in self.facts() {
             match fact {
@@ -194,26 +193,17 @@ impl<'a, 'b> Extractor<'a, 'b> {
                 other => inequations.push(other),
             }
         }
-        let params = self
-            .hazards
-            .iter()
-            .map(|hazard| (&hazard.params, hazard.wraps))
-            .chain(self.overwritten.iter().map(|set| (set, false)));
-        let mut seen: Vec<(&Set, bool)> = Vec::new();
-        for (params, wraps) in params {
-            // Each access brings hazards, and most are those of its neighbours.
-            if seen.iter().any(|&(known, known_wraps)| known_wraps == wraps && params.is_plainly_equal(known)) {
-                continue;
-            }
-            seen.push((params, wraps));
-            if wraps && params.intersect(&context).is_disjoint(&assumed) {
-                continue;
-            }
-            let params = params.gist(&context);
-            match wraps {
-                true => assumed = bounded(assumed.subtract(&params).gist(&context)),
-                false => invalid = bounded(invalid.union(&params)),
-            }
+        // Each access brings hazards. Most lie within those of others, and a union drops them cheaply.
+        let all_that = |wraps: bool| {
+            let hazards = self.hazards.iter().filter(|hazard| hazard.wraps == wraps).map(|hazard| &hazard.params);
+            let overwritten = self.overwritten.iter().filter(|_| !wraps);
+            let add = |all: Set, more: &Set| if more.is_subset(&all) { all } else { all.union(more).coalesce() };
+            hazards.chain(overwritten).fold(Set::empty(space), add).gist(&context)
+        };
+        let invalid = bounded(all_that(false));
+        let mut assumed = Set::universe(space);
+        for wrapping in all_that(true).disjuncts() {
+            assumed = bounded(assumed.subtract(&wrapping.to_set()).gist(&context));
         }
         // `n != 0` is worth keeping where it makes `n >= 0` into `n > 0`.
         for fact in inequations {

@@ -11,6 +11,8 @@ use std::cell::Cell;
 use std::ffi::{c_int, c_uint};
 
 const STEPS_PER_OPERATION: u64 = 256;
+/// An `isl_int` is a pointer, or a small number above a tag bit.
+const UNBOXED_ONE: u64 = 1 << 32 | 1;
 
 // They are for our own isl alone.
 std::arch::global_asm!(
@@ -84,7 +86,10 @@ unsafe extern "C" fn __wrap_isl_calloc_or_die(ctx: Raw, count: usize, size: usiz
 #[unsafe(no_mangle)]
 unsafe extern "C" fn __wrap_isl_seq_normalize(ctx: Raw, row: Raw, length: c_uint) {
     charge(45 * u64::from(length));
-    unsafe { __real_isl_seq_normalize(ctx, row, length) }
+    // isl looks at every entry for the least, though a denominator of 1 comes first in most rows.
+    if length == 0 || unsafe { *row.cast::<u64>() } != UNBOXED_ONE {
+        unsafe { __real_isl_seq_normalize(ctx, row, length) }
+    }
 }
 
 /// Tests a point against a constraint.

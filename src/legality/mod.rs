@@ -20,7 +20,7 @@ mod values;
 
 use crate::isl::{Map, Set};
 use crate::lower::ast::Ast;
-use crate::model::{AccessRef, Check, Opcode, Scop, Tree};
+use crate::model::{AccessRef, Check, Opcode, Scop, Tree, small_context};
 
 /// The error says what is broken, in a user's terms.
 type Verdict = Result<(), String>;
@@ -111,7 +111,7 @@ struct Context {
 
 impl Context {
     fn of(result: &Scop) -> Context {
-        Context { hull: result.context.clone(), valid: result.valid_context() }
+        Context { hull: small_context(&result.context), valid: result.valid_context() }
     }
 
     fn excludes(&self, set: &Set) -> bool {

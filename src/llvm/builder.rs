@@ -205,13 +205,8 @@ impl Builder {
 
     /// From a vector, or from an array that stands for one.
     pub fn extract(&self, vector: Value, lane: u32) -> Value {
-        let (builder, whole) = (self.raw(), vector.raw());
-        Value::new(match vector.ty().kind() {
-            TypeKind::Vector(_) => unsafe {
-                LLVMBuildExtractElement(builder, whole, self.int(lane.into()).raw(), UNNAMED)
-            },
-            _ => unsafe { LLVMBuildExtractValue(builder, whole, lane, UNNAMED) },
-        })
+        let TypeKind::Vector(_) = vector.ty().kind() else { return self.field(vector, lane) };
+        Value::new(unsafe { LLVMBuildExtractElement(self.raw(), vector.raw(), self.int(lane.into()).raw(), UNNAMED) })
     }
 
     pub fn insert(&self, vector: Value, element: Value, lane: u32) -> Value {

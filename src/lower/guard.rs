@@ -103,7 +103,8 @@ fn test(scop: &Scop, known: &Set, set: &Set) -> Expr {
 }
 
 fn value(scop: &Scop, known: &Set, function: &PwAff) -> Expr {
-    checked(scop, Expr::of_function(scop, &function.gist(known), &[]))
+    let simplest = if function.linear().is_some() { function.clone() } else { function.gist(known) };
+    checked(scop, Expr::of_function(scop, &simplest, &[]))
 }
 
 impl Interval {

@@ -234,8 +234,9 @@ impl Vectorizer<'_> {
         period.is_of_lanes && (period.depth, period.count) == (self.depth, self.lanes.into())
     }
 
-    /// The place of all lanes. Their cells count as evenly spaced if that spacing `is_cheap`.
-    fn wide_place(&mut self, place: Place, element: Ty, is_cheap: impl Fn(i64) -> bool) -> Place {
+    /// The place of all lanes. Their cells count as evenly spaced if they are neighbours, or up to `widest` apart.
+    fn wide_place(&mut self, place: Place, element: Ty, widest: i64) -> Place {
+        let is_cheap = |spacing: &i64| *spacing == -1 || (1..=widest).contains(spacing);
         match place {
             Place::Slot(slot) => Place::Slot(self.wide_slot(slot)),
             Place::Cell(mut cell) => {
@@ -243,7 +244,7 @@ impl Vectorizer<'_> {
                 if let (true, Some(last)) = (self.has_room_for_each_lane(cell.memory), cell.subscripts.last_mut()) {
                     *last = Var::Lane.into();
                 }
-                let spacing = spacing(self.setting.scop, &cell, Var::Lane, element).filter(|&own| is_cheap(own));
+                let spacing = spacing(self.setting.scop, &cell, Var::Lane, element).filter(is_cheap);
                 Place::Cell(Cell { pattern: spacing.map_or(Pattern::Scattered, Pattern::Spaced), ..cell })
             }
             Place::Pointer(..) => place,
@@ -251,8 +252,7 @@ impl Vectorizer<'_> {
     }
 
     fn wide_load(&mut self, access: Access, element: Ty, mask: Mask) -> Access {
-        let is_cheap = |spacing| spacing == -1 || (1..=WIDEST_SPACING).contains(&spacing);
-        let place = self.wide_place(access.place, element, is_cheap);
+        let place = self.wide_place(access.place, element, WIDEST_SPACING);
         Access { mask: mask.reg.filter(|_| !matches!(place, Place::Slot(_))), place, ..access }
     }
 
@@ -272,8 +272,7 @@ impl Vectorizer<'_> {
         }
         store.ty.lanes = self.lanes;
         let widest = self.setting.target.widest_store_spacing(store.ty.element.bytes);
-        let is_cheap = |spacing| spacing == -1 || (1..=widest).contains(&spacing);
-        store.access.place = self.wide_place(store.access.place, store.ty.element, is_cheap);
+        store.access.place = self.wide_place(store.access.place, store.ty.element, widest);
         // What a slot holds in the lanes that have no iteration does not matter.
         store.access.mask = mask.reg.filter(|_| !(is_slot && mask.reg == self.present));
         match mask.reg.filter(|_| self.setting.target.slow_masked_stores && !mask.has_lane_on && !is_slot) {

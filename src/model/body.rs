@@ -225,8 +225,10 @@ impl Stmt {
     pub fn is_short(&self, dim: usize) -> bool {
         const MOST_VALUES: i64 = 8;
         let own = Aff::var(&self.domain.space(), dim);
-        let range = self.domain.max_val(&own).zip(self.domain.min_val(&own));
-        range.is_some_and(|(last, first)| last.saturating_sub(first) < MOST_VALUES)
+        let first = || self.domain.min_val(&own);
+        self.domain
+            .max_val(&own)
+            .is_some_and(|last| first().is_some_and(|first| last.saturating_sub(first) < MOST_VALUES))
     }
 
     /// The loops around it, and one within it.

@@ -355,7 +355,7 @@ impl Scop {
         let sets = [&self.context, &self.assumed, &self.invalid];
         let mut last = self.valid.0.borrow_mut();
         last.take_if(|(before, _)| !before.iter().zip(sets).all(|(before, now)| before.is_plainly_equal(now)));
-        let work_out = || self.context.intersect(&self.assumed).subtract(&self.invalid).coalesce();
+        let work_out = || self.assumed.subtract(&self.invalid).coalesce().intersect(&self.context);
         last.get_or_insert_with(|| (sets.map(Set::clone), work_out())).1.clone()
     }
 }

@@ -5,7 +5,7 @@ use crate::isl::{Dim, PwAff, Set};
 use crate::limits;
 use crate::llvm::TypeKind;
 use crate::model::{Access, ArrayId, ArrayKind, Check, Node, Op, Scop, Stmt};
-use crate::target::{WIDEST_SPACING, WIDEST_TRANSPOSED_STEP};
+use crate::target::{TRANSPOSED_ELEMENT_BYTES, WIDEST_SPACING, WIDEST_TRANSPOSED_STEP};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Stride {
@@ -112,7 +112,7 @@ pub fn suits_blocks(scop: &Scop, stmt: &Stmt, node: &Node, along: usize) -> bool
     // A statement with fewer accesses than a step has cells does too little for the shuffles.
     let neighbours = stmt.accesses().filter(|(_, other)| other.array == access.array).count() as i64;
     let is_moved = |field: i64| fields.iter().any(|own| own.rem_euclid(*step) == field);
-    matches!(node.ty.bytes, 4 | 8)
+    TRANSPOSED_ELEMENT_BYTES.contains(&node.ty.bytes)
         && outer.iter().all(|&slope| slope == Some(0))
         && (1..=neighbours.min(WIDEST_TRANSPOSED_STEP)).contains(&step.abs())
         && (step.abs() == 1 || (0..step.abs()).all(is_moved))

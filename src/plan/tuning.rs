@@ -60,6 +60,12 @@ pub const REGISTERS_FOR_A_LOOP_ON_DATA: u64 = 8;
 pub const MOST_LANES_ON_DATA: u32 = 32;
 /// Vectors of transposed lanes that hide the latency of a sum. The addresses of more rows would not fit in registers.
 pub const TRANSPOSED_COPIES: u32 = 2;
+/// Each of those lanes has a row, and its address, of its own.
+pub const MOST_TRANSPOSED_LANES: u32 = 16;
+/// Rows that are a multiple of a page apart share a set of the first cache. If more are written at once than that
+/// has ways, each store misses, which takes longer than a chain of so few operations, one in floats at most.
+pub const MOST_QUICKLY_WRITTEN_ROWS: u32 = 8;
+pub const QUICK_CHAIN_OPERATIONS: usize = 4;
 /// Of the innermost loop inside outer lanes, and of their whole nest. The core overlaps shorter chains by itself.
 pub const OUTER_LANES_ITERATIONS: i64 = 8;
 pub const OUTER_LANES_WORK: i64 = 240;
@@ -91,6 +97,9 @@ pub const LEAST_TIME_TILE_ROWS: i64 = 8;
 pub const CROSSING_ROWS: i64 = 16;
 pub const CROSSING_COLUMNS: i64 = 256;
 pub const CROSSING_COPIES: u32 = 8;
+/// The same for a tile that goes through registers in blocks.
+pub const TRANSPOSED_TILE_ROWS: i64 = 64;
+pub const TRANSPOSED_TILE_COLUMNS: i64 = 128;
 /// A tile of a wavefront on threads.
 pub const WAVEFRONT_ROWS: i64 = 128;
 pub const WAVEFRONT_COLUMNS: i64 = 256;
@@ -225,7 +234,7 @@ pub const TIME_TILE_ITERATIONS: i64 = 32;
 pub const GRID_CACHES: [i64; 3] = [4, 10, 10];
 pub const THREADED_GRID_CACHES: i64 = 2;
 pub const CROSSING_ITERATIONS: i64 = 64;
-/// Crossing walks pay from this part of the second cache on.
+/// Crossing walks pay from this part of the second cache on; in blocks, from one tile on.
 pub const CROSSING_CACHE_DIVISOR: u64 = 4;
 /// Blocks and tiles of a wavefront pay once there are this many; the other loops of a blocked recurrence.
 pub const LEAST_BLOCKS: i64 = 2;

@@ -108,6 +108,9 @@ pub fn drop_dead_writes(scop: &mut Scop, targets: &[ArrayId]) {
 
 fn drop_dead_writes_to(scop: &mut Scop, array: ArrayId) {
     let (reads, writes) = deps::reads_and_writes(scop, array);
+    if scop.arrays[array].lives_on() && is_only_updated(scop, &writes) {
+        return;
+    }
     let flows = deps::sources(scop, &reads);
     let mut dead = Vec::new();
     for &write in &writes {
@@ -121,6 +124,18 @@ fn drop_dead_writes_to(scop: &mut Scop, array: ArrayId) {
         }
     }
     drop_writes(scop, &dead);
+}
+
+/// Whether all that overwrites one of the writes reads its cell first, as a sum does. That takes no dataflow.
+fn is_only_updated(scop: &Scop, writes: &[AccessRef]) -> bool {
+    let is_update = |write: &AccessRef| {
+        let stmt = &scop.stmts[write.stmt];
+        let is_old_value = |&id: &NodeId| stmt.body[id].is_read() && is_to_cell_of(stmt, id, write.node);
+        let old_value = stmt.slice([write.node]).into_iter().rfind(is_old_value);
+        old_value.is_some_and(|read| accesses_between(stmt, read, write.node).all(Node::is_read))
+    };
+    let blind: Vec<AccessRef> = writes.iter().copied().filter(|write| !is_update(write)).collect();
+    writes.iter().all(|&write| overwritten(scop, write, &blind).is_empty())
 }
 
 /// The instances of a write whose value is read, or is left after the region; `None` if all may be read.

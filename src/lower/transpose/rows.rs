@@ -4,10 +4,11 @@ use crate::loops::{Access, Cell, Definition, Loop, Memory, Pattern, Place, Step,
 use crate::lower::Setting;
 use crate::lower::vectorize::spacing;
 use crate::model::{Scop, Ty, gcd};
-use crate::target::{TRANSPOSED_BYTES, WIDEST_TRANSPOSED_STEP};
+use crate::target::{TRANSPOSED_BYTES, TRANSPOSED_ELEMENT_BYTES, WIDEST_TRANSPOSED_STEP};
 
 /// A row that is written goes through so many iterations at once, since each turn starts from memory.
 const LEAST_REWRITTEN_ITERATIONS: i64 = 4;
+const LINE_BYTES: u64 = 64;
 
 /// The gathers and scatters whose cells differ only in the constant of the last subscript: their *position*.
 pub struct Row {
@@ -44,7 +45,7 @@ fn step_along_rows(scop: &Scop, cell: &Cell, var: Var, ty: Ty) -> Option<i64> {
     let (last, outer) = cell.subscripts.split_last()?;
     let stays_in_row = outer.iter().all(|subscript| !subscript.uses(var));
     let step = last.slope(var).filter(|&step| step != 0 && spacing(scop, cell, var, ty) == Some(step))?;
-    (stays_in_row && matches!(ty.bytes, 4 | 8)).then_some(step)
+    (stays_in_row && TRANSPOSED_ELEMENT_BYTES.contains(&ty.bytes)).then_some(step)
 }
 
 /// Whether it moves to its neighbour.
@@ -84,8 +85,8 @@ impl Row {
         }
         let step = step_along_rows(scop, cell, inner.var, ty.element)?;
         let is_written = accesses_to(inner, cell.memory).into_iter().any(|own| matches!(own, Step::Store(_)));
-        // A core stores half as often as it loads, so wider blocks are worth their dearer shuffles.
-        let bytes = if is_written { TRANSPOSED_BYTES.max(target.vector_bytes / 2) } else { TRANSPOSED_BYTES };
+        // A core stores half as often as it loads, so up to a line at once is worth the dearer shuffles.
+        let bytes = if is_written && target.vector_bytes >= LINE_BYTES { LINE_BYTES } else { TRANSPOSED_BYTES };
         let width = (bytes / ty.element.bytes).min(ty.lanes.into()) as i64;
         let row = Row { origin: split(cell)?.0, ty, step, width, is_written };
         (step.abs() <= WIDEST_TRANSPOSED_STEP).then_some(row)

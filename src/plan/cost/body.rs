@@ -7,7 +7,7 @@ use super::traffic::{Touch, Walk};
 use super::{Compiler, Cycles};
 use crate::isl::Dim;
 use crate::llvm::{OperationCost, TypeKind};
-use crate::model::{Flag, LaneSum, Node, NodeId, Op, Opcode, Operation, Product, Stmt};
+use crate::model::{Flag, LaneSum, Node, NodeId, Op, Opcode, Operation, Product, Reducer, Stmt};
 use crate::plan::product::varies;
 use crate::plan::strides;
 use crate::target::Target;
@@ -230,7 +230,7 @@ pub fn is_reduction_for_llvm(stmt: &Stmt, touches: &[Touch], innermost: usize) -
         Opcode::Sub | Opcode::Select | Opcode::Trunc | Opcode::SExt | Opcode::ZExt => true,
         _ => operation.reducer.is_some() || (operation.flags.has(Flag::NoNans) && !operation.slow),
     };
-    let mut is_on_chain: Vec<bool> = Vec::new();
+    let (mut is_on_chain, mut reducers): (Vec<bool>, Vec<Reducer>) = Default::default();
     for (id, node) in stmt.nodes() {
         let is_result = node.access().is_some() && is_written(stmt, node);
         let is_fed = node.inputs.iter().any(|input| is_on_chain.get(input.0) == Some(&true));
@@ -238,9 +238,23 @@ pub fn is_reduction_for_llvm(stmt: &Stmt, touches: &[Touch], innermost: usize) -
         if (is_result && moves) || (is_fed && node.operation().is_some_and(|operation| !is_free(operation))) {
             return false;
         }
+        if is_fed {
+            reducers.extend(reducers_of(node, &is_on_chain));
+        }
         is_on_chain.push(is_result || is_fed);
     }
-    stmt.writes().len() == 1
+    // A hash or Horner's rule, `s * a + x`, mixes two kinds.
+    stmt.writes().len() == 1 && reducers.iter().all(|&own| own == reducers[0])
+}
+
+/// How a node on a chain combines the value so far.
+fn reducers_of(node: &Node, is_on_chain: &[bool]) -> Vec<Reducer> {
+    let is_a_factor = || node.inputs[..2].iter().any(|input| is_on_chain.get(input.0) == Some(&true));
+    match node.operation() {
+        Some(Operation { opcode: Opcode::FMulAdd, .. }) if is_a_factor() => vec![Reducer::Mul, Reducer::Add],
+        Some(Operation { opcode: Opcode::Sub | Opcode::FSub, .. }) => vec![Reducer::Add],
+        other => other.and_then(|operation| operation.reducer).into_iter().collect(),
+    }
 }
 
 impl Body {

@@ -9,7 +9,7 @@ use super::{Compiler, Cycles};
 use crate::isl::PwAff;
 use crate::model::{ArrayId, ArrayKind, Node, NodeId, Scop, Stmt};
 use crate::plan::strides;
-use crate::target::{Target, WIDEST_SPACING, WIDEST_TRANSPOSED_STEP};
+use crate::target::{TRANSPOSED_ELEMENT_BYTES, Target, WIDEST_SPACING, WIDEST_TRANSPOSED_STEP};
 
 /// An access to storage that is not a register.
 pub struct Touch {
@@ -96,7 +96,7 @@ impl Touch {
     pub fn can_be_transposed(&self, innermost: usize) -> bool {
         let Walk::Along(step) = self.walk(innermost) else { return false };
         let has_no_gaps = step * self.bytes <= self.group_bytes && step <= WIDEST_TRANSPOSED_STEP as f64;
-        has_no_gaps && !self.is_irregular && [4.0, 8.0].contains(&self.bytes)
+        has_no_gaps && !self.is_irregular && TRANSPOSED_ELEMENT_BYTES.contains(&(self.bytes as u64))
     }
 
     pub fn walk(&self, depth: usize) -> Walk {

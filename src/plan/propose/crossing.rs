@@ -1,6 +1,6 @@
 //! Tiles a statement that walks one array along its rows and another down its columns. Stores run along
-//! their rows, a few rows at once, so that each line that is read is used up. Numbers of 4 or 8 bytes go through
-//! registers in blocks instead, which are transposed there.
+//! their rows, a few rows at once, so that each line that is read is used up. Numbers go through registers
+//! in blocks instead, which are transposed there.
 
 use super::{Context, Proposal};
 use crate::model::{Node, Op, Scop, Stmt};
@@ -24,19 +24,26 @@ pub fn propose(context: &Context, graph: &Graph) -> Option<Proposal> {
         return None;
     }
 
-    let (rows, columns) = (tuning::CROSSING_ROWS, tuning::CROSSING_COLUMNS);
+    let lanes = lanes_for_blocks(context, stmt, dims);
+    let (rows, columns) = match lanes {
+        Some(_) => (tuning::TRANSPOSED_TILE_ROWS, tuning::TRANSPOSED_TILE_COLUMNS),
+        None => (tuning::CROSSING_ROWS, tuning::CROSSING_COLUMNS),
+    };
     let mut proposal = Proposal::default();
     let strip = proposal.tile(context, graph, &across, rows);
     let tile = proposal.tile(&Context { is_tiled: true, ..*context }, &strip, &along, columns);
     let at = tile.next_loop();
-    let (first, second, together) = match lanes_for_blocks(context, stmt, dims) {
+    let (first, second, together) = match lanes {
         Some(count) => (&along, &across, Step::Lanes { at, count }),
         None => (&across, &along, Step::Jam { at, copies: tuning::CROSSING_COPIES }),
     };
     let line = tile.inside(first);
     proposal.steps.extend([Step::Interchange(tile.axis(first)), Step::Interchange(line.axis(second)), together]);
     proposal.rest.push(line.inside(second));
-    let cells = (context.target.l2_bytes / tuning::CROSSING_CACHE_DIVISOR / strides::lane_bytes(stmt)) as i64;
+    let cells = match lanes {
+        Some(_) => rows * columns,
+        None => (context.target.l2_bytes / tuning::CROSSING_CACHE_DIVISOR / strides::lane_bytes(stmt)) as i64,
+    };
     let change = Change::CrossingTiles { rows, columns };
     proposal.gains.push(Gain::even(graph.stmt(0), change, free, tuning::CROSSING_ITERATIONS, cells));
     Some(proposal)
@@ -55,7 +62,7 @@ fn lanes_for_blocks(context: &Context, stmt: &Stmt, [across, along]: [usize; 2])
         Op::Compute(operation) => operation.vectorizable,
         _ => true,
     };
-    let count = (context.target.vector_bytes / strides::lane_bytes(stmt)) as u32;
+    let count = ((context.target.vector_bytes / strides::lane_bytes(stmt)) as u32).min(tuning::MOST_TRANSPOSED_LANES);
     let is_plain = stmt.can_run_in_lanes() && !stmt.has_control_flow() && stmt.body.iter().all(suits_blocks);
     (is_plain && count >= tuning::LEAST_OUTER_LANES).then_some(count)
 }

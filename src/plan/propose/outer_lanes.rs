@@ -4,6 +4,7 @@
 
 use super::jam::{self, recurrent_statements};
 use super::{Context, Finished, Proposal, Strategy};
+use crate::llvm::TypeKind;
 use crate::model::{Access, Node, Op, Stmt, Tree};
 use crate::plan::gain::{Change, Gain};
 use crate::plan::strides::{self, Stride};
@@ -57,6 +58,7 @@ pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
     for part in graph.indices().filter(|&part| finished.is_heavy(context, part)) {
         reach = reach.max(Inner::of(context, finished, part)?.reach());
     }
+    count = count.min(most_lanes(reach, context.stmt(graph, lead)));
     // A transposed vector takes as long as one step of that many scalar chains, if those do little.
     let does_little =
         context.stmt(graph, lead).body.iter().filter_map(Node::operation).count() <= tuning::PLAIN_TERM_OPERATIONS;
@@ -80,6 +82,17 @@ pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
         }
     }
     finished.allows(&steps).then(|| Proposal { steps, gains: vec![gain], ..Proposal::default() })
+}
+
+fn most_lanes(reach: Reach, stmt: &Stmt) -> u32 {
+    let operations = || stmt.body.iter().filter(|node| node.operation().is_some());
+    let of_floats = operations().filter(|node| matches!(node.ty.kind, TypeKind::Float(_))).count();
+    let is_quick = operations().count() <= tuning::QUICK_CHAIN_OPERATIONS && of_floats <= 1;
+    match reach {
+        Reach::Direct | Reach::Gathered => u32::MAX,
+        Reach::Rewritten if is_quick => tuning::MOST_QUICKLY_WRITTEN_ROWS,
+        Reach::Transposed | Reach::Rewritten => tuning::MOST_TRANSPOSED_LANES,
+    }
 }
 
 /// The depth of the next loop inward, if it is jammed and its copies would share any rows that the lanes
