@@ -35,7 +35,7 @@ impl Emitter<'_> {
     /// Returns the first block after the test of the sizes.
     pub(super) fn check(&mut self, guard: &Guard, fallback: Block) -> Block {
         let gate = &guard.gate;
-        let is_early = gate.extents.is_empty() || self.early_gate(guard, fallback);
+        let is_early = gate.tests().is_empty() || self.early_gate(guard, fallback);
         self.invariants.fill(None);
         self.params.fill(None);
         let start = self.block("polly.start");
@@ -50,7 +50,7 @@ impl Emitter<'_> {
             checker.step(step);
             if !is_early && step.preload().is_some_and(|index| index + 1 == checker.e.scop.preloads.len()) {
                 checker.e.blame_next(checker.ok, Cause::TooSmall);
-                checker.gate(gate, &gate.extents, fallback);
+                checker.gate(gate, &gate.tests(), fallback);
             }
         }
         checker.e.blame_next(checker.ok, Cause::Overlap);
@@ -64,7 +64,7 @@ impl Emitter<'_> {
     /// memory need the start of the check, which then runs twice. Returns whether the whole gate is tested.
     fn early_gate(&mut self, guard: &Guard, fallback: Block) -> bool {
         let mut steps = self.quick_steps(guard).into_iter();
-        let mut untested = guard.gate.extents.clone();
+        let mut untested = guard.gate.tests();
         let mut checker = Checker::new(self);
         loop {
             let is_known =

@@ -139,6 +139,7 @@ impl Guard {
                 extents: gate.extents.iter().map(|(extent, least)| (value(extent), *least)).collect(),
                 work: gate.work,
                 terms: gate.terms.clone(),
+                margins: gate.margins.iter().map(value).collect(),
             },
             steps: scop.checks.iter().map(step).collect(),
         }

@@ -1,7 +1,7 @@
 //! What a plan does, in a user's terms, and from which sizes each thing pays.
 
 use super::cost::Sizes;
-use super::tuning::Threshold;
+use super::tuning::{self, Threshold};
 use crate::model::StmtId;
 use std::fmt;
 
@@ -43,6 +43,8 @@ pub enum Change {
     },
     OuterLanes {
         lanes: u32,
+        /// The copies of the jammed loop just inside, if they share what the lanes transpose.
+        chains: Option<u32>,
     },
     LaneSum {
         terms: u32,
@@ -75,6 +77,17 @@ pub struct Gain {
     /// The positions in `least` of the loops of a sum, whose terms may lie in any of them.
     pub sums: Vec<usize>,
     pub terms: Option<Terms>,
+    pub long_windows: Vec<LongWindow>,
+    /// The width that its bands need, if that is more than usual.
+    pub least_band: Option<i64>,
+}
+
+/// Where the coordinate `window` is longer than usual, `dim` needs this extent. LLVM's own vectors run along the window.
+#[derive(Clone)]
+pub struct LongWindow {
+    pub window: usize,
+    pub dim: usize,
+    pub least: i64,
 }
 
 /// Some of the extents that a gain or a gate tests, by position, and the least value of their product.
@@ -88,7 +101,7 @@ impl Gain {
     /// For a change that is about the coordinate `along`, one of the `dims`.
     pub fn along(stmt: StmtId, change: Change, dims: &[usize], along: usize, threshold: Threshold) -> Gain {
         let least = dims.iter().map(|&dim| (dim, if dim == along { threshold.along } else { threshold.across }));
-        Gain { stmt, change, least: least.collect(), work: threshold.work, sums: Vec::new(), terms: None }
+        Gain { least: least.collect(), ..Gain::even(stmt, change, &[], 0, threshold.work) }
     }
 
     /// For a change that asks the same of all the `dims`.
@@ -100,7 +113,15 @@ impl Gain {
             work,
             sums: Vec::new(),
             terms: None,
+            long_windows: Vec::new(),
+            least_band: None,
         }
+    }
+
+    /// Whether it speaks for an `earlier` gain too. Chains inside lanes pay as soon as those do.
+    pub fn includes(&self, earlier: &Gain) -> bool {
+        let Change::OuterLanes { chains: Some(copies), .. } = self.change else { return false };
+        earlier.stmt == self.stmt && earlier.change == Change::Chains { copies }
     }
 
     /// The product of its extents.
@@ -110,7 +131,12 @@ impl Gain {
 
     pub(super) fn lets_through(&self, sizes: &Sizes, params: &[f64]) -> bool {
         let extent = |&position: &usize| sizes.extent(self.stmt, self.least[position].0, params);
-        self.least.iter().all(|&(dim, least)| sizes.extent(self.stmt, dim, params) >= least as f64)
+        let suits = |own: &LongWindow| {
+            sizes.extent(self.stmt, own.window, params) <= tuning::LONGEST_USUAL_WINDOW as f64
+                || sizes.extent(self.stmt, own.dim, params) >= own.least as f64
+        };
+        self.long_windows.iter().all(suits)
+            && self.least.iter().all(|&(dim, least)| sizes.extent(self.stmt, dim, params) >= least as f64)
             && self.work_at(sizes, params) >= self.work as f64
             && self.terms.iter().all(|terms| terms.extents.iter().map(extent).product::<f64>() >= terms.least as f64)
     }
@@ -135,7 +161,10 @@ impl fmt::Display for Change {
             Self::VectorResults { copies, lanes } => {
                 write!(out, "kept results in vector registers ({copies} x {lanes})")
             }
-            Self::OuterLanes { lanes } => write!(out, "ran an outer loop in vector lanes ({lanes} at a time)"),
+            &Self::OuterLanes { lanes, chains } => {
+                chains.map_or(Ok(()), |copies| write!(out, "{}; ", Self::Chains { copies }))?;
+                write!(out, "ran an outer loop in vector lanes ({lanes} at a time)")
+            }
             Self::LaneSum { terms } => write!(out, "added products of narrow integers ({terms} at a time)"),
             Self::Chains { copies } => write!(out, "interleaved dependence chains ({copies} at a time)"),
             Self::RowWavefront { copies } => write!(out, "ran rows as a wavefront ({copies} at a time)"),

@@ -1,8 +1,8 @@
 //! The sizes from which the new code runs.
 
 use super::contest::{Contest, Gated};
-use super::gain::{Change, Gain, Terms};
-use super::tighten::tighten;
+use super::gain::{Change, Gain, LongWindow, Terms};
+use super::tighten::{least_band, tighten};
 use super::{strides, tuning};
 use crate::decline::Objection;
 use crate::isl::{Aff, PwAff, Set};
@@ -16,12 +16,22 @@ pub struct Gate<T> {
     pub work: i64,
     /// A sum over several loops may have its terms in any of them.
     pub terms: Option<Terms>,
+    /// Further tests, each passed by a positive value.
+    pub margins: Vec<T>,
 }
 
 impl<T> Gate<T> {
     /// It lets every size through.
     pub fn open() -> Gate<T> {
-        Gate { extents: Vec::new(), work: 0, terms: None }
+        Gate { extents: Vec::new(), work: 0, terms: None, margins: Vec::new() }
+    }
+
+    /// The extents and the margins, each with its least value.
+    pub fn tests(&self) -> Vec<(T, i64)>
+    where
+        T: Clone,
+    {
+        self.extents.iter().cloned().chain(self.margins.iter().map(|margin| (margin.clone(), 1))).collect()
     }
 
     /// Whether the least extents have enough work between them.
@@ -35,7 +45,7 @@ impl Gate<PwAff> {
     pub fn lets_through_any(&self, params: &Set) -> bool {
         let reaches = |extent: &PwAff, least: i64| extent.add_constant((-least).into()).nonneg_set().params();
         let passing =
-            self.extents.iter().fold(params.clone(), |all, (own, least)| all.intersect(&reaches(own, *least)));
+            self.tests().iter().fold(params.clone(), |all, (own, least)| all.intersect(&reaches(own, *least)));
         // For their product to reach the work, one of the extents must reach its root.
         let root = (self.work as f64).powf(1.0 / self.extents.len().max(1) as f64) as i64;
         self.extents.is_empty() || self.extents.iter().any(|(own, _)| !passing.is_disjoint(&reaches(own, root)))
@@ -45,9 +55,6 @@ impl Gate<PwAff> {
 /// The gains on the heaviest work, in the order in which they are tried for the gate.
 pub fn leading_gains<'g>(scop: &Scop, gains: &'g [Gain]) -> Vec<&'g Gain> {
     let mut leading: Vec<&Gain> = gains.iter().filter(|gain| is_on_heaviest_work(scop, gain)).collect();
-    // Chains inside lanes pay as soon as those do.
-    let has_lanes = |stmt| gains.iter().any(|own| own.stmt == stmt && matches!(own.change, Change::OuterLanes { .. }));
-    leading.retain(|gain| !(matches!(gain.change, Change::Chains { .. }) && has_lanes(gain.stmt)));
     // Fusion asks for the largest sizes, so any other gain comes first.
     leading.sort_by_key(|gain| {
         let stmt = &scop.stmts[gain.stmt];
@@ -69,6 +76,7 @@ pub fn gate(scop: &Scop, gains: &[Gain], contest: Option<Contest>) -> Result<(Ga
         let mut gain = with_margins(scop, gain.clone());
         if let Some(contest) = contest {
             gain = tighten(Gated { contest, gain: &gain });
+            gain.least_band = least_band(contest, &tested_bands(scop, &gain));
         }
         if let Some(gate) = passable_gate(scop, &gain) {
             return Ok((gain, gate));
@@ -95,26 +103,34 @@ pub fn passable_gate(scop: &Scop, gain: &Gain) -> Option<Gate<PwAff>> {
     let bounds = domain.simple_hull().inequalities();
     let (mut extents, mut margins) = (Vec::new(), Vec::new());
     if let Change::TimeTiles { time, .. } = gain.change {
-        let more_steps = domain.dim_max(time).sub(&domain.dim_min(time));
-        margins.push((more_steps.min(&more_steps.scale(0).add_constant(1)).coalesce(), 1));
+        margins.push(domain.dim_max(time).sub(&domain.dim_min(time)).coalesce());
     }
     for &(dim, least) in &gain.least {
-        let widths = band_widths(&bounds, dim);
-        // The exact extent of a padded window has a case for each way in which the image may cut it.
-        let points = Some(&bounds).filter(|_| !widths.is_empty()).and_then(|bounds| within_own_bounds(bounds, dim));
-        let points = points.as_ref().unwrap_or(domain);
-        let extent = points.dim_max(dim).sub(&points.dim_min(dim)).add_constant(1).coalesce();
-        margins.extend(widths.iter().map(|width| (band_margin(width, &extent), 1)));
+        let extent = extent_of(domain, &bounds, dim);
+        margins.extend(band_widths(&bounds, dim).iter().map(|width| band_margin(gain, width, &extent)));
         extents.push((extent, least));
     }
+    for &LongWindow { window, dim, least } in &gain.long_windows {
+        let to_spare = extent_of(domain, &bounds, window).neg().add_constant((tuning::LONGEST_USUAL_WINDOW + 1).into());
+        margins.push(to_spare.max(&extent_of(domain, &bounds, dim).add_constant((1 - least).into())).coalesce());
+    }
     let (work, terms) = (gain.work.min(tuning::MOST_GATE_WORK), gain.terms.clone());
-    Some(Gate { extents: [extents, margins].concat(), work, terms }).filter(can_pass)
+    Some(Gate { extents, work, terms, margins }).filter(can_pass)
 }
 
-/// Whether its gate turns narrow bands away.
-pub fn tests_bands(scop: &Scop, gain: &Gain) -> bool {
+/// How many values a coordinate takes. `bounds` are those of the domain's hull.
+fn extent_of(domain: &Set, bounds: &[Aff], dim: usize) -> PwAff {
+    // The exact extent of a padded window has a case for each way in which the image may cut it.
+    let is_padded = !band_widths(bounds, dim).is_empty();
+    let points = if is_padded { within_own_bounds(bounds, dim) } else { None };
+    let points = points.as_ref().unwrap_or(domain);
+    points.dim_max(dim).sub(&points.dim_min(dim)).add_constant(1).coalesce()
+}
+
+/// The widths of the bands that its gate tests.
+pub fn tested_bands(scop: &Scop, gain: &Gain) -> Vec<PwAff> {
     let bounds = scop.stmts[gain.stmt].domain.simple_hull().inequalities();
-    gain.least.iter().any(|&(dim, _)| !band_widths(&bounds, dim).is_empty())
+    gain.least.iter().flat_map(|&(dim, _)| band_widths(&bounds, dim)).collect()
 }
 
 /// How far a coordinate goes between each two of its bounds that move alike with others.
@@ -146,22 +162,17 @@ fn within_own_bounds(bounds: &[Aff], dim: usize) -> Option<Set> {
     own.reduce(|all, own| all.intersect(&own)).filter(|_| has_both_sides)
 }
 
-/// Positive unless a band of this width is a narrow part of its coordinate's `extent`.
-fn band_margin(width: &PwAff, extent: &PwAff) -> PwAff {
-    let relative = width.scale(tuning::WIDE_BAND_DIVISOR.into()).sub(extent);
-    relative.max(&width.add_constant((1 - tuning::WIDE_BAND_ITERATIONS).into())).coalesce()
+/// Positive unless a band of this width is too narrow.
+fn band_margin(gain: &Gain, width: &PwAff, extent: &PwAff) -> PwAff {
+    let reaches = |least: i64| width.add_constant((1 - least).into());
+    let as_a_part = || width.scale(tuning::WIDE_BAND_DIVISOR.into()).sub(extent);
+    gain.least_band.map_or_else(|| as_a_part().max(&reaches(tuning::WIDE_BAND_ITERATIONS)).coalesce(), reaches)
 }
 
 fn can_pass(gate: &Gate<PwAff>) -> bool {
-    let mut work: i64 = 1;
-    for (extent, least) in &gate.extents {
-        let most = extent.pieces().iter().map(greatest_value).max().unwrap_or(0);
-        if most < *least {
-            return false;
-        }
-        work = work.saturating_mul(most);
-    }
-    work >= gate.work
+    let most = |function: &PwAff| function.pieces().iter().map(greatest_value).max().unwrap_or(0);
+    gate.tests().iter().all(|(own, least)| most(own) >= *least)
+        && gate.extents.iter().map(|(own, _)| most(own)).fold(1, i64::saturating_mul) >= gate.work
 }
 
 fn greatest_value(function: &Aff) -> i64 {

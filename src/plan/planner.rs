@@ -103,7 +103,7 @@ impl<'a> Planner<'a> {
         // and lanes around chains that would gain without them.
         let needs_long_loops = changes.iter().any(|change| match change {
             Change::WavefrontTiles { .. } => changes.contains(&Change::Threads),
-            Change::OuterLanes { .. } => changes.iter().any(|other| matches!(other, Change::Chains { .. })),
+            Change::OuterLanes { chains, .. } => chains.is_some(),
             other => matches!(other, Change::Product { .. }),
         });
         let is_clear = full.ratio().is_ok_and(|ratio| ratio <= tuning::CLEAR_RATIO);
@@ -208,7 +208,8 @@ impl<'a> Planner<'a> {
         if is_demanded {
             return Ok(Choice { index, gate: Gate::open(), gain: None });
         }
-        if ratio > tuning::WINNING_RATIO {
+        let is_wavefront = priced.candidate.gains.iter().any(|gain| matches!(gain.change, Change::RowWavefront { .. }));
+        if ratio > if is_wavefront { tuning::WAVEFRONT_WINNING_RATIO } else { tuning::WINNING_RATIO } {
             return Err(Objection::NoFaster { percent: (100.0 * ratio).ceil() as u32 });
         }
         if self.options.force {

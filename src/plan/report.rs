@@ -87,5 +87,6 @@ fn gate_text(gate: &Gate<PwAff>) -> String {
         tests.push(format!("their product >= {}", gate.work));
     }
     tests.extend(gate.terms.iter().map(|terms| format!("the terms of a sum >= {}", terms.least)));
+    tests.extend(gate.margins.iter().map(|margin| test(&(margin.clone(), 1))));
     if tests.is_empty() { String::new() } else { format!(", if {}", tests.join(", ")) }
 }

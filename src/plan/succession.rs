@@ -46,8 +46,9 @@ pub fn share_shapes(first: Gated, second: Gated) -> Option<Gain> {
 /// At which the second plan is worth its code. To ask for threads must not cost the shapes that gain without them.
 fn greatest_ratio(first: Gated, second: Gated) -> f64 {
     let has_threads = |plan: Gated| plan.contest.gains.iter().any(|gain| gain.change == Change::Threads);
+    let tests_bands = |plan: Gated| !gate::tested_bands(plan.contest.scop, plan.gain).is_empty();
     // The samples do not show what the gate does to narrow bands, such as the usual small windows.
-    if gate::tests_bands(first.contest.scop, first.gain) && !gate::tests_bands(second.contest.scop, second.gain) {
+    if tests_bands(first) && !tests_bands(second) {
         1.0
     } else if has_threads(first) && !has_threads(second) {
         tuning::THREADLESS_SUCCESSOR_RATIO

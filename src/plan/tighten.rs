@@ -5,8 +5,9 @@
 //! it takes the remedy that shuts out least: a greater least value for one size, or for their product.
 
 use super::contest::{Contest, Gated};
-use super::gain::{Change, Gain, Terms};
+use super::gain::{Change, Gain, LongWindow, Terms};
 use super::tuning;
+use crate::isl::PwAff;
 
 /// A value for each size.
 type Shape = Vec<f64>;
@@ -25,7 +26,26 @@ pub fn tighten(plan: Gated) -> Gain {
             search.apply(remedy);
         }
     }
+    search.gain.long_windows = search.needs_of_long_windows();
     search.with_terms_anywhere().unwrap_or(search.gain)
+}
+
+/// The width from which a plan wins in a long band, if it loses at the least that is usually asked for. No size
+/// stands for that width, so its parameter is set by itself.
+pub fn least_band(contest: Contest, widths: &[PwAff]) -> Option<i64> {
+    let width = widths.iter().filter_map(PwAff::linear).min_by_key(|width| width.constant)?;
+    let (param, typical) = (width.params.iter().position(|&slope| slope > 0)?, contest.at_typical_sizes().params);
+    let loses = |least: f64| {
+        let mut params = typical.clone();
+        let now = width.params.iter().zip(&params).map(|(&slope, value)| slope as f64 * value).sum::<f64>();
+        params[param] += ((least - now - width.constant as f64) / width.params[param] as f64).ceil();
+        contest.estimate(params).ratio().is_some_and(|ratio| ratio > tuning::WINNING_RATIO)
+    };
+    let usual = tuning::WIDE_BAND_ITERATIONS as f64;
+    if !loses(usual) {
+        return None;
+    }
+    ladder_above(usual, contest.typical_extent()).into_iter().find(|&least| !loses(least)).map(|least| least as i64)
 }
 
 /// Small sets first. Of many sizes, only those with one size or all but one.
@@ -170,6 +190,26 @@ impl<'a> Search<'a> {
         };
         let best = self.own.iter().filter_map(doubled).min_by(|first, second| first.0.total_cmp(&second.0));
         best.map(|(_, remedy)| remedy)
+    }
+
+    /// The search has tried only windows of a usual length. Along longer ones, each other size must bring the
+    /// plan near to the best that it can do there.
+    fn needs_of_long_windows(&self) -> Vec<LongWindow> {
+        let (sizes, stmt) = (self.contest.sizes, self.gain.stmt);
+        let dims = (0..self.contest.scop.stmts[stmt].depth()).filter_map(|dim| Some((dim, sizes.size_of(stmt, dim)?)));
+        let (of_window, others): (Vec<_>, Vec<_>) = dims.partition(|(_, size)| self.windows.contains(size));
+        let Some(&(window, _)) = of_window.last() else { return Vec::new() };
+        let long =
+            self.shape(|size| if self.windows.contains(&size) { tuning::LONG_WINDOW_EXTENT } else { self.typical });
+        let tolerated = (self.excess(&long) * tuning::LONG_WINDOW_TOLERANCE).max(1.0);
+        let need = |(dim, size): (usize, usize)| {
+            let with = |value: f64| self.shape(|own| if own == size { value } else { long[own] });
+            let shapes = [self.least[size]].into_iter().chain(ladder_above(self.least[size], self.typical)).map(with);
+            let shapes: Vec<Shape> = shapes.collect();
+            let enough = shapes.iter().position(|shape| self.excess(shape) <= tolerated).filter(|&step| step > 0)?;
+            Some(LongWindow { window, dim, least: sizes.extent(stmt, dim, &sizes.params(&shapes[enough])) as i64 })
+        };
+        others.into_iter().filter_map(need).collect()
     }
 
     /// The search has put the terms that a sum needs into some of its loops. This asks only for their number,

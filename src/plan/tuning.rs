@@ -170,6 +170,8 @@ pub const LONG_EXTENT_FACTOR: f64 = 16.0;
 pub const CLEAR_RATIO: f64 = 0.5;
 /// The most at typical sizes, for a plan to be worth its code.
 pub const WINNING_RATIO: f64 = 0.9;
+/// The same for rows as a wavefront. At some pitches those share sets of the cache, which the costs do not know.
+pub const WAVEFRONT_WINNING_RATIO: f64 = 0.75;
 /// The gate shuts out the sizes above this, which leaves room for the error of the estimates. For a plan
 /// that gains little anyway, it is instead half way from its typical ratio to 1.
 pub const SAFE_RATIO: f64 = 0.8;
@@ -186,8 +188,13 @@ pub const RARE_EXTENT: f64 = 3.0;
 pub const WORK_REMEDY_WEIGHT: f64 = 0.5;
 /// To raise the least extent of a window shuts out this many times what it does for another loop.
 pub const WINDOW_REMEDY_WEIGHT: f64 = 8.0;
-/// Along longer windows, LLVM's own code may seem better whatever the other sizes, so no remedy would help.
+/// To probe longer windows would raise the gate for all.
 pub const LONGEST_PROBED_WINDOW: f64 = 16.0;
+/// Beyond this length they get a test of their own. It is found at the second length, and lets through what
+/// takes up to so many times the plan's best ratio there.
+pub const LONGEST_USUAL_WINDOW: i64 = 31;
+pub const LONG_WINDOW_EXTENT: f64 = 128.0;
+pub const LONG_WINDOW_TOLERANCE: f64 = 1.25;
 /// No gate asks for a greater product.
 pub const MOST_GATE_WORK: i64 = 1 << 30;
 
@@ -226,7 +233,7 @@ pub const THREADS: Threshold = Threshold { along: 1, across: 1, work: 1 << 16 };
 pub const JAMMED_SUM_ITERATIONS: i64 = 16;
 pub const FLOAT_CHAIN_ITERATIONS: i64 = 48;
 pub const INTEGER_CHAIN_ITERATIONS: i64 = 256;
-pub const INTEGER_WAVEFRONT: Threshold = Threshold { along: 64, across: INTEGER_CHAIN_ITERATIONS, work: 1 << 16 };
+pub const INTEGER_WAVEFRONT: Threshold = Threshold { along: 128, across: 384, work: 1 << 17 };
 /// Each loop of a nest whose data exceed a cache.
 pub const FUSION_ITERATIONS: i64 = 16;
 pub const TIME_TILE_ITERATIONS: i64 = 32;

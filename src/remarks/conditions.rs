@@ -35,7 +35,7 @@ mod tests {
 
     #[test]
     fn it_names_the_sizes_and_the_assumptions() {
-        let gate = Gate { extents: vec![((), 8), ((), 1), ((), 16)], work: 4096, terms: None };
+        let gate = Gate { extents: vec![((), 8), ((), 1), ((), 16)], work: 4096, ..Gate::open() };
         assert_eq!(
             conditions(&gate, &[Cause::OutOfRange, Cause::Stride, Cause::Overlap]),
             " (from 4096 iterations, in loops of at least 8 x 16, if arrays do not overlap and strides are the usual ones)"

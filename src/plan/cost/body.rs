@@ -511,6 +511,25 @@ fn waiting_for_memory(run: &Run, compiler: Compiler) -> Cycles {
     (reload * 1.0 + Item::Latency * (copies * run.leaf.body.chain_cycles)) * run.starts(depth)
 }
 
+/// Rows that are shorter than a vector are taken to be neighbours. The masked load of one then overlaps the
+/// masked store to the row before, and waits for that to reach the cache.
+fn waiting_for_short_rows(run: &Run, compiler: Compiler) -> Cycles {
+    let Some(depth) = run.trips.len().checked_sub(1) else { return Cycles::NONE };
+    let touches = &run.leaf.touches;
+    let is_updated = |work: &Work| {
+        let Task::Store(touch) = work.task else { return false };
+        let loads_it =
+            |other: &Work| matches!(other.task, Task::Load(own) if touches[own].array == touches[touch].array);
+        work.moves[depth] && run.leaf.body.work.iter().any(loads_it)
+    };
+    let is_short = compiler == Compiler::Ours && run.trips[depth] < run.leaf.loops[depth].lanes;
+    if is_short && run.leaf.body.work.iter().any(is_updated) {
+        Item::MaskedReload * run.starts(depth)
+    } else {
+        Cycles::NONE
+    }
+}
+
 /// For one start of the innermost loop around a leaf, beyond that of a plain loop.
 fn start_cycles(run: &Run, compiler: Compiler) -> Cycles {
     let Some((innermost, outer)) = run.leaf.loops.split_last() else { return Cycles::NONE };
@@ -552,5 +571,6 @@ pub fn cycles(leaves: &[Run], compiler: Compiler, target: Target) -> Cycles {
     load.add(Load { issued: counting + spills, loads: spills, ..Load::default() }, iterations);
     let waits = leaves.iter().map(|run| Item::Latency * waiting_cycles(run, load.issued, compiler));
     let waits = waits.chain(leaves.iter().map(|run| waiting_for_memory(run, compiler)));
+    let waits = waits.chain(leaves.iter().map(|run| waiting_for_short_rows(run, compiler)));
     waits.fold(load.cycles(), Cycles::max) + starts
 }

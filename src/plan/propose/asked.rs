@@ -37,5 +37,8 @@ fn lanes(context: &Context, model: &Graph, draft: &Draft, pragma: &Pragma) -> Op
         return None;
     }
     let lead = graph.stmt(context.lead(&graph));
-    Some((step, Gain::even(lead, Change::OuterLanes { lanes: count }, &[pragma.depth()], count.into(), 0)))
+    Some((
+        step,
+        Gain::even(lead, Change::OuterLanes { lanes: count, chains: None }, &[pragma.depth()], count.into(), 0),
+    ))
 }

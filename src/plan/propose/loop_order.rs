@@ -140,7 +140,10 @@ pub fn gains(context: &Context, graph: &Graph, rows: &[Aff]) -> Vec<Gain> {
             None if jumps(dim) < jumps(was) => tuning::INTERCHANGE_FOR_CACHE,
             None => continue,
         };
-        gains.push(Gain::along(graph.stmt(part), Change::Interchange, &[dim, was], dim, threshold));
+        let mut gain = Gain::along(graph.stmt(part), Change::Interchange, &[dim, was], dim, threshold);
+        // Many small matrices pay as one large one does.
+        gain.least.extend((0..was).filter(|&outer| outer != dim).map(|outer| (outer, 1)));
+        gains.push(gain);
     }
     gains
 }

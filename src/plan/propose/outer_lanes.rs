@@ -39,8 +39,8 @@ pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
         return None;
     }
     let Finished { graph, lead, dim, .. } = *finished;
-    let sharing_copies = depth_that_shares_rows(context, finished);
-    let mut steps = finished.steps_to_clear_styles(context, sharing_copies)?;
+    let chains = copies_that_share_rows(context, finished);
+    let mut steps = finished.steps_to_clear_styles(context, chains.map(|_| finished.graph.depth() + 1))?;
     let stmts: Vec<&Stmt> = graph.indices().map(|part| context.stmt(graph, part)).collect();
     if !stmts.iter().all(|stmt| stmt.can_run_in_lanes()) {
         return None;
@@ -69,11 +69,12 @@ pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
     }
     steps.push(Step::Lanes { at: graph.next_loop(), count });
     let inner = Inner::of(context, finished, lead)?;
-    if reach == Reach::Transposed && sharing_copies.is_none() && inner.waits_for_its_chain() {
+    if reach == Reach::Transposed && chains.is_none() && inner.waits_for_its_chain() {
         steps.push(Step::Jam { at: graph.next_loop(), copies: tuning::TRANSPOSED_COPIES });
     }
     let work = if inner.innermost.is_some() { tuning::OUTER_LANES_WORK } else { 0 };
-    let mut gain = Gain::even(graph.stmt(lead), Change::OuterLanes { lanes: count }, &graph.free[lead], 1, work);
+    let mut gain =
+        Gain::even(graph.stmt(lead), Change::OuterLanes { lanes: count, chains }, &graph.free[lead], 1, work);
     for (own, least) in &mut gain.least {
         if *own == dim {
             *least = count.into();
@@ -95,17 +96,19 @@ fn most_lanes(reach: Reach, stmt: &Stmt) -> u32 {
     }
 }
 
-/// The depth of the next loop inward, if it is jammed and its copies would share any rows that the lanes
+/// The copies of the next loop inward, if it is jammed and they would share any rows that the lanes
 /// transpose. So it is with the distances from each point to several centres. Lanes and copies then make a tile.
-fn depth_that_shares_rows(context: &Context, finished: &Finished) -> Option<usize> {
+fn copies_that_share_rows(context: &Context, finished: &Finished) -> Option<u32> {
     let Finished { graph, body, lead, .. } = *finished;
     let depth = graph.depth() + 1;
-    let mut jammed = body.nodes().iter().filter(|node| matches!(node, Tree::Loop(style, _) if style.copies.is_some()));
-    let leaf = jammed.find_map(|node| node.parts().into_iter().find(|leaf| leaf.stmt == graph.stmt(lead)))?;
+    let (copies, leaf) = body.nodes().iter().find_map(|node| {
+        let Tree::Loop(style, _) = node else { return None };
+        style.copies.zip(node.parts().into_iter().find(|leaf| leaf.stmt == graph.stmt(lead)))
+    })?;
     let (dim, inner) = (rows::walked(graph, lead, &leaf.rows[depth])?, Inner::of(context, finished, lead)?);
     let mut far = inner.stmt.body.iter().filter(|node| inner.reach_of(node) != Reach::Direct).filter_map(Node::access);
     let are_shared = far.all(|access| strides::stride(context.scop, access, dim) == Stride::None);
-    (inner.reach() <= Reach::Transposed && are_shared).then_some(depth)
+    (inner.reach() <= Reach::Transposed && are_shared).then_some(copies)
 }
 
 fn is_scalar_for_llvm(context: &Context, finished: &Finished) -> bool {

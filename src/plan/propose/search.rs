@@ -131,6 +131,7 @@ impl Outcome<'_> {
 
     fn accept(&mut self, context: &Context, proposal: Proposal) {
         proposal.steps.into_iter().for_each(|step| self.draft.step(step));
+        self.gains.retain(|earlier| !proposal.gains.iter().any(|gain| gain.includes(earlier)));
         self.gains.extend(proposal.gains);
         self.parallel.extend(proposal.parallel);
         let inside = Context { is_tiled: context.is_tiled || proposal.tiles, ..*context };

@@ -17,7 +17,9 @@ pub fn map_onto_arrays(scop: &mut Scop, apart: &[ArrayId]) -> Vec<ArrayId> {
     let mut targets = Vec::new();
     let mut tried = Vec::new();
     for seed in inner_scalars(scop) {
-        for ties in [Ties::CopiesAndUpdates, Ties::Copies] {
+        // A sum over several loops reaches its cell by way of its last value.
+        for (ties, apart) in [(Ties::CopiesAndUpdates, &[][..]), (Ties::CopiesAndUpdates, apart), (Ties::Copies, apart)]
+        {
             let has_moved = scop.accesses_to(seed).is_empty();
             if has_moved {
                 break;
