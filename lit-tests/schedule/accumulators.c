@@ -34,6 +34,19 @@ KERNEL void forwarded(SQUARES) {
     }
 }
 
+// With both loops known to run, the store takes the last value of the inner one.
+KERNEL void over_two_loops(SQUARES) {
+  // CHECK: :[[#@LINE+1]]:{{.*}} optimized: packed operands
+  for (int i = 0; i < n / 2; i++)
+    for (int j = 0; j < n / 2; j++) {
+      double sum = 0;
+      for (int tap = 0; tap < n / 2; tap++)
+        for (int k = 0; k < n; k++)
+          sum += a[i + tap][k] * b[k][j + n / 2];
+      c[i][j] = sum;
+    }
+}
+
 PLAIN int main(void) {
   // CHECK: stored: new code
   RUN_AT(stored, 0, 1, 2, 7, 8, 9, 17, 35);
@@ -41,4 +54,6 @@ PLAIN int main(void) {
   RUN_AT(blended, 0, 1, 2, 7, 8, 9, 17, 35);
   // CHECK: forwarded: new code
   RUN_AT(forwarded, 0, 1, 2, 7, 8, 9, 17, 35);
+  // CHECK: over_two_loops: new code
+  RUN_AT(over_two_loops, 2, 7, 8, 9, 17, 35);
 }

@@ -10,14 +10,14 @@ typedef unsigned char Byte;
 // SHAPE-LABEL: define {{.*}} @rotate.polly
 // SHAPE: load <16 x i8>
 // SHAPE: store <16 x i8>
-// CHECK-DAG: narrow-blocks.c:[[#@LINE+2]]:{{.*}} tiled crossing walks (64 x 128)
+// CHECK-DAG: narrow-blocks.c:[[#@LINE+2]]:{{.*}} tiled crossing walks (64 x 256)
 KERNEL void rotate(long height, long width, Byte *out, Byte *in) {
   for (long y = 0; y < height; y++)
     for (long x = 0; x < width; x++)
       out[x * height + height - 1 - y] = in[y * width + x];
 }
 
-// CHECK-DAG: narrow-blocks.c:[[#@LINE+2]]:{{.*}} tiled crossing walks (64 x 128)
+// CHECK-DAG: narrow-blocks.c:[[#@LINE+2]]:{{.*}} tiled crossing walks (32 x 256)
 KERNEL void widen(long height, long width, float *out, short *in) {
   for (long y = 0; y < height; y++)
     for (long x = 0; x < width; x++)

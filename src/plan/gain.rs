@@ -82,12 +82,12 @@ pub struct Gain {
     pub least_band: Option<i64>,
 }
 
-/// Where the coordinate `window` is longer than usual, `dim` needs this extent. LLVM's own vectors run along the window.
+/// A test for a window that is longer than usual, along which LLVM's own vectors do well.
 #[derive(Clone)]
 pub struct LongWindow {
     pub window: usize,
-    pub dim: usize,
-    pub least: i64,
+    /// Another coordinate, and the extent that it then needs. `None` if nothing would do.
+    pub need: Option<(usize, i64)>,
 }
 
 /// Some of the extents that a gain or a gate tests, by position, and the least value of their product.
@@ -133,7 +133,7 @@ impl Gain {
         let extent = |&position: &usize| sizes.extent(self.stmt, self.least[position].0, params);
         let suits = |own: &LongWindow| {
             sizes.extent(self.stmt, own.window, params) <= tuning::LONGEST_USUAL_WINDOW as f64
-                || sizes.extent(self.stmt, own.dim, params) >= own.least as f64
+                || own.need.is_some_and(|(dim, least)| sizes.extent(self.stmt, dim, params) >= least as f64)
         };
         self.long_windows.iter().all(suits)
             && self.least.iter().all(|&(dim, least)| sizes.extent(self.stmt, dim, params) >= least as f64)

@@ -110,9 +110,12 @@ pub fn passable_gate(scop: &Scop, gain: &Gain) -> Option<Gate<PwAff>> {
         margins.extend(band_widths(&bounds, dim).iter().map(|width| band_margin(gain, width, &extent)));
         extents.push((extent, least));
     }
-    for &LongWindow { window, dim, least } in &gain.long_windows {
+    for &LongWindow { window, need } in &gain.long_windows {
         let to_spare = extent_of(domain, &bounds, window).neg().add_constant((tuning::LONGEST_USUAL_WINDOW + 1).into());
-        margins.push(to_spare.max(&extent_of(domain, &bounds, dim).add_constant((1 - least).into())).coalesce());
+        let or_enough = |(dim, least): (usize, i64)| {
+            to_spare.max(&extent_of(domain, &bounds, dim).add_constant((1 - least).into())).coalesce()
+        };
+        margins.push(need.map_or(to_spare.clone(), or_enough));
     }
     let (work, terms) = (gain.work.min(tuning::MOST_GATE_WORK), gain.terms.clone());
     Some(Gate { extents, work, terms, margins }).filter(can_pass)

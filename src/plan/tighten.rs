@@ -199,15 +199,19 @@ impl<'a> Search<'a> {
         let dims = (0..self.contest.scop.stmts[stmt].depth()).filter_map(|dim| Some((dim, sizes.size_of(stmt, dim)?)));
         let (of_window, others): (Vec<_>, Vec<_>) = dims.partition(|(_, size)| self.windows.contains(size));
         let Some(&(window, _)) = of_window.last() else { return Vec::new() };
-        let long =
-            self.shape(|size| if self.windows.contains(&size) { tuning::LONG_WINDOW_EXTENT } else { self.typical });
-        let tolerated = (self.excess(&long) * tuning::LONG_WINDOW_TOLERANCE).max(1.0);
+        let length = tuning::LONG_WINDOW_EXTENTS[usize::from(of_window.len() > 1)];
+        let long = self.shape(|size| if self.windows.contains(&size) { length } else { self.typical });
+        if self.excess(&long) * self.safe_ratio > 1.0 {
+            return vec![LongWindow { window, need: None }];
+        }
+        let tolerated = (self.excess(&long) * tuning::LONG_WINDOW_TOLERANCE).clamp(1.0, 1.0 / self.safe_ratio);
         let need = |(dim, size): (usize, usize)| {
             let with = |value: f64| self.shape(|own| if own == size { value } else { long[own] });
             let shapes = [self.least[size]].into_iter().chain(ladder_above(self.least[size], self.typical)).map(with);
             let shapes: Vec<Shape> = shapes.collect();
             let enough = shapes.iter().position(|shape| self.excess(shape) <= tolerated).filter(|&step| step > 0)?;
-            Some(LongWindow { window, dim, least: sizes.extent(stmt, dim, &sizes.params(&shapes[enough])) as i64 })
+            let least = sizes.extent(stmt, dim, &sizes.params(&shapes[enough])) as i64;
+            Some(LongWindow { window, need: Some((dim, least)) })
         };
         others.into_iter().filter_map(need).collect()
     }

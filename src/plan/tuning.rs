@@ -97,9 +97,6 @@ pub const LEAST_TIME_TILE_ROWS: i64 = 8;
 pub const CROSSING_ROWS: i64 = 16;
 pub const CROSSING_COLUMNS: i64 = 256;
 pub const CROSSING_COPIES: u32 = 8;
-/// The same for a tile that goes through registers in blocks.
-pub const TRANSPOSED_TILE_ROWS: i64 = 64;
-pub const TRANSPOSED_TILE_COLUMNS: i64 = 128;
 /// A tile of a wavefront on threads.
 pub const WAVEFRONT_ROWS: i64 = 128;
 pub const WAVEFRONT_COLUMNS: i64 = 256;
@@ -190,10 +187,10 @@ pub const WORK_REMEDY_WEIGHT: f64 = 0.5;
 pub const WINDOW_REMEDY_WEIGHT: f64 = 8.0;
 /// To probe longer windows would raise the gate for all.
 pub const LONGEST_PROBED_WINDOW: f64 = 16.0;
-/// Beyond this length they get a test of their own. It is found at the second length, and lets through what
-/// takes up to so many times the plan's best ratio there.
+/// Beyond this length they get a test of their own. It is found at so many taps, in one and in more dimensions,
+/// and lets through what takes up to so many times the plan's best ratio there.
 pub const LONGEST_USUAL_WINDOW: i64 = 31;
-pub const LONG_WINDOW_EXTENT: f64 = 128.0;
+pub const LONG_WINDOW_EXTENTS: [f64; 2] = [2048.0, 256.0];
 pub const LONG_WINDOW_TOLERANCE: f64 = 1.25;
 /// No gate asks for a greater product.
 pub const MOST_GATE_WORK: i64 = 1 << 30;
@@ -241,7 +238,8 @@ pub const TIME_TILE_ITERATIONS: i64 = 32;
 pub const GRID_CACHES: [i64; 3] = [4, 10, 10];
 pub const THREADED_GRID_CACHES: i64 = 2;
 pub const CROSSING_ITERATIONS: i64 = 64;
-/// Crossing walks pay from this part of the second cache on; in blocks, from one tile on.
+/// Crossing walks pay from so many cells on if they move in blocks, and else from this part of the second cache.
+pub const TRANSPOSED_CELLS: i64 = 8192;
 pub const CROSSING_CACHE_DIVISOR: u64 = 4;
 /// Blocks and tiles of a wavefront pay once there are this many; the other loops of a blocked recurrence.
 pub const LEAST_BLOCKS: i64 = 2;

@@ -511,9 +511,9 @@ fn waiting_for_memory(run: &Run, compiler: Compiler) -> Cycles {
     (reload * 1.0 + Item::Latency * (copies * run.leaf.body.chain_cycles)) * run.starts(depth)
 }
 
-/// Rows that are shorter than a vector are taken to be neighbours. The masked load of one then overlaps the
-/// masked store to the row before, and waits for that to reach the cache.
-fn waiting_for_short_rows(run: &Run, compiler: Compiler) -> Cycles {
+/// Short rows that are updated in place are taken to be neighbours. A load from one then overlaps the masked store that
+/// ends the row before, and waits for that to reach the cache.
+fn waiting_for_row_ends(run: &Run) -> Cycles {
     let Some(depth) = run.trips.len().checked_sub(1) else { return Cycles::NONE };
     let touches = &run.leaf.touches;
     let is_updated = |work: &Work| {
@@ -522,8 +522,10 @@ fn waiting_for_short_rows(run: &Run, compiler: Compiler) -> Cycles {
             |other: &Work| matches!(other.task, Task::Load(own) if touches[own].array == touches[touch].array);
         work.moves[depth] && run.leaf.body.work.iter().any(loads_it)
     };
-    let is_short = compiler == Compiler::Ours && run.trips[depth] < run.leaf.loops[depth].lanes;
-    if is_short && run.leaf.body.work.iter().any(is_updated) {
+    let (lanes, trips) = (run.leaf.loops[depth].lanes, run.trips[depth]);
+    let has_short_rows = run.leaf.hosts.iter().all(Option::is_none) && trips < machine::SHORT_ROW_ITERATIONS;
+    let ends_in_a_mask = has_short_rows && lanes > 1.0 && trips % lanes > 0.0;
+    if ends_in_a_mask && run.leaf.body.work.iter().any(is_updated) {
         Item::MaskedReload * run.starts(depth)
     } else {
         Cycles::NONE
@@ -571,6 +573,7 @@ pub fn cycles(leaves: &[Run], compiler: Compiler, target: Target) -> Cycles {
     load.add(Load { issued: counting + spills, loads: spills, ..Load::default() }, iterations);
     let waits = leaves.iter().map(|run| Item::Latency * waiting_cycles(run, load.issued, compiler));
     let waits = waits.chain(leaves.iter().map(|run| waiting_for_memory(run, compiler)));
-    let waits = waits.chain(leaves.iter().map(|run| waiting_for_short_rows(run, compiler)));
+    let has_masked_ends = compiler == Compiler::Ours && target.masks && !target.slow_masked_stores;
+    let waits = waits.chain(leaves.iter().filter(|_| has_masked_ends).map(waiting_for_row_ends));
     waits.fold(load.cycles(), Cycles::max) + starts
 }

@@ -90,6 +90,8 @@ pub const CONSTANT_DIVISION_OPERATIONS: u8 = 3;
 pub const LANE_MOVE_OPERATIONS: f64 = 2.0;
 /// To widen bytes into half a vector, which more units can do.
 pub const HALF_VECTOR_OPERATIONS: f64 = 0.5;
+/// From this length on, a row has enough other work while its first load waits for the row before.
+pub const SHORT_ROW_ITERATIONS: f64 = 24.0;
 /// Of a loop within a statement, which ends on data.
 pub const HIDDEN_LOOP_ITERATIONS: f64 = 16.0;
 /// To count and to branch, in each iteration.

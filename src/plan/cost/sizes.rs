@@ -3,7 +3,7 @@
 
 use super::trips::{self, Range};
 use crate::isl::{Aff, Dim, Linear, Set};
-use crate::model::{Scop, StmtId, small_context};
+use crate::model::{Scop, Stmt, StmtId, small_context};
 use crate::plan::strides;
 use std::cmp::Reverse;
 
@@ -65,6 +65,13 @@ fn capped_params(scop: &Scop) -> Vec<bool> {
     (0..scop.context.dim(Dim::Param)).map(is_capped).collect()
 }
 
+/// Whether the innermost loop of the source runs along a window of one dimension, and its sum may be reordered.
+fn is_vectorized_by_llvm(stmt: &Stmt, window: &[usize]) -> bool {
+    let (&[window], Some(innermost)) = (window, stmt.counters.last()) else { return false };
+    (0..stmt.depth()).all(|dim| innermost.involves_dims(Dim::In, dim, 1) == (dim == window))
+        && !stmt.reductions().is_empty()
+}
+
 impl Sizes {
     pub fn of(scop: &Scop) -> Sizes {
         let mut found = Sizes {
@@ -107,10 +114,12 @@ impl Sizes {
         Some(self.sizes.len() - 1)
     }
 
-    /// The sizes of a window in two or more dimensions, which is short as a rule.
+    /// The sizes of windows, which are short as a rule. One of a single dimension is often long, and counts
+    /// only if LLVM vectorizes it: that serves the long ones well, and the gain is in the short.
     pub fn of_windows(&self, scop: &Scop) -> Vec<usize> {
         let of_window = |stmt: StmtId| {
-            let window = Some(strides::window_dims(scop, &scop.stmts[stmt])).filter(|dims| dims.len() > 1);
+            let window = Some(strides::window_dims(scop, &scop.stmts[stmt]))
+                .filter(|dims| dims.len() > 1 || is_vectorized_by_llvm(&scop.stmts[stmt], dims));
             let (inside, others): (Vec<usize>, Vec<usize>) =
                 (0..scop.stmts[stmt].depth()).partition(|dim| window.iter().flatten().any(|own| own == dim));
             // The image bounds a padded window too.

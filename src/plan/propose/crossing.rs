@@ -25,10 +25,10 @@ pub fn propose(context: &Context, graph: &Graph) -> Option<Proposal> {
     }
 
     let lanes = lanes_for_blocks(context, stmt, dims);
-    let (rows, columns) = match lanes {
-        Some(_) => (tuning::TRANSPOSED_TILE_ROWS, tuning::TRANSPOSED_TILE_COLUMNS),
-        None => (tuning::CROSSING_ROWS, tuning::CROSSING_COLUMNS),
-    };
+    // The rows of a tile use up each line that it reads.
+    let narrowest = stmt.body.iter().filter(|node| node.is_read()).map(|node| node.ty.bytes).min();
+    let in_a_line = narrowest.filter(|_| lanes.is_some()).map_or(0, |bytes| tuning::CACHE_LINE_BYTES / bytes);
+    let (rows, columns) = (tuning::CROSSING_ROWS.max(in_a_line as i64), tuning::CROSSING_COLUMNS);
     let mut proposal = Proposal::default();
     let strip = proposal.tile(context, graph, &across, rows);
     let tile = proposal.tile(&Context { is_tiled: true, ..*context }, &strip, &along, columns);
@@ -41,7 +41,7 @@ pub fn propose(context: &Context, graph: &Graph) -> Option<Proposal> {
     proposal.steps.extend([Step::Interchange(tile.axis(first)), Step::Interchange(line.axis(second)), together]);
     proposal.rest.push(line.inside(second));
     let cells = match lanes {
-        Some(_) => rows * columns,
+        Some(_) => tuning::TRANSPOSED_CELLS,
         None => (context.target.l2_bytes / tuning::CROSSING_CACHE_DIVISOR / strides::lane_bytes(stmt)) as i64,
     };
     let change = Change::CrossingTiles { rows, columns };

@@ -140,10 +140,7 @@ pub fn gains(context: &Context, graph: &Graph, rows: &[Aff]) -> Vec<Gain> {
             None if jumps(dim) < jumps(was) => tuning::INTERCHANGE_FOR_CACHE,
             None => continue,
         };
-        let mut gain = Gain::along(graph.stmt(part), Change::Interchange, &[dim, was], dim, threshold);
-        // Many small matrices pay as one large one does.
-        gain.least.extend((0..was).filter(|&outer| outer != dim).map(|outer| (outer, 1)));
-        gains.push(gain);
+        gains.push(Gain::along(graph.stmt(part), Change::Interchange, &[dim, was], dim, threshold));
     }
     gains
 }

@@ -18,17 +18,17 @@ pub fn map_onto_arrays(scop: &mut Scop, apart: &[ArrayId]) -> Vec<ArrayId> {
     let mut tried = Vec::new();
     for seed in inner_scalars(scop) {
         // A sum over several loops reaches its cell by way of its last value.
-        for (ties, apart) in [(Ties::CopiesAndUpdates, &[][..]), (Ties::CopiesAndUpdates, apart), (Ties::Copies, apart)]
-        {
+        let with_last_values = (Ties::CopiesAndUpdates, &[][..]);
+        for (ties, left_out) in [with_last_values, (Ties::CopiesAndUpdates, apart), (Ties::Copies, apart)] {
             let has_moved = scop.accesses_to(seed).is_empty();
             if has_moved {
                 break;
             }
-            let members = members_of(scop, seed, ties, apart);
+            let members = members_of(scop, seed, ties, left_out);
             if tried.contains(&members) {
                 continue;
             }
-            if let Some(array) = move_to_first_home_that_fits(scop, &members)
+            if let Some(array) = move_to_first_home_that_fits(scop, &members, apart)
                 && !targets.contains(&array)
             {
                 targets.push(array);
@@ -40,9 +40,9 @@ pub fn map_onto_arrays(scop: &mut Scop, apart: &[ArrayId]) -> Vec<ArrayId> {
 }
 
 /// Returns the array that has taken the web in.
-fn move_to_first_home_that_fits(scop: &mut Scop, members: &[ArrayId]) -> Option<ArrayId> {
+fn move_to_first_home_that_fits(scop: &mut Scop, members: &[ArrayId], apart: &[ArrayId]) -> Option<ArrayId> {
     let web = Web::of(scop, members);
-    for Home { cell, depth } in homes(scop, &web, members) {
+    for Home { cell, depth } in homes(scop, &web, members, apart) {
         let moved = web.moved(scop, &cell, depth);
         if interference::fits(&web, &moved, cell.array) {
             *scop = moved;
@@ -54,7 +54,7 @@ fn move_to_first_home_that_fits(scop: &mut Scop, members: &[ArrayId]) -> Option<
 }
 
 /// The cells to try, best first.
-fn homes(scop: &Scop, web: &Web, members: &[ArrayId]) -> Vec<Home> {
+fn homes(scop: &Scop, web: &Web, members: &[ArrayId], apart: &[ArrayId]) -> Vec<Home> {
     let private_depth = web.private_depth(scop);
     let stores: Vec<AccessRef> =
         scop.accesses().map(|(at, _)| at).filter(|&at| is_final_store(scop, at, members)).collect();
@@ -62,7 +62,8 @@ fn homes(scop: &Scop, web: &Web, members: &[ArrayId]) -> Vec<Home> {
     let mut homes: Vec<Home> =
         hopeful.take(limits::HOMES).filter_map(|&store| home_at(scop, web, private_depth, store)).collect();
     // A web that no loop keeps private is best as one scalar, which a reduction can then update.
-    if private_depth == 0 && members.len() > 1 && web.preset.len() <= 1 {
+    let may_merge = members.len() > 1 && !members.iter().any(|member| apart.contains(member));
+    if private_depth == 0 && may_merge && web.preset.len() <= 1 {
         let scalar = web.preset.first().unwrap_or(&members[0]);
         homes.push(Home { cell: Access::scalar(*scalar), depth: 0 });
     }
