@@ -21,6 +21,7 @@ FIRST_ROUNDS, RERUN_ROUNDS = 6, 12
 class Tally:
     shapes: int = 0
     losses: int = 0
+    losses_in_new_code: int = 0
     undecided: int = 0
     other_bits: int = 0
 
@@ -69,21 +70,34 @@ def sweep(
     if suspects:
         placed = [workshop.library(own, at) for own in (reference, tested) for at in PLACEMENTS]
         for timing in workshop.time(subject, placed, suspects, RERUN_ROUNDS):
-            judge(timing, tally)
+            if is_a_loss(timing, tally):
+                report_loss(timing, workshop.runs_new_code(subject, options, timing.shape), tally)
 
 
-def judge(rerun: Timing, tally: Tally) -> None:
+def by_build(rerun: Timing) -> tuple[list[float], list[float]]:
+    """The seconds of the reference and of the tested build, at each placement."""
+    return rerun.seconds[: len(PLACEMENTS)], rerun.seconds[len(PLACEMENTS) :]
+
+
+def is_a_loss(rerun: Timing, tally: Tally) -> bool:
     """Takes each build at its mean over all placements. Those of the reference are identical
     code, and so show how much of a difference is luck."""
-    reference, tested = rerun.seconds[: len(PLACEMENTS)], rerun.seconds[len(PLACEMENTS) :]
+    reference, tested = by_build(rerun)
     if not is_slower(fmean(tested), fmean(reference)):
-        return
-    if not is_slower(min(tested), min(reference)) or fmean(tested) <= max(reference):
-        tally.undecided += 1
-        return
+        return False
+    is_luck = not is_slower(min(tested), min(reference)) or fmean(tested) <= max(reference)
+    tally.undecided += is_luck
+    return not is_luck
+
+
+def report_loss(rerun: Timing, is_in_new_code: bool, tally: Tally) -> None:
     tally.losses += 1
-    ratio, nanoseconds = fmean(reference) / fmean(tested), fmean(reference) * 1e9
-    print(f"  loses at {shape_text(rerun)}: {ratio:.2f}x of {nanoseconds:.0f} ns")
+    tally.losses_in_new_code += is_in_new_code
+    reference, tested = map(fmean, by_build(rerun))
+    print(
+        f"  loses at {shape_text(rerun)}: {reference / tested:.2f}x of {reference * 1e9:.0f} ns,"
+        f" in {'new code' if is_in_new_code else 'the original loops'}"
+    )
 
 
 def main() -> int:
@@ -104,8 +118,9 @@ def main() -> int:
         print(f"error: {error}", file=sys.stderr)
         return 2
     print(
-        f"Of {tally.shapes} shapes, {tally.losses} lose, {tally.undecided} more are within the"
-        f" spread of identical code, and {tally.other_bits} give other bits."
+        f"Of {tally.shapes} shapes, {tally.losses} lose ({tally.losses_in_new_code} in new code),"
+        f" {tally.undecided} more are within the spread of identical code,"
+        f" and {tally.other_bits} give other bits."
     )
     return 1 if tally.losses or tally.other_bits else 0
 

@@ -18,7 +18,8 @@ Shape = tuple[int, ...]
 
 TYPES = ("written", "int", "short")
 MATH = {"exact": (), "fast": ("-ffast-math",)}
-SIZES = (1, 4, 9, 17, 50, 260, 2000, 30000)
+# Rows of 1,024 elements share the sets of a cache.
+SIZES = (1, 4, 9, 17, 50, 260, 1024, 2000, 30000)
 MOST_WORK = 1 << 22
 # In integers these would divide by zero, or compute nothing.
 FLOATING_ONLY = {
@@ -230,3 +231,10 @@ class Workshop:
                 Timing(tuple(map(int, shape)), seconds, [own[1] == "1" for own in builds])
             )
         return timings
+
+    def runs_new_code(self, subject: Subject, options: str, shape: Shape) -> bool:
+        """Whether the sizes and the arrays pass the check of any nest."""
+        counting = self.library(self.compile(subject, f"{options};report"))
+        command: list[str | Path] = [self.driver(subject), str(MOST_WORK), "0", counting]
+        report = execute(command, KEEP_MEMORY, " ".join(map(str, shape)) + "\n").errors
+        return re.search(r"new code ran [1-9]", report) is not None

@@ -2,7 +2,7 @@
 // RUN: %clang -O2 -Rpass=polly-rs -Rpass-missed=polly-rs -fno-caret-diagnostics -S %s -o %t 2>&1 | FileCheck %s
 // RUN: %clang -Os -S %s -o %t && clang -Os -S %s -o - | diff - %t
 // RUN: clang -Os -fno-vectorize -S -emit-llvm %s -o - | %opt -disable-output -passes=polly-codegen %remarks 2>&1 | FileCheck %s --check-prefix=SMALL
-// SMALL-COUNT-5: not optimized (unprofitable): the function is optimized for size
+// SMALL-COUNT-6: not optimized (unprofitable): the function is optimized for size
 
 #define COLUMNS(name, pragma)                                                                      \
   void name(int n, float a[n][n]) {                                                                \
@@ -20,3 +20,12 @@ COLUMNS(apart, "nounroll_and_jam")
 COLUMNS(rolled, "nounroll")
 // CHECK: :[[#@LINE+1]]:{{.*}} the function is optimized for size
 __attribute__((minsize)) COLUMNS(small, "nounroll")
+
+// Nor is time spent on a nest whose vectors are tiles already.
+typedef float Tile __attribute__((vector_size(256)));
+void by_hand(long n, float weights[restrict n], Tile in[restrict n][n], Tile out[restrict n]) {
+  // CHECK: :[[#@LINE+1]]:{{.*}} not optimized (unprofitable)
+  for (long j = 0; j < n; j++)
+    for (long i = 0; i < n; i++)
+      out[j] += weights[i] * in[i][j];
+}

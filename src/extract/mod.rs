@@ -203,8 +203,11 @@ impl<'a, 'b> Extractor<'a, 'b> {
         let invalid = bounded(all_that(false));
         let mut assumed = Set::universe(space);
         for wrapping in all_that(true).disjuncts() {
-            assumed = bounded(assumed.subtract(&wrapping.to_set()).gist(&context));
+            // The bounds of the types make a gist dear, so it waits until the pieces are too many.
+            let rest = assumed.subtract(&wrapping.to_set()).coalesce();
+            assumed = if rest.disjunct_count() > limits::DISJUNCTS / 2 { bounded(rest.gist(&context)) } else { rest };
         }
+        assumed = bounded(assumed.gist(&context));
         // `n != 0` is worth keeping where it makes `n >= 0` into `n > 0`.
         for fact in inequations {
             let sharper = assumed.intersect(&context).intersect(&fact).coalesce();

@@ -70,7 +70,7 @@ impl Budgets {
         }
         // Some is kept for the parts of the region, in case it fails. Nests gain little more in a row than alone.
         match nests {
-            [_, _, ..] => left / 3,
+            [_, _, ..] => left / 6,
             &[nest] if cfg.height(nest) > 2 => left - left / 4,
             _ => left,
         }

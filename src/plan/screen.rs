@@ -14,7 +14,7 @@ pub fn screen(scop: &Scop) -> Result<(), Decline> {
     if scop.asks_for_lanes() {
         return Ok(());
     }
-    if (is_checksum(scop) && !multiplies_narrow_integers(scop)) || only_streams(scop) {
+    if (is_checksum(scop) && !multiplies_narrow_integers(scop)) || only_streams(scop) || is_tiled_by_hand(scop) {
         return Err(Objection::InGoodOrder.into());
     }
     if is_mostly_cases(scop) {
@@ -32,6 +32,14 @@ fn errs_unless_tiny(scop: &Scop) -> bool {
     };
     let are_all_tiny = |params: &Set| scop.stmts.iter().all(|stmt| is_tiny(stmt, params));
     !scop.invalid.is_empty() && are_all_tiny(&scop.valid_context()) && !are_all_tiny(&scop.context)
+}
+
+/// Whether the innermost loops work on vectors of several lines each. No order uses those lines better, and the
+/// registers of one vector are chains enough.
+fn is_tiled_by_hand(scop: &Scop) -> bool {
+    let is_wide = |node: &Node| matches!(node.ty.kind, TypeKind::Vector(_)) && node.ty.bytes > tuning::CACHE_LINE_BYTES;
+    let mut deepest = scop.stmts.iter().filter(|stmt| stmt.depth() == scop.depth());
+    deepest.all(|stmt| stmt.body.iter().any(is_wide))
 }
 
 /// Whether it only sums up integers that it reads in order.
