@@ -74,6 +74,7 @@ _C_FAMILIES = _KERNEL_FAMILIES | {
     lanes.narrow_sums: 3,
     lanes.block_product: 1,
     lanes.line_solver: 2,
+    recurrences.narrow_rows: 2,
     lanes.all_pairs: 1,
     lanes.escape_time: 1,
     lanes.sparse_product: 1,

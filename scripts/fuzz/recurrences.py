@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contractions import Point, Space
 from draft import Draft, Handle
 from formulas import apply, assign, blend, constant, finish, folding, product, quotient, root, zero
+from scalars import NARROW
 from tree import Block, Cell, Copy, Expr, If, Role, binary, lift, select
 
 
@@ -254,6 +255,12 @@ def transpose(draft: Draft) -> Block:
         space.ordered.append(("i", "j", 1))
         return space.nest(draft.shuffled(axes), {}, swap)
     return space.nest(draft.shuffled(axes), {}, move)
+
+
+def narrow_rows(draft: Draft) -> Block:
+    """Bytes and 16-bit numbers make the longest blocks that are transposed in registers."""
+    draft.element = draft.pick(NARROW)
+    return draft.pick([row_recurrence, transpose])(draft)
 
 
 def temporary_row(draft: Draft) -> Block:

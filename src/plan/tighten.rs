@@ -45,7 +45,8 @@ pub fn least_band(contest: Contest, widths: &[PwAff]) -> Option<i64> {
     if !loses(usual) {
         return None;
     }
-    ladder_above(usual, contest.typical_extent()).into_iter().find(|&least| !loses(least)).map(|least| least as i64)
+    let widest = contest.typical_extent().max(usual);
+    Some(ladder_above(usual, widest).into_iter().find(|&least| !loses(least)).unwrap_or(widest) as i64)
 }
 
 /// Small sets first. Of many sizes, only those with one size or all but one.
