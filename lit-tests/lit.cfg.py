@@ -57,6 +57,7 @@ features = {
     "rustc": f"LLVM version: {version}." in rustc_says("-vV"),
     "qemu": shutil.which("qemu-x86_64") is not None,
     "graphviz": shutil.which("dot") is not None,
+    "avx2": "avx2" in Path("/proc/cpuinfo").read_text().split(),
     "x86": "x86_64" in opt_says("--version").split("Default target: ")[1],
 }
 config.available_features.update(name for name, present in features.items() if present)

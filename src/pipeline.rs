@@ -94,7 +94,7 @@ fn plan_region(
         check_values(&original, &scop, &schedule, options)?;
         region.with_order(scop, &schedule, schedule.summary())
     };
-    let mut orders = orders(&original, target, options)?.into_iter().take(plans);
+    let mut orders = orders(&original, target, options, plans)?.into_iter();
     let mut planned = checked_and_lowered(orders.next().expect("a region is declined or has a plan"))?;
     for order in orders {
         planned.try_to_append(|| Ok(checked_and_lowered(order)?))?;
@@ -146,23 +146,24 @@ impl Region<'_> {
 
 /// The model of the first plan, and its order. All but that order has been checked against `original`.
 pub fn transform(original: &Scop, target: Target, options: &Options) -> Result<(Scop, Schedule), Decline> {
-    let (scop, schedule) = orders(original, target, options)?.remove(0);
+    let (scop, schedule) = orders(original, target, options, 1)?.remove(0);
     check_values(original, &scop, &schedule, options)?;
     Ok((scop, schedule))
 }
 
-/// One model to generate code from, or two, each with its order.
-fn orders(original: &Scop, target: Target, options: &Options) -> Result<Vec<(Scop, Schedule)>, Decline> {
+/// Up to so many models to generate code from, each with its order.
+fn orders(original: &Scop, target: Target, options: &Options, most: usize) -> Result<Vec<(Scop, Schedule)>, Decline> {
     if !options.optimize {
         return Ok(vec![(original.clone(), Schedule::original(original))]);
     }
     let scop = screened_and_simplified(original, options)?;
     log::debug!("plans:\n{}", isl::unmetered(|| plan::describe(&scop, target, options)));
-    let mut orders = stage(options, "schedule", || plan::schedules(scop, target, options))?;
+    let mut orders = stage(options, "schedule", || plan::schedules(scop, target, options, most > 1))?;
     if !orders.iter().any(|(_, schedule)| schedule.gate.lets_through_any(&original.context)) {
         return Err(Objection::TooShort.into());
     }
     orders.retain(|(scop, schedule)| schedule.gate.lets_through_any(&scop.valid_context()));
+    orders.truncate(most);
     if orders.is_empty() { Err(Obstacle::CheckNeverPasses.into()) } else { Ok(orders) }
 }
 

@@ -32,8 +32,9 @@ pub struct Target {
     pub general_registers: u64,
     pub operations: OperationCosts,
     pub dots: Dots,
-    /// Loads and stores can leave lanes out.
+    /// Loads and stores can leave lanes out, and that if those have fewer than 4 bytes.
     pub masks: bool,
+    pub narrow_masks: bool,
     /// A masked store is dear even with no lane on: worth a branch around it, or a few scalar iterations.
     pub slow_masked_stores: bool,
     pub l1_bytes: u64,
@@ -47,6 +48,11 @@ pub struct Target {
 }
 
 impl Target {
+    /// Whether one instruction moves lanes of so many bytes under a mask. LLVM would branch for each lane.
+    pub fn can_mask(self, bytes: u64) -> bool {
+        if bytes < 4 { self.narrow_masks } else { self.masks }
+    }
+
     /// Lanes of so many bytes that are up to this many elements apart are stored as whole vectors, under masks.
     pub fn widest_store_spacing(self, bytes: u64) -> i64 {
         if self.masks && !self.slow_masked_stores && bytes >= 4 { WIDEST_SPACING } else { 1 }
@@ -62,6 +68,7 @@ impl Target {
             operations: OperationCosts::usual(),
             dots: Dots::OF_EVERY_X86,
             masks: vector_bytes >= 32,
+            narrow_masks: vector_bytes == 64,
             slow_masked_stores: vector_bytes < 64,
             l1_bytes: 32 << 10,
             l2_bytes: if vector_bytes == 64 { 1 << 20 } else { 512 << 10 },
@@ -106,6 +113,7 @@ impl Target {
             operations: OperationCosts::usual(),
             dots: Dots::OF_EVERY_X86,
             masks: machine.has_masks,
+            narrow_masks: machine.has_narrow_masks,
             slow_masked_stores: is_x86 && bits < 512,
             l1_bytes: options.l1_cache.unwrap_or(32 << 10),
             l2_bytes: options.l2_cache.unwrap_or(if native == 512 { 1 << 20 } else { 512 << 10 }),

@@ -4,9 +4,11 @@
 // RUN:   | FileCheck %s --check-prefix=TEAM
 // RUN: %opt -polly-rs=vector-bits=256 -passes='print<polly-plans>' -disable-output %t.ll | FileCheck %s --check-prefix=GAP
 
-// No team is counted on at a size for which none starts.
+// No team is counted on at a size for which none starts. The plan without threads takes those sizes.
 // TEAM-LABEL: Function: scale
-// TEAM:       It runs plan 1 at n = 300
+// TEAM:       Choice: plan 1
+// TEAM-NEXT:  Or else: as without `parallel`
+// TEAM:       It runs as without `parallel` at n = 300
 // TEAM-NOT:   TeamStart
 // TEAM:       It runs plan 1 at n = 600
 // TEAM:       plan 1: {{.*}}TeamStart
@@ -30,10 +32,10 @@ void pull(long n, float at[restrict n][4], float force[restrict n][3]) {
       }
 }
 
-// A vector of the source that fills eight registers hides the latency of its own sum.
+// Short sums of vectors that fill two registers each have no latency to hide.
 // GAP-LABEL: Function: by_hand
 // GAP:       Choice: not optimized
-typedef float Wide __attribute__((vector_size(256)));
+typedef float Wide __attribute__((vector_size(64)));
 void by_hand(long n, float x[restrict n][12], Wide w[restrict 12][10], Wide y[restrict n][10]) {
   for (long i = 0; i < n; i++)
     for (long j = 0; j < 10; j++) {

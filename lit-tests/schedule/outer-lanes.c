@@ -80,7 +80,7 @@ PLAIN int main(void) {
     loss(rows, 103, result, floats(rows * 103), floats(103)), SHOW(result, 1);
   }
   // CHECK: sums: new code
-  CASE("sums") EACH(rows, 16, 17, 50) EACH(columns, 100, 103) {
+  CASE("sums") EACH(rows, 32, 33, 50) EACH(columns, 100, 103) {
     float *sums = floats(rows);
     row_sums(rows, columns, sums, floats(rows * columns), floats(columns)), SHOW(sums, rows);
   }

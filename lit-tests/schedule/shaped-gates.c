@@ -1,6 +1,8 @@
 // Some plans pay only while a window is short, a band is wide, or rows fill a vector.
-// RUN: %compare %s --options=vector-bits=256 -O3 | FileCheck %s
-// RUN: %if x86 %{ POLLY_RS_LOG=debug %clang -O3 --target=x86_64-linux-gnu -march=skylake-avx512 -S %s -o /dev/null 2>&1 | FileCheck %s --check-prefix=MASKS %}
+// REQUIRES: avx2
+// RUN: %compare %s --options= -O3 -march=x86-64-v3 | FileCheck %s
+// RUN: POLLY_RS_LOG=debug %clang -O3 -march=skylake-avx512 -S %s -o /dev/null 2>&1 | FileCheck %s --check-prefix=MASKS
+// RUN: %clang -O3 -march=x86-64-v3 -S -emit-llvm %s -o - | FileCheck %s --check-prefix=BYTES
 #include "harness.h"
 
 // LLVM's vectors run along the taps, and do well if there are many.
@@ -39,6 +41,24 @@ KERNEL void add_outer(int rows, int columns, float *sums, float *left, float *ri
       sums[row * columns + column] += left[row] * right[column];
 }
 
+// AVX2 has no masks for bytes, so the end of a row goes one by one.
+// BYTES-LABEL: define {{.*}} @blur.polly
+// BYTES-NOT:   @llvm.masked.{{load|store}}.v{{[0-9]+}}i8
+KERNEL void blur(int rows, int columns, int taps, unsigned char *out, unsigned char *in, int *weights) {
+  for (int y = 0; y < rows; y++)
+    for (int x = 0; x < columns; x++) {
+      int sum = 0;
+      for (int tap = 0; tap < taps; tap++)
+        sum += in[y * (columns + taps) + x + tap] * weights[tap];
+      out[y * columns + x] = sum >> 8;
+    }
+}
+
+PLAIN void run_blur(int columns) {
+  unsigned char *out = guarded(100 * columns);
+  blur(100, columns, 5, out, (unsigned char *)ints(25 * (columns + 5)), ints(5)), SHOW(out, 100 * columns);
+}
+
 PLAIN void run_filter(int count, int taps) {
   int *out = ints(count);
   filter(count, taps, out, (short *)ints(count + taps), (short *)ints(taps)), SHOW(out, count);
@@ -63,6 +83,10 @@ PLAIN int main(void) {
   CASE("large pattern in a narrow image") run_match(8, 128);
   // CHECK: large pattern in a wide image: new code
   CASE("large pattern in a wide image") run_match(300, 40);
+  // CHECK: short rows of bytes: fallback
+  CASE("short rows of bytes") run_blur(7);
+  // CHECK: long rows of bytes: new code
+  CASE("long rows of bytes") EACH(columns, 64, 71, 95) run_blur(columns);
   // CHECK: narrow band: fallback
   CASE("narrow band") run_multiply(2000, 70);
   // CHECK: wide band: new code

@@ -25,7 +25,7 @@ namespace {
 // Laid out like their namesakes in platform.rs.
 struct Machine {
   unsigned VectorBits, VectorRegisters, GeneralRegisters;
-  bool HasMasks, VectorFloatsDiffer, IsGpu;
+  bool HasMasks, HasNarrowMasks, VectorFloatsDiffer, IsGpu;
 };
 struct OperationCost {
   uint8_t Scalar, Vector, Latency;
@@ -91,12 +91,16 @@ void prs_machine(Function *F, FunctionAnalysisManager *AM, Machine *Facts) {
   Facts->VectorBits = Target.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector).getFixedValue();
   Facts->VectorRegisters = Target.getNumberOfRegisters(Target.getRegisterClassForType(true));
   Facts->GeneralRegisters = Target.getNumberOfRegisters(Target.getRegisterClassForType(false));
-  Type *Words = FixedVectorType::get(Type::getInt32Ty(F->getContext()), std::max(Facts->VectorBits / 32, 2u));
+  auto CanMask = [&](unsigned Bits) {
+    Type *Lanes = FixedVectorType::get(Type::getIntNTy(F->getContext(), Bits), std::max(Facts->VectorBits / Bits, 2u));
 #if LLVM_VERSION_MAJOR >= 21
-  Facts->HasMasks = Target.isLegalMaskedLoad(Words, Align(4), 0) && Target.isLegalMaskedStore(Words, Align(4), 0);
+    return Target.isLegalMaskedLoad(Lanes, Align(Bits / 8), 0) && Target.isLegalMaskedStore(Lanes, Align(Bits / 8), 0);
 #else
-  Facts->HasMasks = Target.isLegalMaskedLoad(Words, Align(4)) && Target.isLegalMaskedStore(Words, Align(4));
+    return Target.isLegalMaskedLoad(Lanes, Align(Bits / 8)) && Target.isLegalMaskedStore(Lanes, Align(Bits / 8));
 #endif
+  };
+  Facts->HasMasks = CanMask(32);
+  Facts->HasNarrowMasks = CanMask(8);
   Facts->VectorFloatsDiffer = Target.isFPVectorizationPotentiallyUnsafe();
   Facts->IsGpu = Target.hasBranchDivergence();
 }

@@ -37,8 +37,9 @@ pub struct Machine {
     pub vector_bits: u32,
     pub vector_registers: u32,
     pub general_registers: u32,
-    /// It has masked loads and stores of 32-bit lanes.
+    /// It has masked loads and stores of 32-bit lanes, and of bytes.
     pub has_masks: bool,
+    pub has_narrow_masks: bool,
     /// Vector arithmetic may give other bits than scalar arithmetic, as on ARMv7.
     pub vector_floats_differ: bool,
     pub is_gpu: bool,

@@ -47,6 +47,14 @@ impl Step {
         }
     }
 
+    /// The same with the type of the value.
+    pub fn typed_access(&self) -> Option<(&Access, super::Type)> {
+        let (Step::Store(super::Store { ty, .. }) | Step::Define(super::Definition { ty, .. })) = self else {
+            return None;
+        };
+        Some((self.access()?, *ty))
+    }
+
     pub fn access_mut(&mut self) -> Option<&mut Access> {
         match self {
             Step::Store(store) => Some(&mut store.access),

@@ -76,7 +76,16 @@ fn holds_a_small_loop(outer: &Loop) -> bool {
 }
 
 fn masks_pay(target: Target, inner: &Loop) -> bool {
-    target.masks && !walks_rows(inner) && !(target.slow_masked_stores && does_little_but_store(inner))
+    let has_no_mask = |step: &Step| match step.typed_access() {
+        Some((Access { place: Place::Cell(cell), .. }, ty)) => {
+            !target.can_mask(ty.element.bytes) && cell.subscripts.iter().any(|own| own.uses(inner.var))
+        }
+        _ => false,
+    };
+    target.masks
+        && !any_step(&inner.body, &has_no_mask)
+        && !walks_rows(inner)
+        && !(target.slow_masked_stores && does_little_but_store(inner))
 }
 
 impl Around {

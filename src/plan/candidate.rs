@@ -8,7 +8,7 @@ use super::{gate, tuning};
 use crate::model::{Scop, StmtId, Tree};
 use crate::options::Options;
 use crate::target::Target;
-use crate::transform::{Step, cases_in_lanes};
+use crate::transform::{Step, WideLoops, cases_to_peel};
 use std::cell::Cell;
 
 pub struct Candidate<'a> {
@@ -25,7 +25,7 @@ impl<'a> Candidate<'a> {
         let mut outcome = search(&context, model, Draft::new(scop));
         start_threads(&mut outcome);
         let Outcome { draft, mut gains, .. } = outcome;
-        for stmt in statements_with_edges(scop, draft.tree(), 0, None) {
+        for stmt in statements_with_edges(scop, draft.tree(), 0, WideLoops::default()) {
             let innermost = scop.stmts[stmt].depth() - 1;
             gains.push(Gain::along(stmt, Change::PeeledEdges, &[innermost], innermost, tuning::PEELING));
         }
@@ -40,6 +40,10 @@ impl<'a> Candidate<'a> {
     pub fn has_gain(&self) -> bool {
         let is_asked_for = self.strategy == Strategy::AsAsked && !self.gains.is_empty();
         is_asked_for || !gate::leading_gains(self.draft.scop(), &self.gains).is_empty()
+    }
+
+    pub fn has_threads(&self) -> bool {
+        self.gains.iter().any(|gain| gain.change == Change::Threads)
     }
 
     /// Each change once.
@@ -75,14 +79,13 @@ fn start_threads(outcome: &mut Outcome) {
     }
 }
 
-/// The statements in vector code that can be peeled. The tree lies in `depth` loops, and in lanes at the depth `lanes`.
-fn statements_with_edges(scop: &Scop, tree: &Tree, depth: usize, lanes: Option<usize>) -> Vec<StmtId> {
+/// The statements that can be peeled, in a tree that lies in `depth` loops.
+fn statements_with_edges(scop: &Scop, tree: &Tree, depth: usize, around: WideLoops) -> Vec<StmtId> {
     match tree {
         Tree::Leaf(part) => {
-            let cases = lanes.and_then(|lanes| cases_in_lanes(scop, part, lanes, tuning::MOST_PEELED_PIECES));
-            cases.map(|_| part.stmt).into_iter().collect()
+            cases_to_peel(scop, part, around, tuning::MOST_PEELED_PIECES).map(|_| part.stmt).into_iter().collect()
         }
-        Tree::Loop(style, body) => statements_with_edges(scop, body, depth + 1, lanes.or(style.lanes.map(|_| depth))),
-        _ => tree.children().iter().flat_map(|child| statements_with_edges(scop, child, depth, lanes)).collect(),
+        Tree::Loop(style, body) => statements_with_edges(scop, body, depth + 1, around.and(style, depth)),
+        _ => tree.children().iter().flat_map(|child| statements_with_edges(scop, child, depth, around)).collect(),
     }
 }

@@ -172,7 +172,7 @@ impl fmt::Display for Change {
             Self::Threads => write!(out, "ran on threads"),
             Self::CheckedTables => write!(out, "checked a table of indices"),
             Self::SparedDivisions => write!(out, "took divisions out of a vector loop"),
-            Self::PeeledEdges => write!(out, "peeled the edges off vector loops"),
+            Self::PeeledEdges => write!(out, "peeled the edges off loops"),
             Self::Vectorized => write!(out, "vectorized"),
         }
     }

@@ -34,6 +34,7 @@ mod snapshots;
 mod storage;
 mod strides;
 mod succession;
+mod teams;
 #[cfg(test)]
 mod tests;
 mod tighten;
@@ -52,6 +53,7 @@ use crate::model::{Op, Scop, Tree};
 use crate::options::Options;
 use crate::target::Target;
 use planner::Planner;
+use teams::Lineup;
 
 pub struct Schedule {
     pub tree: Tree,
@@ -79,14 +81,21 @@ impl Schedule {
     }
 }
 
-/// Chooses one plan or two, in the order in which their gates are tried, and applies each. Its model
-/// differs in the flags of its sums and the folding of its buffers.
-pub fn schedules(mut scop: Scop, target: Target, options: &Options) -> Result<Vec<(Scop, Schedule)>, Decline> {
+/// Chooses a plan or a few, in the order in which their gates are tried, and applies each. Its model
+/// differs in the flags of its sums and the folding of its buffers. Unless the caller `takes_all`, the first must do alone.
+pub fn schedules(
+    mut scop: Scop,
+    target: Target,
+    options: &Options,
+    takes_all: bool,
+) -> Result<Vec<(Scop, Schedule)>, Decline> {
     prepare(&mut scop, target, options);
     let planner = Planner::new(&scop, target, options);
     let candidates = planner.candidates();
     let choices = planner.choose(&candidates)?;
-    Ok(choices.into_iter().map(|choice| planner.finish(&candidates[choice.index], choice.gate)).collect())
+    let Lineup { choices, serial } =
+        if takes_all { teams::line_up(&planner, &candidates, choices) } else { Lineup { choices, serial: Vec::new() } };
+    Ok(choices.into_iter().map(|choice| planner.finish(&candidates[choice.index], choice.gate)).chain(serial).collect())
 }
 
 /// The candidate plans, their costs beside the rival's, and the choice.

@@ -19,7 +19,7 @@ use std::cell::OnceCell;
 
 pub struct Planner<'a> {
     pub scop: &'a Scop,
-    target: Target,
+    pub target: Target,
     pub options: &'a Options,
     model: Graph,
     /// Most regions have no candidate with a gain, and never need these.
@@ -99,17 +99,16 @@ impl<'a> Planner<'a> {
         let full = self.priced(Strategy::Full);
         let changes = full.candidate.changes();
         let wants_all = self.options.plan.is_some() || !self.options.estimate_at.is_empty();
-        // Packing needs all its loops to be long, however well it does then. So do threads on a front of tiles,
-        // and lanes around chains that would gain without them.
+        // Packing needs all its loops to be long, however well it does then. So do lanes around chains that
+        // would gain without them.
         let needs_long_loops = changes.iter().any(|change| match change {
-            Change::WavefrontTiles { .. } => changes.contains(&Change::Threads),
             Change::OuterLanes { chains, .. } => chains.is_some(),
             other => matches!(other, Change::Product { .. }),
         });
         let is_clear = full.ratio().is_ok_and(|ratio| ratio <= tuning::CLEAR_RATIO);
         if is_clear
             && !wants_all
-            && !(needs_long_loops && self.may_have_two_plans() && self.contest_of(&full).is_some())
+            && !(needs_long_loops && self.may_have_a_successor(&full) && self.contest_of(&full).is_some())
         {
             return vec![full];
         }
@@ -118,9 +117,13 @@ impl<'a> Planner<'a> {
     }
 
     /// A second plan doubles the new code.
-    fn may_have_two_plans(&self) -> bool {
-        let nodes: usize = self.scop.stmts.iter().map(|stmt| stmt.body.len()).sum();
-        nodes <= tuning::LARGEST_TWICE_PLANNED_NODES && self.sizes().count() > 1
+    pub fn is_small(&self) -> bool {
+        self.scop.stmts.iter().map(|stmt| stmt.body.len()).sum::<usize>() <= tuning::LARGEST_TWICE_PLANNED_NODES
+    }
+
+    /// What follows a plan with threads is up to [`super::teams`].
+    fn may_have_a_successor(&self, first: &Priced) -> bool {
+        self.is_small() && !first.candidate.has_threads() && self.sizes().count() > 1
     }
 
     /// If the search leaves buffers too large, it runs again with their users tied together.
@@ -176,7 +179,8 @@ impl<'a> Planner<'a> {
             return Ok(vec![Choice { index, gate: Gate::open(), gain: None }]);
         }
         let first = self.cheapest(candidates)?;
-        let mut others = (0..candidates.len()).filter(|&index| index != first.index && self.may_have_two_plans());
+        let may_follow = |&index: &usize| index != first.index && self.may_have_a_successor(&candidates[first.index]);
+        let mut others = (0..candidates.len()).filter(may_follow);
         let both = others.find_map(|index| self.with_successor(candidates, &first, index));
         Ok(both.unwrap_or(vec![first]))
     }

@@ -3,16 +3,19 @@
 use super::contest::Estimate;
 use super::gate::Gate;
 use super::planner::{Choice, Planner, Priced};
+use super::teams;
 use crate::decline::Decline;
 use crate::isl::PwAff;
 use crate::model::Scop;
 use crate::options::Point;
 use crate::transform::function_text;
 
+const WITHOUT_THREADS: &str = "as without `parallel`";
+
 pub fn describe(planner: &Planner) -> String {
     let (scop, candidates) = (planner.scop, planner.candidates());
-    let outcome = planner.choose(&candidates);
-    let choices = outcome.as_deref().unwrap_or_default();
+    let outcome = planner.choose(&candidates).map(|choices| teams::line_up(planner, &candidates, choices));
+    let (choices, serial) = outcome.as_ref().map_or((&[][..], &[][..]), |own| (&own.choices, &own.serial));
     let mut lines = Vec::new();
     if let Some(price) = candidates.iter().find_map(|priced| priced.price.iter().flatten().next()) {
         lines.push(format!("Original: {:.2e} cycles{}", price.typical.rival.total(), sizes_text(scop, &price.typical)));
@@ -28,18 +31,29 @@ pub fn describe(planner: &Planner) -> String {
     if let Err(objection) = &outcome {
         lines.push(format!("Choice: {}", Decline::from(objection.clone())));
     }
+    let start = |place: usize| if place == 0 { "Choice" } else { "Or else" };
     for (place, choice) in choices.iter().enumerate() {
-        let start = if place == 0 { "Choice" } else { "Or else" };
-        lines.push(format!("{start}: plan {}{}", choice.index + 1, gate_text(&choice.gate)));
+        lines.push(format!("{}: plan {}{}", start(place), choice.index + 1, gate_text(&choice.gate)));
     }
+    for (place, (own, schedule)) in (choices.len()..).zip(serial) {
+        lines.push(format!("{}: {WITHOUT_THREADS}{}", start(place), gate_text(&schedule.gate)));
+        lines.extend(schedule.plan.lines(own).iter().map(|line| format!("    {line}")));
+    }
+    let otherwise = if serial.is_empty() { "the original" } else { WITHOUT_THREADS };
     for point in &planner.options.estimate_at {
-        lines.extend(costs_at(planner, &candidates, choices, point));
+        lines.extend(costs_at(planner, &candidates, choices, otherwise, point));
     }
     lines.iter().map(|line| format!("    {line}\n")).collect()
 }
 
 /// What runs at a point, and all that each version would spend there. Other parameters are as is typical.
-fn costs_at(planner: &Planner, candidates: &[Priced], choices: &[Choice], point: &Point) -> Vec<String> {
+fn costs_at(
+    planner: &Planner,
+    candidates: &[Priced],
+    choices: &[Choice],
+    otherwise: &str,
+    point: &Point,
+) -> Vec<String> {
     let Some(first) = candidates.iter().find_map(|priced| planner.contest_of(priced)) else { return Vec::new() };
     let (mut params, names) = (first.at_typical_sizes().params, planner.scop.context.space().param_names());
     for (name, value) in &point.0 {
@@ -48,7 +62,7 @@ fn costs_at(planner: &Planner, candidates: &[Priced], choices: &[Choice], point:
         }
     }
     let runs = |choice: &&Choice| choice.gain.as_ref().is_none_or(|gain| gain.lets_through(planner.sizes(), &params));
-    let version = choices.iter().find(runs).map_or("the original".to_owned(), |own| format!("plan {}", own.index + 1));
+    let version = choices.iter().find(runs).map_or(otherwise.to_owned(), |own| format!("plan {}", own.index + 1));
     let estimate = first.estimate(params.clone());
     let mut lines = vec![format!("It runs {version}{}", sizes_text(planner.scop, &estimate))];
     lines.push(format!("    original: {}", estimate.rival));

@@ -5,7 +5,7 @@
 
 use super::contest::{Contest, Gated};
 use super::cost::Sizes;
-use super::gain::{Change, Gain};
+use super::gain::Gain;
 use super::{gate, tuning};
 
 /// A shape, with the logarithm of the part of the rival's time that is taken there.
@@ -43,18 +43,11 @@ pub fn share_shapes(first: Gated, second: Gated) -> Option<Gain> {
     (ratio <= greatest_ratio(first, second)).then_some(gain)
 }
 
-/// At which the second plan is worth its code. To ask for threads must not cost the shapes that gain without them.
+/// At which the second plan is worth its code.
 fn greatest_ratio(first: Gated, second: Gated) -> f64 {
-    let has_threads = |plan: Gated| plan.contest.gains.iter().any(|gain| gain.change == Change::Threads);
     let tests_bands = |plan: Gated| !gate::tested_bands(plan.contest.scop, plan.gain).is_empty();
     // The samples do not show what the gate does to narrow bands, such as the usual small windows.
-    if tests_bands(first) && !tests_bands(second) {
-        1.0
-    } else if has_threads(first) && !has_threads(second) {
-        tuning::THREADLESS_SUCCESSOR_RATIO
-    } else {
-        tuning::SUCCESSOR_RATIO
-    }
+    if tests_bands(first) && !tests_bands(second) { 1.0 } else { tuning::SUCCESSOR_RATIO }
 }
 
 fn score(first: &Gain, sizes: &Sizes, samples: &[Sample]) -> f64 {

@@ -16,7 +16,7 @@ fn planned_for(text: &str, options: &str, target: Target) -> Result<(Scop, Sched
     all_options.apply(options).unwrap();
     let has_scalars = original.arrays.iter().any(|array| array.rank() == 0);
     let scop = if has_scalars { simplify(original.clone()) } else { original.clone() };
-    let (scop, schedule) = schedules(scop, target, &all_options)?.remove(0);
+    let (scop, schedule) = schedules(scop, target, &all_options, false)?.remove(0);
     assert_eq!(legality::check(&original, &scop, &schedule.tree, false), Ok(()));
     Ok((scop, schedule))
 }

@@ -38,7 +38,9 @@ pub const SUM_COPIES: u32 = 4;
 pub const STENCIL_COPIES: u32 = 4;
 /// Vectors in one iteration of a small innermost loop.
 pub const STREAM_COPIES: u32 = 2;
-/// The largest innermost body that gets those, and the largest whose vectors get [`CHAIN_COPIES`].
+/// The same for a stencil along a line, in its tiles, where there are no rows to jam.
+pub const LINE_STENCIL_COPIES: u32 = 4;
+/// The largest innermost body that gets [`STREAM_COPIES`], and the largest whose vectors get [`CHAIN_COPIES`].
 pub const SMALL_STREAM_NODES: usize = 8;
 pub const SMALL_CHAIN_NODES: usize = 12;
 /// A tile of results whose rows share a vector operand.
@@ -202,8 +204,6 @@ pub const MOST_SUCCESSOR_DOUBLINGS: u32 = 3;
 /// It must bring the time down to this ratio, in the mean of so many shapes.
 pub const SUCCESSOR_RATIO: f64 = 0.92;
 pub const SAMPLED_SHAPES: usize = 100;
-/// The same for a plan without threads, behind one with them.
-pub const THREADLESS_SUCCESSOR_RATIO: f64 = 0.99;
 
 // The least sizes from which a change pays, in iterations, as read off `benches/run.py --sizes`. The
 // costs may raise them, but never lower them.
@@ -226,6 +226,8 @@ pub const FISSION: Threshold = Threshold { along: 16, across: 1, work: 0 };
 pub const PIVOT: Threshold = Threshold { along: 80, across: 1, work: 0 };
 pub const PEELING: Threshold = Threshold { along: 32, across: 1, work: 0 };
 pub const THREADS: Threshold = Threshold { along: 1, across: 1, work: 1 << 16 };
+/// Of a sum in lanes, however narrow its vectors.
+pub const LANE_SUM_ITERATIONS: i64 = 16;
 /// The loops inside jammed ones. Integer chains are quick, so the ends of a wavefront weigh more.
 pub const JAMMED_SUM_ITERATIONS: i64 = 16;
 pub const FLOAT_CHAIN_ITERATIONS: i64 = 48;

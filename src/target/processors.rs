@@ -70,6 +70,7 @@ impl Level {
             vector_registers,
             general_registers: 16,
             has_masks: self >= Level::V3,
+            has_narrow_masks: self >= Level::V4,
             ..Machine::default()
         }
     }

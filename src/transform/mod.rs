@@ -28,7 +28,7 @@ mod tile;
 
 pub use collapse::Span;
 pub use fold::{Folding, folding};
-pub use peel::cases_in_lanes;
+pub use peel::{WideLoops, cases_to_peel};
 pub use print::{function_text, outline};
 pub use site::{Axis, LoopAt, Site};
 

@@ -1,9 +1,9 @@
 //! Peeling: cuts vector code where a subscript changes its formula, as a clamped one does at an edge,
-//! and where an inner loop skips an iteration that differs between the lanes. Each instance keeps its
-//! rows, so the order stays as it is.
+//! and any code where an inner loop skips an iteration that differs between lanes or jammed copies. Each
+//! instance keeps its rows, so the order stays as it is.
 
 use crate::isl::{Dim, Set};
-use crate::model::{Part, PartId, Scop, Tree};
+use crate::model::{Part, PartId, Scop, Style, Tree};
 
 /// The subsets of a part on which all its subscripts are affine.
 pub struct Cases {
@@ -12,8 +12,26 @@ pub struct Cases {
     deciding_depths: Vec<usize>,
 }
 
-/// For a part in the lanes of the loop at a depth. `None` if there is but one case, or more than `most`.
-pub fn cases_in_lanes(scop: &Scop, part: &Part, lanes: usize, most: usize) -> Option<Cases> {
+/// Of the loops around a tree, the depths of the outermost with lanes and of the outermost with copies.
+#[derive(Clone, Copy, Default)]
+pub struct WideLoops {
+    lanes: Option<usize>,
+    copies: Option<usize>,
+}
+
+impl WideLoops {
+    /// With one more loop, at this depth.
+    pub fn and(self, style: &Style, depth: usize) -> WideLoops {
+        WideLoops {
+            lanes: self.lanes.or(style.lanes.map(|_| depth)),
+            copies: self.copies.or(style.copies.map(|_| depth)),
+        }
+    }
+}
+
+/// `None` if there is but one case, or more than `most`.
+pub fn cases_to_peel(scop: &Scop, part: &Part, around: WideLoops, most: usize) -> Option<Cases> {
+    let Some(lanes) = around.lanes else { return sides_of_a_gap(part, around.copies?) };
     let whole = || Cases { subsets: vec![part.domain.clone()], deciding_depths: Vec::new() };
     let mut found = sides_of_a_gap(part, lanes).unwrap_or_else(whole);
     let subscripts = scop.stmts[part.stmt].accesses().flat_map(|(_, access)| access.subscripts.iter().flatten());
@@ -29,11 +47,11 @@ pub fn cases_in_lanes(scop: &Scop, part: &Part, lanes: usize, most: usize) -> Op
     (found.subsets.len() > 1).then_some(found)
 }
 
-/// The instances before and after what a loop inside the lanes skips, as with `if (j == i) continue`.
-fn sides_of_a_gap(part: &Part, lanes: usize) -> Option<Cases> {
+/// The instances before and after what a loop inside that at depth `wide` skips, as with `if (j == i) continue`.
+fn sides_of_a_gap(part: &Part, wide: usize) -> Option<Cases> {
     let [before, after] = &part.domain.disjuncts()[..] else { return None };
     let subsets = vec![before.to_set(), after.to_set()];
-    let depth = deciding_depth(part, &subsets).filter(|&depth| depth > lanes)?;
+    let depth = deciding_depth(part, &subsets).filter(|&depth| depth > wide)?;
     subsets[0].is_disjoint(&subsets[1]).then(|| Cases { subsets, deciding_depths: vec![depth] })
 }
 
@@ -47,7 +65,7 @@ fn deciding_depth(part: &Part, cases: &[Set]) -> Option<usize> {
 pub fn peel(scop: &Scop, tree: &Tree, most_pieces: usize) -> Tree {
     let taken: Vec<PartId> = tree.parts().into_iter().map(Part::id).collect();
     let mut peeled = tree.clone();
-    Peeler { scop, most_pieces, taken }.cut(&mut peeled, 0, None);
+    Peeler { scop, most_pieces, taken }.cut(&mut peeled, 0, WideLoops::default());
     peeled
 }
 
@@ -58,23 +76,21 @@ struct Peeler<'a> {
 }
 
 impl Peeler<'_> {
-    /// `lanes` is the depth of the loop in lanes around the tree. Returns the depths of the loops that
-    /// must be cut with the leaves.
-    fn cut(&mut self, tree: &mut Tree, depth: usize, lanes: Option<usize>) -> Vec<usize> {
+    /// Returns the depths of the loops that must be cut with the leaves.
+    fn cut(&mut self, tree: &mut Tree, depth: usize, around: WideLoops) -> Vec<usize> {
         match tree {
             Tree::Leaf(part) => {
-                let cases = lanes.and_then(|lanes| cases_in_lanes(self.scop, part, lanes, self.most_pieces));
-                let Some(cases) = cases else { return Vec::new() };
+                let Some(cases) = cases_to_peel(self.scop, part, around, self.most_pieces) else { return Vec::new() };
                 *tree = self.pieces(part, cases.subsets);
                 cases.deciding_depths
             }
             Tree::Loop(style, body) => {
-                let depths = self.cut(body, depth + 1, lanes.or(style.lanes.map(|_| depth)));
+                let depths = self.cut(body, depth + 1, around.and(style, depth));
                 style.separate |= depths.contains(&depth);
                 depths
             }
             Tree::Sequence(nodes) => {
-                let depths = nodes.iter_mut().flat_map(|node| self.cut(node, depth, lanes)).collect();
+                let depths = nodes.iter_mut().flat_map(|node| self.cut(node, depth, around)).collect();
                 *tree = Tree::sequence(std::mem::take(nodes));
                 depths
             }

@@ -41,7 +41,7 @@ impl Step {
                 format!("fold {}[{}]", scop.arrays[*buffer].name, dimensions.join(", "))
             }
             Step::Hold => "hold results in registers".to_owned(),
-            Step::Peel { .. } => "peel the edges off vector loops".to_owned(),
+            Step::Peel { .. } => "peel the edges off loops".to_owned(),
         }
     }
 }

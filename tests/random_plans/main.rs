@@ -72,7 +72,8 @@ impl Trial {
         options.apply(settings).map_err(Decline::Bug)?;
         let l1_bytes = options.l1_cache.unwrap_or(target.l1_bytes);
         let l2_bytes = options.l2_cache.unwrap_or(target.l2_bytes);
-        let (scop, schedule) = plan::schedules(scop, Target { l1_bytes, l2_bytes, ..target }, &options)?.remove(0);
+        let (scop, schedule) =
+            plan::schedules(scop, Target { l1_bytes, l2_bytes, ..target }, &options, false)?.remove(0);
         Ok((schedule.plan, scop, schedule.tree))
     }
 

@@ -1,6 +1,6 @@
 //! Finds the rows that the lanes of an innermost loop walk along.
 
-use crate::loops::{Access, Cell, Definition, Loop, Memory, Pattern, Place, Step, Store, Type, Var, visit};
+use crate::loops::{Access, Cell, Loop, Memory, Pattern, Place, Step, Type, Var, visit};
 use crate::lower::Setting;
 use crate::lower::vectorize::spacing;
 use crate::model::{Scop, Ty, gcd};
@@ -20,12 +20,6 @@ pub struct Row {
     /// The positions of a block.
     pub width: i64,
     is_written: bool,
-}
-
-/// The access of a load or a store, and its type.
-fn typed_access(step: &Step) -> Option<(&Access, Type)> {
-    let (Step::Store(Store { ty, .. }) | Step::Define(Definition { ty, .. })) = step else { return None };
-    Some((step.access()?, *ty))
 }
 
 /// Takes the position off a cell.
@@ -77,7 +71,7 @@ fn accesses_to(inner: &Loop, memory: Memory) -> Vec<&Step> {
 
 impl Row {
     fn of(Setting { scop, target, .. }: Setting, inner: &Loop, step: &Step) -> Option<Row> {
-        let (Access { place: Place::Cell(cell), mask: None, .. }, ty) = typed_access(step)? else {
+        let (Access { place: Place::Cell(cell), mask: None, .. }, ty) = step.typed_access()? else {
             return None;
         };
         if cell.pattern != Pattern::Scattered || ty.lanes == 1 || !ty.lanes.is_power_of_two() {
@@ -94,7 +88,7 @@ impl Row {
 
     /// That of a load or a store of this row.
     pub fn position(&self, step: &Step) -> Option<i64> {
-        let (Access { place: Place::Cell(cell), mask: None, .. }, ty) = typed_access(step)? else { return None };
+        let (Access { place: Place::Cell(cell), mask: None, .. }, ty) = step.typed_access()? else { return None };
         let (origin, position) = split(cell)?;
         (origin == self.origin && ty == self.ty).then_some(position)
     }

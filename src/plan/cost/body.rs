@@ -412,7 +412,9 @@ fn vector_load(work: &Work, lanes: f64, walk: Walk) -> Load {
 fn transposed_load(run: &Run, depth: usize, work: &Work) -> Load {
     let lanes = run.leaf.loops[depth].lanes;
     let (rows, columns) = (run.trips[depth], run.trips[run.trips.len() - 1]);
-    let in_blocks = (rows / lanes).floor() / (rows / lanes).ceil() * (columns / lanes).floor() * lanes / columns;
+    let whole_vectors =
+        if run.leaf.loops[depth].ends_in_scalars { 1.0 } else { (rows / lanes).floor() / (rows / lanes).ceil() };
+    let in_blocks = whole_vectors * (columns / lanes).floor() * lanes / columns;
     let rounds = lanes.log2();
     let mut load = Load::default();
     load.add(scalar_load(work), in_blocks);
@@ -426,10 +428,16 @@ fn repeats(run: &Run, depth: usize, moves: bool, compiler: Compiler) -> f64 {
     let (trips, lanes) = (run.trips[depth], run.leaf.loops[depth].lanes);
     match (moves, compiler) {
         (false, _) => trips / run.together(depth),
-        (true, Compiler::Ours) => (trips / lanes).ceil().min(trips),
+        (true, Compiler::Ours) => run.leaf.loops[depth].passes(trips).min(trips),
         // LLVM's vector loops end in narrower ones, and those in scalar ones.
         (true, Compiler::Llvm) => (trips / lanes).floor() + ((trips % lanes).round() as u32).count_ones() as f64,
     }
+}
+
+/// The part of the passes through a loop in lanes that are single iterations.
+fn scalar_share(run: &Run, depth: usize) -> f64 {
+    let (own, trips) = (run.leaf.loops[depth], run.trips[depth]);
+    own.scalar_passes(trips) / own.passes(trips).max(1.0)
 }
 
 /// All that the instances of a leaf ask of the core.
@@ -469,7 +477,9 @@ fn load_of(run: &Run, compiler: Compiler) -> Load {
             }
             (Some(depth), _) => vector_load(work, leaf.loops[depth].lanes, Walk::Stays),
         };
-        total.add(load, times * work.registers * run.scale);
+        let scalar = lane_depth.filter(|_| compiler == Compiler::Ours).map_or(0.0, |depth| scalar_share(run, depth));
+        total.add(load, times * work.registers * run.scale * (1.0 - scalar));
+        total.add(scalar_load(work), times * work.registers * run.scale * scalar);
     }
     if is_unrolled {
         total.vector += Item::AcrossLanes.cycles() / Item::Vector.cycles() * run.instances();

@@ -18,6 +18,21 @@ pub struct Loop {
     pub lanes: f64,
     pub copies: f64,
     pub threads: bool,
+    /// Its vectors have no masks, so what they leave over runs one by one.
+    pub ends_in_scalars: bool,
+}
+
+impl Loop {
+    /// The passes through its body that so many iterations take, copies apart.
+    pub fn passes(&self, trips: f64) -> f64 {
+        let scalars = self.scalar_passes(trips);
+        ((trips - scalars) / self.lanes).ceil() + scalars
+    }
+
+    /// Those of them that are no vectors.
+    pub fn scalar_passes(&self, trips: f64) -> f64 {
+        if self.ends_in_scalars { trips % self.lanes } else { 0.0 }
+    }
 }
 
 /// What the innermost loop around a leaf carries from one of its instances to a later one.
@@ -110,8 +125,7 @@ impl Run<'_> {
             return 1.0;
         }
         let full_groups = (trips / (lanes * copies)).floor();
-        let left_over = ((trips - full_groups * lanes * copies) / lanes).ceil();
-        trips / (full_groups + left_over)
+        trips / (full_groups + self.leaf.loops[depth].passes(trips - full_groups * lanes * copies))
     }
 
     /// The nodes of all its instances, as a team at this depth counts them.
@@ -176,7 +190,7 @@ impl Walk<'_> {
 
     fn enter(&mut self, style: &Style) {
         let [lanes, copies] = [style.lanes, style.copies].map(|count| f64::from(count.unwrap_or(1)));
-        self.around.push(Loop { id: self.loops_seen, lanes, copies, threads: style.threads });
+        self.around.push(Loop { id: self.loops_seen, lanes, copies, threads: style.threads, ends_in_scalars: false });
         self.loops_seen += 1;
     }
 
@@ -224,12 +238,16 @@ impl Walk<'_> {
         for &dim in product.iter().flat_map(|product| [&product.row, &product.column].into_iter().chain(&product.sums))
         {
             part.rows.push(Aff::var(&part.domain.space(), dim));
-            loops.push(Loop { id: usize::MAX, lanes: 1.0, copies: 1.0, threads: false });
+            loops.push(Loop { id: usize::MAX, lanes: 1.0, copies: 1.0, threads: false, ends_in_scalars: false });
         }
         let (stmt, directions) = (&self.scop.stmts[part.stmt], directions(&part));
         let touches =
             stmt.accesses().filter_map(|(node, _)| Touch::of(self.scop, stmt, node, &directions, self.compiler));
         let touches: Vec<Touch> = touches.collect();
+        for (depth, own) in loops.iter_mut().enumerate().filter(|(_, own)| own.lanes > 1.0) {
+            let mut moving = touches.iter().filter(|touch| touch.moves(depth));
+            own.ends_in_scalars = moving.any(|touch| !self.target.can_mask(stmt.body[touch.node].ty.bytes));
+        }
         let trips = Trips::of(&part.placement().range());
         let mut body = Body::of(stmt, &touches, &directions, carried, product, self.target);
         if self.compiler == Compiler::Llvm {

@@ -99,6 +99,10 @@ impl Touch {
         has_no_gaps && !self.is_irregular && TRANSPOSED_ELEMENT_BYTES.contains(&(self.bytes as u64))
     }
 
+    pub fn moves(&self, depth: usize) -> bool {
+        self.walk(depth) != Walk::Stays
+    }
+
     pub fn walk(&self, depth: usize) -> Walk {
         let Some((last, outer)) = self.slopes.split_last() else { return Walk::Stays };
         match last[depth].abs() {

@@ -90,19 +90,20 @@ impl Jammer<'_> {
             && strides::written(stmt).all(|write| reads().any(|read| write.has_cells_of(read)))
     }
 
-    /// Whether it lies in a tile, where loads set the pace, and the next iteration reads a row that this one does.
+    /// Whether it lies in a tile, where loads set the pace, and one of the next two iterations reads a row that this one does.
     fn shares_rows(&self) -> bool {
         let Finished { graph, rows, body, lead, dim, .. } = *self.finished;
         let stmt = self.context.stmt(graph, lead);
         let space = stmt.domain.space();
-        let next = MultiAff::prefix(&space, &space).set_at(dim, &Aff::var(&space, dim).plus(1));
         let reads = || stmt.body.iter().filter(|node| node.is_read()).filter_map(Node::access);
-        let is_shared = |read: &Access| {
+        let is_shared = |read: &Access, distance: i64| {
+            let next = MultiAff::prefix(&space, &space).set_at(dim, &Aff::var(&space, dim).plus(distance));
             let subscripts = read.subscripts.as_ref().map(|all| all.iter().map(|own| own.pullback(&next)).collect());
             let later = Access { subscripts, ..read.clone() };
             !read.has_cells_of(&later) && reads().any(|other| other.has_cells_of(&later))
         };
-        self.context.is_tiled && has_lanes(body) && reads().any(is_shared) && graph.is_parallel(rows)
+        let shares = || reads().any(|read| is_shared(read, 1) || is_shared(read, 2));
+        self.context.is_tiled && has_lanes(body) && shares() && graph.is_parallel(rows)
     }
 
     fn jam_rows(&self, copies: u32) -> Option<Proposal> {

@@ -27,7 +27,7 @@ pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
         return None;
     }
     let dims: Vec<usize> = (0..stmt.depth()).collect();
-    let threshold = tuning::Threshold { along: sum.terms.into(), across: 1, work: 0 };
+    let threshold = tuning::Threshold { along: tuning::LANE_SUM_ITERATIONS.max(sum.terms.into()), across: 1, work: 0 };
     let gain = Gain::along(sum.stmt, Change::LaneSum { terms: sum.terms }, &dims, dim, threshold);
     let steps = vec![Step::LaneSum { at: graph.next_loop(), sum }];
     Some(Proposal { steps, gains: vec![gain], ..Proposal::default() })

@@ -10,7 +10,7 @@
 
 use super::{Context, Proposal, loop_order};
 use crate::isl::{Aff, Dim, Linear, Set, Space};
-use crate::model::Access;
+use crate::model::{Access, Stmt};
 use crate::plan::gain::{Change, Gain};
 use crate::plan::graph::Graph;
 use crate::plan::{rows, strides, tuning};
@@ -242,6 +242,14 @@ fn returns_to_its_cells(write: &Access, time: usize, axes: usize) -> bool {
     let goes_on = |slope: &Option<i64>| slope.is_some_and(|slope| slope != 0);
     grid.iter().all(|subscript| !subscript.involves_dims(Dim::In, time, 1))
         && !strides::slopes(write, time)[..buffer.len()].iter().any(goes_on)
+}
+
+/// Whether it lies in a loop over time and one over a grid of one dimension.
+pub fn sweeps_a_line(stmt: &Stmt) -> bool {
+    let is_on_the_line = |write: &Access| {
+        write.subscripts.as_ref().is_some_and(|all| !all.is_empty()) && returns_to_its_cells(write, 0, 1)
+    };
+    stmt.depth() == 2 && strides::written(stmt).all(is_on_the_line)
 }
 
 /// The rows, each plus the least constant with which no dependence goes back: Bellman and Ford's longest paths.

@@ -1,6 +1,6 @@
 //! Vector lanes across independent results. Each sum keeps its order, and so its bits.
 
-use super::{Context, Finished, Proposal};
+use super::{Context, Finished, Proposal, time_tiles};
 use crate::isl::Aff;
 use crate::model::{Part, Style};
 use crate::plan::gain::{Change, Gain};
@@ -97,6 +97,11 @@ pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
         let outer = (0..context.stmt(graph, lead).depth()).filter(|own| !graph.free[lead].contains(own));
         gain.least.extend(outer.map(|own| (own, 1)));
         proposal.gains.push(gain);
+    } else if size * tuning::LINE_STENCIL_COPIES as usize <= tuning::LARGEST_JAMMED_NODES
+        && context.is_tiled
+        && time_tiles::sweeps_a_line(context.stmt(graph, lead))
+    {
+        proposal.steps.push(Step::Jam { at, copies: tuning::LINE_STENCIL_COPIES });
     } else if size <= tuning::SMALL_STREAM_NODES && !context.is_tiled {
         proposal.steps.push(Step::Jam { at, copies: tuning::STREAM_COPIES });
     }
