@@ -82,10 +82,8 @@ fn masks_pay(target: Target, inner: &Loop) -> bool {
         }
         _ => false,
     };
-    target.masks
-        && !any_step(&inner.body, &has_no_mask)
-        && !walks_rows(inner)
-        && !(target.slow_masked_stores && does_little_but_store(inner))
+    let are_slower = || walks_rows(inner) || (target.slow_masked_stores && does_little_but_store(inner));
+    target.masks && !any_step(&inner.body, &has_no_mask) && !are_slower()
 }
 
 impl Around {
