@@ -56,13 +56,16 @@ fn are_tied(stmt: &Stmt, granularity: Granularity, early: NodeId, late: NodeId) 
 pub fn independent_groups(stmt: &Stmt, is_tie: impl Fn(NodeId, NodeId) -> bool) -> Vec<Vec<NodeId>> {
     let are_tied = |early: &[NodeId], late: &[NodeId]| early.iter().any(|&a| late.iter().any(|&b| is_tie(a, b)));
     let mut groups: Vec<Vec<NodeId>> = stmt.writes().into_iter().map(|write| stmt.slice([write])).collect();
+    // The groups before this one are known to have no ties among them.
+    let mut unsettled = 0;
     loop {
-        let mut pairs = (0..groups.len()).flat_map(|late| (0..late).map(move |early| (early, late)));
+        let mut pairs = (unsettled..groups.len()).flat_map(|late| (0..late).map(move |early| (early, late)));
         let Some((early, late)) = pairs.find(|&(early, late)| are_tied(&groups[early], &groups[late])) else {
             return groups;
         };
         groups[late] = stmt.slice([&groups[early][..], &groups[late]].concat());
         groups.remove(early);
+        unsettled = late - 1;
     }
 }
 

@@ -1,6 +1,7 @@
 //! Tells from the model as extracted that a region will not gain, where simplifying it would be slow.
 
-use super::{strides, tuning};
+use super::strides::{self, Stride};
+use super::tuning;
 use crate::decline::{Decline, Objection, Obstacle};
 use crate::isl::{Aff, Set};
 use crate::llvm::TypeKind;
@@ -14,7 +15,8 @@ pub fn screen(scop: &Scop) -> Result<(), Decline> {
     if scop.asks_for_lanes() {
         return Ok(());
     }
-    if (is_checksum(scop) && !multiplies_narrow_integers(scop)) || only_streams(scop) || is_tiled_by_hand(scop) {
+    let is_for_llvm = is_checksum(scop) && !multiplies_narrow_integers(scop);
+    if is_for_llvm || only_streams(scop) || is_tiled_by_hand(scop) || sums_dependent_rows_of_records(scop) {
         return Err(Objection::InGoodOrder.into());
     }
     if is_mostly_cases(scop) {
@@ -40,6 +42,24 @@ fn is_tiled_by_hand(scop: &Scop) -> bool {
     let is_wide = |node: &Node| matches!(node.ty.kind, TypeKind::Vector(_)) && node.ty.bytes > tuning::CACHE_LINE_BYTES;
     let mut deepest = scop.stmts.iter().filter(|stmt| stmt.depth() == scop.depth());
     deepest.all(|stmt| stmt.body.iter().any(is_wide))
+}
+
+/// Whether it is two deep, and each row of a matrix of records, such as complex numbers, goes into sums that
+/// a later row reads. The sums of the fields hide one another's latency, and such rows suit no lanes.
+fn sums_dependent_rows_of_records(scop: &Scop) -> bool {
+    let is_written = |array: ArrayId| scop.accesses_to(array).into_iter().any(|at| scop.node(at).is_write());
+    let is_matrix = |read: &Access| !is_written(read.array) && strides::stride(scop, read, 0) != Stride::None;
+    let walks_results = |read: &Access| is_written(read.array) && strides::stride(scop, read, 1) != Stride::None;
+    let is_such_a_sum = |stmt: &Stmt| {
+        stmt.body.iter().filter_map(Node::operation).all(|operation| !operation.slow)
+            && strides::written(stmt).all(|write| !scop.arrays[write.array].is_memory())
+            && strides::count(scop, stmt, 1, Stride::Short) > 0
+            && strides::in_memory(scop, stmt).any(is_matrix)
+            && strides::in_memory(scop, stmt).any(walks_results)
+    };
+    let inner: Vec<&Stmt> = scop.stmts.iter().filter(|stmt| stmt.depth() == 2).collect();
+    let has_several_sums = inner.iter().flat_map(|stmt| strides::written(stmt)).count() > 1;
+    scop.depth() == 2 && has_several_sums && inner.into_iter().all(is_such_a_sum)
 }
 
 /// Whether it only sums up integers that it reads in order.
