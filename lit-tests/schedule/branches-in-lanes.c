@@ -1,5 +1,6 @@
 // A short switch, and a single loop round one that ends on data, run in lanes.
-// RUN: %compare %s --options=vector-bits=256 | FileCheck %s
+// RUN: %compare %s --options='force;vector-bits=256' | FileCheck %s
+// RUN: %if avx2 %{ %compare %s --options= -march=x86-64-v3 | FileCheck %s %}
 #include "harness.h"
 
 // Two cases share a block, one leads straight to the end, and one reads memory.

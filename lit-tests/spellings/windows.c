@@ -1,5 +1,6 @@
 // Windows whose settings are run-time values, with default options, on both sides of each guess.
-// RUN: %compare %s --options= | FileCheck %s
+// REQUIRES: avx2
+// RUN: %compare %s --options= -march=x86-64-v3 | FileCheck %s
 #include "harness.h"
 
 KERNEL void convolve(int size, int outputs, int channels, int filters, int window, int stride, int dilation,

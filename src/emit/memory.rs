@@ -222,6 +222,12 @@ impl Emitter<'_> {
                 );
                 return;
             }
+            Place::Cell(cell @ Cell { pattern: Pattern::Spaced(spacing), .. })
+                if ty.lanes > 1 && mask.is_some() && !self.target.can_mask(ty.element.bytes) =>
+            {
+                let first = self.address(cell, 0);
+                return self.store_each_lane(access, *ty, value, first, *spacing, mask.expect("it has a mask"));
+            }
             Place::Cell(cell @ Cell { pattern: Pattern::Spaced(1), .. }) => self.address(cell, 0),
             Place::Cell(cell @ Cell { pattern: Pattern::Spaced(-1), .. }) => {
                 (value, mask) = (self.b.reverse(value), mask.map(|mask| self.b.reverse(mask)));
@@ -234,6 +240,16 @@ impl Emitter<'_> {
             place => self.place_address(place, ty.lanes, mask),
         };
         self.store_to(access, value, address, mask);
+    }
+
+    /// For a machine without masks, where LLVM would branch on each lane. The lanes that are off go to a sink.
+    fn store_each_lane(&mut self, access: &Access, ty: Type, value: Value, first: Value, spacing: i64, mask: Value) {
+        let (sink, b) = (self.sink(area(&access.place)), &self.b);
+        let one = Access { alignment: access.alignment.min(ty.element.bytes as u32), ..access.clone() };
+        for lane in 0..ty.lanes {
+            let cell = b.offset(first, b.int(i64::from(lane) * spacing * ty.element.bytes as i64));
+            self.store_to(&one, b.extract(value, lane), b.select(b.extract(mask, lane), cell, sink), None);
+        }
     }
 
     /// Spreads the lanes over `spacing` vectors, whose masks leave out the cells in between.

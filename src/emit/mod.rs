@@ -64,6 +64,7 @@ struct Emitter<'a> {
     links: &'a Links,
     program: &'a Program,
     options: &'a Options,
+    target: Target,
     /// By id, once computed.
     invariants: Vec<Option<Value>>,
     params: Vec<Option<Value>>,
@@ -164,6 +165,7 @@ fn write(function: Function, plan: &Plan, target: Target, options: &Options) -> 
         links: &plan.links,
         program: &plan.program,
         options,
+        target,
         invariants: vec![None; plan.scop.invariants.len()],
         params: vec![None; plan.scop.params.len()],
         vars: HashMap::new(),

@@ -3,6 +3,7 @@
 //! All that is on the heap shares one allocation for each run, so the code is re-entrant.
 
 use super::check::Checker;
+use super::memory::Area;
 use super::{Emitter, library};
 use crate::llvm::{Block, Builder, Opcode, Type, Value};
 use crate::loops::{self, Home, SlotId};
@@ -16,6 +17,8 @@ pub struct Frame {
     /// Where its slots are declared.
     pub block: Block,
     slots: HashMap<SlotId, Value>,
+    /// One for each area, since LLVM is told that those share no memory.
+    sinks: HashMap<Area, Value>,
     /// The start of its work room.
     work: Option<Value>,
 }
@@ -46,7 +49,7 @@ struct Layout {
 
 impl Frame {
     fn new(block: Block) -> Frame {
-        Frame { block, slots: HashMap::new(), work: None }
+        Frame { block, slots: HashMap::new(), sinks: HashMap::new(), work: None }
     }
 
     fn declare(&self, b: &Builder, ty: Type, name: &str) -> Value {
@@ -78,6 +81,16 @@ impl Emitter<'_> {
     /// A variable of the emitter's own.
     pub(super) fn stack_slot(&self, ty: Type, name: &str) -> Value {
         self.storage.innermost().declare(&self.b, ty, name)
+    }
+
+    /// Room for a number that nobody reads.
+    pub(super) fn sink(&mut self, area: Area) -> Value {
+        let frame = self.storage.team.as_mut().map_or(&mut self.storage.frame, |(_, frame)| frame);
+        if !frame.sinks.contains_key(&area) {
+            frame.sinks.insert(area, frame.declare(&self.b, self.b.function.int_type(128), "polly.sink").aligned(16));
+        }
+        // In plain sight, SROA would turn a choice of this address back into a branch.
+        self.b.freeze(frame.sinks[&area])
     }
 
     pub(super) fn slot_address(&mut self, slot: SlotId) -> Value {

@@ -7,7 +7,7 @@ use super::traffic::{Touch, Walk};
 use super::{Compiler, Cycles};
 use crate::isl::Dim;
 use crate::llvm::{OperationCost, TypeKind};
-use crate::model::{Flag, LaneSum, Node, NodeId, Op, Opcode, Operation, Product, Reducer, Stmt};
+use crate::model::{Access, Flag, LaneSum, Node, NodeId, Op, Opcode, Operation, Product, Reducer, Stmt};
 use crate::plan::product::varies;
 use crate::plan::strides;
 use crate::target::Target;
@@ -62,6 +62,8 @@ pub struct Body {
     /// Whether its reads and writes are near enough along the innermost loop for LLVM to vectorize that.
     has_near_accesses: bool,
     has_inner_loop: bool,
+    /// By loop: whether its iterations may take different branches.
+    branches: Vec<bool>,
 }
 
 /// Operations for each unit of the core, and cycles of the divider.
@@ -104,6 +106,13 @@ fn is_float(node: &Node) -> bool {
 /// Only a division by a constant cannot trap. It becomes a product, in vectors too.
 fn is_by_a_constant(operation: Operation) -> bool {
     operation.opcode.is_integer_division() && operation.speculatable
+}
+
+/// Whether LLVM multiplies by a reciprocal instead, which it takes before the innermost loop.
+fn becomes_a_product(node: &Node, movements: &[Vec<bool>]) -> bool {
+    let moves_innermost = |input: usize| movements[node.inputs[input].0].last() == Some(&true);
+    let is_free = |operation: Operation| operation.opcode == Opcode::FDiv && operation.flags.has(Flag::Reciprocal);
+    node.operation().is_some_and(is_free) && moves_innermost(0) && !moves_innermost(1)
 }
 
 fn task_of(stmt: &Stmt, node: &Node, operation: Operation) -> Task {
@@ -164,17 +173,34 @@ fn is_written(stmt: &Stmt, read: &Node) -> bool {
     stmt.body.iter().any(|node| node.is_write() && array(node) == array(read))
 }
 
-/// The longest path from a read of an array that the statement writes, or else from any read.
-fn chain_cycles(stmt: &Stmt, target: Target) -> f64 {
-    let feeds_itself = stmt.body.iter().any(|node| node.is_read() && is_written(stmt, node));
-    let mut ready: Vec<Option<f64>> = Vec::new();
-    for node in &stmt.body {
-        let is_start = node.is_read() && (!feeds_itself || is_written(stmt, node));
+fn moves_innermost(touches: &[Touch], id: NodeId) -> bool {
+    touches.iter().any(|touch| touch.node == id && touch.moves_innermost())
+}
+
+/// Whether a node reads what the statement may have written in the iteration before. Beside a sum that stays in
+/// its cell, a read that moves through the same array is of other cells.
+fn is_fed_back(stmt: &Stmt, touches: &[Touch], id: NodeId) -> bool {
+    let Op::Read(read) = &stmt.body[id].op else { return false };
+    let mut writes = stmt.accesses().filter(|&(own, write)| stmt.body[own].is_write() && write.array == read.array);
+    writes.any(|(write, _)| moves_innermost(touches, write) || !moves_innermost(touches, id))
+}
+
+/// The longest path from a read that is fed back to a write of such an array. If there is none, the chain goes through
+/// other statements, and any path counts.
+fn chain_cycles(stmt: &Stmt, touches: &[Touch], target: Target) -> f64 {
+    let fed_back: Vec<_> = stmt.accesses().filter(|&(id, _)| is_fed_back(stmt, touches, id)).collect();
+    let (mut ready, mut longest): (Vec<Option<f64>>, f64) = (Vec::new(), 0.0);
+    for (id, node) in stmt.nodes() {
+        let is_start = node.is_read() && (fed_back.is_empty() || fed_back.iter().any(|&(read, _)| read == id));
         let inputs = node.inputs.iter().filter_map(|input| *ready.get(input.0)?).reduce(f64::max);
         let own = node.operation().map_or(0.0, |_| cost_of(stmt, node, target).latency.into());
         ready.push(if is_start { Some(0.0) } else { inputs.map(|inputs| inputs + own) });
+        let closes = |write: &Access| fed_back.iter().any(|(_, read)| read.array == write.array);
+        if fed_back.is_empty() || node.access().is_some_and(closes) {
+            longest = longest.max(ready[id.0].unwrap_or(0.0));
+        }
     }
-    ready.into_iter().flatten().fold(0.0, f64::max)
+    longest
 }
 
 /// A sum over several loops is one chain.
@@ -207,15 +233,15 @@ fn unrolled_terms(stmt: &Stmt, touches: &[Touch]) -> usize {
 
 /// What comes into the innermost loop from before it, or from the iteration before in a register.
 fn kept_values(stmt: &Stmt, touches: &[Touch], movements: &[Vec<bool>]) -> Vec<Kept> {
-    let moves_innermost = |id: NodeId| movements[id.0].last() == Some(&true);
+    let changes = |id: NodeId| movements[id.0].last() == Some(&true);
     let mut kept = Vec::new();
     for (id, node) in stmt.nodes() {
         let stays = match touches.iter().find(|touch| touch.node == id) {
-            Some(touch) => movements[id.0].len().checked_sub(1).is_some_and(|last| touch.walk(last) == Walk::Stays),
-            None => !moves_innermost(id) || (node.is_read() && is_written(stmt, node)),
+            Some(touch) => !movements[id.0].is_empty() && !touch.moves_innermost(),
+            None => !changes(id) || (node.is_read() && is_written(stmt, node)),
         };
         let is_immediate = matches!(node.op, Op::Invariant(_)) && !is_float(node);
-        if stays && !is_immediate && stmt.nodes().any(|(user, own)| moves_innermost(user) && own.inputs.contains(&id)) {
+        if stays && !is_immediate && stmt.nodes().any(|(user, own)| changes(user) && own.inputs.contains(&id)) {
             kept.push(Kept { is_float: is_float(node), moves: movements[id.0].clone() });
         }
     }
@@ -224,18 +250,20 @@ fn kept_values(stmt: &Stmt, touches: &[Touch], movements: &[Vec<bool>]) -> Vec<K
 
 /// Whether LLVM takes the statement for a reduction along the innermost loop. It knows more kinds than
 /// the model does: differences, and choices of the least or the greatest.
-pub fn is_reduction_for_llvm(stmt: &Stmt, touches: &[Touch], innermost: usize) -> bool {
-    let is_free = |operation: Operation| match operation.opcode {
+pub fn is_reduction_for_llvm(stmt: &Stmt, touches: &[Touch]) -> bool {
+    let is_free = |node: &Node, operation: Operation| match operation.opcode {
+        // `fmin`, `fmax` and their like.
+        Opcode::Lanewise if is_float(node) && node.inputs.len() == 2 => !operation.slow,
         Opcode::FAdd | Opcode::FSub | Opcode::FMul | Opcode::FMulAdd => operation.flags.has(Flag::Reassociate),
         Opcode::Sub | Opcode::Select | Opcode::Trunc | Opcode::SExt | Opcode::ZExt => true,
         _ => operation.reducer.is_some() || (operation.flags.has(Flag::NoNans) && !operation.slow),
     };
     let (mut is_on_chain, mut reducers): (Vec<bool>, Vec<Reducer>) = Default::default();
     for (id, node) in stmt.nodes() {
-        let is_result = node.access().is_some() && is_written(stmt, node);
+        let is_result = node.is_write() || is_fed_back(stmt, touches, id);
         let is_fed = node.inputs.iter().any(|input| is_on_chain.get(input.0) == Some(&true));
-        let moves = touches.iter().any(|touch| touch.node == id && touch.walk(innermost) != Walk::Stays);
-        if (is_result && moves) || (is_fed && node.operation().is_some_and(|operation| !is_free(operation))) {
+        let moves = moves_innermost(touches, id);
+        if (is_result && moves) || (is_fed && node.operation().is_some_and(|operation| !is_free(node, operation))) {
             return false;
         }
         if is_fed {
@@ -270,12 +298,14 @@ impl Body {
         let is_mixed = |id, product: &Product| varies(stmt, id, product.row) && varies(stmt, id, product.column);
         let (mut work, movements) = (Vec::new(), movements(stmt, directions));
         let kept = kept_values(stmt, touches, &movements);
-        for ((id, node), mut moves) in stmt.nodes().zip(movements) {
+        for (id, node) in stmt.nodes() {
+            let mut moves = movements[id.0].clone();
             let task = match (touches.iter().position(|touch| touch.node == id), node.operation()) {
                 (Some(touch), _) => {
                     moves = (0..directions.len()).map(|depth| touches[touch].walk(depth) != Walk::Stays).collect();
                     if node.is_read() { Task::Load(touch) } else { Task::Store(touch) }
                 }
+                (None, Some(_)) if becomes_a_product(node, &movements) => Task::Float,
                 (None, Some(operation)) => task_of(stmt, node, operation),
                 (None, None) if matches!(node.op, Op::Formula(_) | Op::Phi(_) | Op::Branch(_)) => Task::Integer,
                 (None, None) => continue,
@@ -283,17 +313,21 @@ impl Body {
             let registers =
                 node.ty.bytes.div_ceil(target.vector_bytes.max(machine::SCALAR_REGISTER_BYTES)).max(1) as f64;
             let is_in_tile = product.is_some_and(|product| is_mixed(id, product));
-            work.push(Work { node: Some(id), task, cost: cost_of(stmt, node, target), registers, moves, is_in_tile });
+            let cost = if becomes_a_product(node, &movements) { SIMPLE } else { cost_of(stmt, node, target) };
+            work.push(Work { node: Some(id), task, cost, registers, moves, is_in_tile });
         }
         let term_bytes = narrowest_term(stmt, touches);
         let terms = Some(unrolled_terms(stmt, touches)).filter(|&terms| terms >= machine::LEAST_UNROLLED_TERMS);
         let most_lanes = target.vector_bytes / term_bytes.unwrap_or(lane_bytes);
         let is_near = |touch: &Touch| directions.len().checked_sub(1).is_none_or(|innermost| touch.is_near(innermost));
+        let branches_along =
+            |depth: usize| stmt.nodes().any(|(id, node)| matches!(node.op, Op::Branch(_)) && movements[id.0][depth]);
         Body {
+            branches: (0..directions.len()).map(branches_along).collect(),
             work,
             kept,
             carried,
-            chain_cycles: chain_cycles(stmt, target),
+            chain_cycles: chain_cycles(stmt, touches, target),
             chain_loops: chain_loops(stmt, directions),
             has_partial_sums: false,
             lane_bytes,
@@ -408,6 +442,11 @@ fn vector_load(work: &Work, lanes: f64, walk: Walk) -> Load {
     load
 }
 
+/// Whether an access is under a condition that differs between the lanes of a loop.
+fn is_under_a_mask(leaf: &Leaf, touch: usize, depth: usize) -> bool {
+    leaf.touches[touch].is_conditional && leaf.body.branches[depth]
+}
+
 /// In whole blocks, a vector takes one move and a shuffle in each round. What they leave over goes lane by lane.
 fn transposed_load(run: &Run, depth: usize, work: &Work) -> Load {
     let lanes = run.leaf.loops[depth].lanes;
@@ -467,6 +506,13 @@ fn load_of(run: &Run, compiler: Compiler) -> Load {
             {
                 transposed_load(run, depth, work)
             }
+            (Some(depth), Task::Load(touch) | Task::Store(touch))
+                if is_under_a_mask(leaf, touch, depth)
+                    && leaf.loops[depth].ends_in_scalars
+                    && compiler == Compiler::Ours =>
+            {
+                vector_load(work, leaf.loops[depth].lanes, Walk::Across)
+            }
             (Some(depth), Task::Load(touch) | Task::Store(touch)) => {
                 let touch = &leaf.touches[touch];
                 vector_load(
@@ -523,19 +569,20 @@ fn waiting_for_memory(run: &Run, compiler: Compiler) -> Cycles {
 
 /// Short rows that are updated in place are taken to be neighbours. A load from one then overlaps the masked store that
 /// ends the row before, and waits for that to reach the cache.
-fn waiting_for_row_ends(run: &Run) -> Cycles {
+fn waiting_for_row_ends(run: &Run, target: Target) -> Cycles {
     let Some(depth) = run.trips.len().checked_sub(1) else { return Cycles::NONE };
     let touches = &run.leaf.touches;
-    let is_updated = |work: &Work| {
+    let (lanes, trips) = (run.leaf.loops[depth].lanes, run.trips[depth]);
+    let ends_in_a_mask = !target.slow_masked_stores && trips % lanes > 0.0;
+    let is_updated_under_a_mask = |work: &Work| {
         let Task::Store(touch) = work.task else { return false };
         let loads_it =
             |other: &Work| matches!(other.task, Task::Load(own) if touches[own].array == touches[touch].array);
-        work.moves[depth] && run.leaf.body.work.iter().any(loads_it)
+        let is_masked = ends_in_a_mask || is_under_a_mask(run.leaf, touch, depth);
+        is_masked && work.moves[depth] && run.leaf.body.work.iter().any(loads_it)
     };
-    let (lanes, trips) = (run.leaf.loops[depth].lanes, run.trips[depth]);
     let has_short_rows = run.leaf.hosts.iter().all(Option::is_none) && trips < machine::SHORT_ROW_ITERATIONS;
-    let ends_in_a_mask = has_short_rows && lanes > 1.0 && trips % lanes > 0.0;
-    if ends_in_a_mask && run.leaf.body.work.iter().any(is_updated) {
+    if has_short_rows && lanes > 1.0 && run.leaf.body.work.iter().any(is_updated_under_a_mask) {
         Item::MaskedReload * run.starts(depth)
     } else {
         Cycles::NONE
@@ -555,7 +602,8 @@ fn start_cycles(run: &Run, compiler: Compiler) -> Cycles {
     let in_fringes = fringes.iterations.min(copies * run.trips[outer.len()]);
     let in_full =
         Item::FringeStart * fringes.starts + Item::FringeOperation * (in_fringes * fringe_operations(run.leaf));
-    cycles + in_full * run.fringed
+    let in_outer_fringes = fringes.outer_share(&run.trips) * copies * run.trips[outer.len()];
+    cycles + in_full * run.fringed + Item::FringeOperation * (in_outer_fringes * fringe_operations(run.leaf))
 }
 
 /// In one iteration of a fringe. Its mask keeps accesses inside the loop, and those whose lanes are no
@@ -583,7 +631,7 @@ pub fn cycles(leaves: &[Run], compiler: Compiler, target: Target) -> Cycles {
     load.add(Load { issued: counting + spills, loads: spills, ..Load::default() }, iterations);
     let waits = leaves.iter().map(|run| Item::Latency * waiting_cycles(run, load.issued, compiler));
     let waits = waits.chain(leaves.iter().map(|run| waiting_for_memory(run, compiler)));
-    let has_masked_ends = compiler == Compiler::Ours && target.masks && !target.slow_masked_stores;
-    let waits = waits.chain(leaves.iter().filter(|_| has_masked_ends).map(waiting_for_row_ends));
+    let has_masks = compiler == Compiler::Ours && target.masks;
+    let waits = waits.chain(leaves.iter().filter(|_| has_masks).map(|run| waiting_for_row_ends(run, target)));
     waits.fold(load.cycles(), Cycles::max) + starts
 }

@@ -65,6 +65,15 @@ pub struct Fringes {
     pub iterations: f64,
     /// The innermost of those loops, unless the domain has a gap.
     jammed: Option<usize>,
+    /// The same ends of loops further out: the depth of each, and its iterations for one copy.
+    outer: Vec<(usize, f64)>,
+}
+
+impl Fringes {
+    /// The part of the runs of the innermost loop that lie in the fringe of a loop further out.
+    pub fn outer_share(&self, trips: &[f64]) -> f64 {
+        self.outer.iter().map(|&(depth, iterations)| iterations / trips[depth]).sum::<f64>().min(1.0)
+    }
 }
 
 /// A leaf at some values of the parameters.
@@ -216,7 +225,7 @@ impl Walk<'_> {
             let feeds_others = graph.edges.iter().any(|edge| edge.from == index && edge.to != index);
             if self.compiler == Compiler::Llvm && carried == Carried::Chain && !feeds_others {
                 let leaf = &mut self.leaves[first + index];
-                if is_reduction_for_llvm(&self.scop.stmts[part.stmt], &leaf.touches, graph.depth()) {
+                if is_reduction_for_llvm(&self.scop.stmts[part.stmt], &leaf.touches) {
                     leaf.body.carried = Carried::Reduction;
                 }
             }
@@ -271,6 +280,10 @@ fn fringes(part: &Part, loops: &[Loop], trips: &Trips) -> Fringes {
     let mut fringes = Fringes::default();
     let Some((_, outer)) = loops.split_last() else { return fringes };
     for (depth, own) in outer.iter().enumerate().filter(|(_, own)| own.lanes * own.copies > 1.0) {
+        for between in depth + 1..outer.len() {
+            let slant: f64 = trips.slants(depth, between).iter().sum();
+            fringes.outer.extend((slant > 0.0).then(|| (between, slant * (own.lanes * own.copies - 1.0) / 2.0)));
+        }
         let mut slants = trips.slants(depth, outer.len()).to_vec();
         // A gap in the domain, as for `j != i`, ends one loop and starts another.
         slants.extend([1.0, 1.0].repeat(part.domain.disjunct_count().saturating_sub(1)));

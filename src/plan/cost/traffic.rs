@@ -19,6 +19,8 @@ pub struct Touch {
     table: Option<usize>,
     /// Its last subscript is data, or has cases that nobody peels apart.
     is_irregular: bool,
+    /// It is under a condition on data.
+    pub is_conditional: bool,
     bytes: f64,
     /// The buffers that take turns, each of which takes room. No slope counts the subscript that picks one.
     buffers: f64,
@@ -80,7 +82,18 @@ impl Touch {
         let has_cases = |subscripts: &Vec<PwAff>| subscripts.last().is_some_and(|last| last.piece_count() > 1);
         let is_irregular =
             picks_elements || access.subscripts.as_ref().is_none_or(|own| compiler == Compiler::Llvm && has_cases(own));
-        Some(Touch { node, array: access.array, table, is_irregular, bytes, buffers, slopes, group_bytes })
+        let is_conditional = !access.certain && array.is_memory();
+        Some(Touch {
+            node,
+            array: access.array,
+            table,
+            is_irregular,
+            is_conditional,
+            bytes,
+            buffers,
+            slopes,
+            group_bytes,
+        })
     }
 
     /// Whether the lanes of a loop can be loaded as whole vectors, and then perhaps shuffled.
@@ -101,6 +114,10 @@ impl Touch {
 
     pub fn moves(&self, depth: usize) -> bool {
         self.walk(depth) != Walk::Stays
+    }
+
+    pub fn moves_innermost(&self) -> bool {
+        self.slopes.iter().any(|by_loop| by_loop.last().is_some_and(|&slope| slope != 0.0))
     }
 
     pub fn walk(&self, depth: usize) -> Walk {
@@ -124,14 +141,18 @@ impl Touch {
     }
 
     /// The lines that it touches while each loop goes through so many iterations.
-    fn lines(&self, ranges: &[f64]) -> f64 {
+    fn lines(&self, run: &Run, ranges: &[f64]) -> f64 {
         let Some(last) = self.slopes.len().checked_sub(1) else { return 1.0 };
         let rows: f64 = (0..last).map(|subscript| self.span(subscript, ranges)).product();
         let row_bytes = (self.span(last, ranges) - 1.0) * self.bytes + self.group_bytes.min(machine::LINE_BYTES);
         let moving = (0..ranges.len()).filter(|&depth| self.walk(depth) != Walk::Stays);
         let cells: f64 = moving.map(|depth| ranges[depth]).product();
-        // Rows that are shorter than a line are taken to be neighbours, unless only a column is walked.
-        let least = if self.is_lone() { 1.0 } else { 0.0 };
+        // Rows that are shorter than a line are taken to be neighbours, unless the nest walks a single column.
+        let least = match self.span(last, &run.trips) {
+            _ if !self.is_lone() => 0.0,
+            columns if columns > 1.0 => (columns * self.bytes / machine::LINE_BYTES).min(1.0),
+            _ => 1.0,
+        };
         self.buffers * (rows * (row_bytes / machine::LINE_BYTES).max(least)).min(cells)
     }
 
@@ -171,9 +192,9 @@ fn by_array(runs: &[Run], depth: usize, amount: impl Fn(&Run, &Touch, &[f64]) ->
 
 /// The room in a cache for one pass through a body that lies inside `depth` loops, in bytes.
 pub fn footprint(runs: &[Run], depth: usize) -> f64 {
-    by_array(runs, depth, |_, touch, ranges| {
+    by_array(runs, depth, |run, touch, ranges| {
         let room = if touch.is_lone() && depth > 0 { machine::LONE_LINE_ROOM } else { 1.0 };
-        touch.lines(ranges) * room * machine::LINE_BYTES
+        touch.lines(run, ranges) * room * machine::LINE_BYTES
     })
 }
 
@@ -205,7 +226,7 @@ fn misses(node: &[Run], depth: usize, cache: &Cache) -> Cycles {
     if node[0].leaf.loop_at(depth).is_some() && footprint(node, depth + 1) > cache.bytes {
         return nodes_at(node, depth + 1).map(|inner| misses(inner, depth + 1, cache)).sum();
     }
-    let lines = |run: &Run, touch: &Touch, ranges: &[f64]| run.starts(depth) * touch.lines(ranges);
+    let lines = |run: &Run, touch: &Touch, ranges: &[f64]| run.starts(depth) * touch.lines(run, ranges);
     let lone = by_array(node, depth, |run, touch, ranges| {
         if touch.is_lone() && run.leaf.product.is_none() { lines(run, touch, ranges) } else { 0.0 }
     });

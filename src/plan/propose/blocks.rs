@@ -60,12 +60,13 @@ fn blocked_coordinate(context: &Context, graph: &Graph, lead: usize) -> Option<(
     (graph.parts.len() > 1 && sums_a_row).then_some((outer, lines.clamp(2, tuning::SUBSTITUTION_BLOCK_ROWS)))
 }
 
-/// For each slanted bound, the instances that would keep it wherever in its block `row` lay.
+/// For each slanted bound, the instances that would keep it wherever in its block `row` lay. `None` if there are
+/// bounds on both sides, as in the inverse of a triangle: the two fringes would share loops and run under masks.
 fn bulk(graph: &Graph, part: usize, row: &Aff, size: i64) -> Option<Vec<Set>> {
     let (domain, dim) = (&graph.parts[part].domain, rows::walked(graph, part, row)?);
     let sign = row.linear()?.dims[dim];
     let block_start = row.floor_div(size).scale(size.into());
-    let (mut rest, mut cuts) = (domain.clone(), Vec::new());
+    let (mut rest, mut cuts, mut side) = (domain.clone(), Vec::new(), None);
     for bound in domain.simple_hull().inequalities() {
         let Some(linear) = bound.linear() else { continue };
         let slope = linear.dims[dim] * sign;
@@ -75,6 +76,9 @@ fn bulk(graph: &Graph, part: usize, row: &Aff, size: i64) -> Option<Vec<Set>> {
         let worst_row = block_start.plus(if slope > 0 { 0 } else { size - 1 });
         let cut = bound.add(&worst_row.sub(row).scale(slope.into())).nonneg_set();
         if !rest.is_subset(&cut) {
+            if *side.get_or_insert(slope.signum()) != slope.signum() {
+                return None;
+            }
             rest = rest.intersect(&cut);
             cuts.push(cut);
         }

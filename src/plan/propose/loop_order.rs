@@ -2,7 +2,7 @@
 
 use super::{Context, strips, vectors};
 use crate::isl::{Aff, Dim};
-use crate::model::{Access, Product, Scop, Stmt};
+use crate::model::{Access, ArrayKind, Product, Scop, Stmt};
 use crate::plan::gain::{Change, Gain};
 use crate::plan::graph::Graph;
 use crate::plan::strides::{self, Stride};
@@ -18,6 +18,35 @@ pub fn next_loop(context: &Context, graph: &Graph, lead: usize) -> Option<Vec<Af
         Some(order) => first_legal(order),
         None => strips::next_loop(context, graph, lead).or_else(|| first_legal(order_by_strides(context, graph, lead))),
     }
+}
+
+/// The rows of two neighbouring loops together. If they pass a buffer on and would walk it in different orders, the
+/// one with less work follows the other, so that the buffer can fold.
+pub fn in_step(context: &Context, halves: [(Graph, &[Aff]); 2]) -> Vec<Aff> {
+    let [first, second] = &halves;
+    let first_rows = following(context, first, second).unwrap_or_else(|| first.1.to_vec());
+    let second_rows = following(context, second, first).unwrap_or_else(|| second.1.to_vec());
+    [first_rows, second_rows].concat()
+}
+
+fn following(
+    context: &Context,
+    (light, own_rows): &(Graph, &[Aff]),
+    (heavy, rows): &(Graph, &[Aff]),
+) -> Option<Vec<Aff>> {
+    let (follower, lead) = (context.lead(light), context.lead(heavy));
+    let (own, other) = (context.stmt(light, follower), context.stmt(heavy, lead));
+    let dim = rows::walked(heavy, lead, &rows[lead])?;
+    let is_passed_on = |access: &Access| {
+        matches!(context.scop.arrays[access.array].kind, ArrayKind::Buffer { .. })
+            && other.accesses().any(|(_, theirs)| theirs.array == access.array)
+    };
+    let should_follow = light.free[follower].len() < heavy.free[lead].len()
+        && light.free[follower].contains(&dim)
+        && own.common_depth(other) > dim
+        && rows::walked(light, follower, &own_rows[follower]) != Some(dim)
+        && own.accesses().any(|(_, access)| is_passed_on(access));
+    if should_follow { rows::align(context.scop, light, follower, dim) } else { None }
 }
 
 /// The open coordinates of a part, outermost first, if some loops must go outside for the others to be a product.

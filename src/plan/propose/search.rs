@@ -93,7 +93,9 @@ impl Outcome<'_> {
     fn fused(&mut self, context: &Context, graph: &Graph, before: &Group, next: &Group) -> Option<Group> {
         let (Choice::Loop(first_rows), Choice::Loop(second_rows)) = (&before.choice, &next.choice) else { return None };
         let members = [&before.members[..], &next.members].concat();
-        let rows = [&first_rows[..], second_rows].concat();
+        let halves = [(before, first_rows), (next, second_rows)];
+        let rows =
+            loop_order::in_step(context, halves.map(|(group, rows)| (graph.subgraph(&group.members), &rows[..])));
         let both = fusion::Pair { graph: &graph.subgraph(&members), rows: &rows, in_first: before.members.len() };
         let Ok(gain) = both.judge(context) else {
             return Some(Group { choice: Choice::Proposed(both.in_turns(context)?), members });
