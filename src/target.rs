@@ -32,8 +32,9 @@ pub struct Target {
     pub general_registers: u64,
     pub operations: OperationCosts,
     pub dots: Dots,
-    /// Loads and stores can leave lanes out, and that if those have fewer than 4 bytes.
+    /// Loads and stores can leave lanes out.
     pub masks: bool,
+    /// They can for lanes of fewer than 4 bytes too.
     pub narrow_masks: bool,
     /// A masked store is dear even with no lane on: worth a branch around it, or a few scalar iterations.
     pub slow_masked_stores: bool,

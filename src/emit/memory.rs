@@ -211,6 +211,12 @@ impl Emitter<'_> {
     pub(super) fn store(&mut self, Store { access, ty, value, .. }: &Store) {
         let (mut value, mut mask) =
             (self.spread(*value, ty.lanes), access.mask.map(|mask| self.spread(mask, ty.lanes)));
+        if let Place::Cell(cell @ Cell { pattern: Pattern::Spaced(spacing), .. }) = &access.place
+            && let Some(mask) = mask.filter(|_| ty.lanes > 1 && !self.target.can_mask(ty.element.bytes))
+        {
+            let first = self.address(cell, 0);
+            return self.store_each_lane(access, *ty, value, first, *spacing, mask);
+        }
         let address = match &access.place {
             &Place::Slot(slot) => {
                 let (slot, b) = (self.slot_address(slot), &self.b);
@@ -221,12 +227,6 @@ impl Emitter<'_> {
                     None,
                 );
                 return;
-            }
-            Place::Cell(cell @ Cell { pattern: Pattern::Spaced(spacing), .. })
-                if ty.lanes > 1 && mask.is_some() && !self.target.can_mask(ty.element.bytes) =>
-            {
-                let first = self.address(cell, 0);
-                return self.store_each_lane(access, *ty, value, first, *spacing, mask.expect("it has a mask"));
             }
             Place::Cell(cell @ Cell { pattern: Pattern::Spaced(1), .. }) => self.address(cell, 0),
             Place::Cell(cell @ Cell { pattern: Pattern::Spaced(-1), .. }) => {

@@ -13,6 +13,7 @@
 //! benefit, because new code must never be the slower.
 
 mod body;
+mod chains;
 mod cycles;
 mod leaf;
 pub mod machine;
@@ -21,6 +22,7 @@ mod registers;
 mod sizes;
 mod traffic;
 mod trips;
+mod units;
 
 pub use cycles::Cycles;
 pub use sizes::Sizes;
@@ -142,7 +144,7 @@ impl Cost {
         if first.leaf.loop_at(depth).is_none() {
             return match &first.leaf.product {
                 Some(product) => packed::cycles(first, product),
-                None => body::cycles(node, self.compiler, self.target),
+                None => units::cycles(node, self.compiler, self.target),
             };
         }
         // Innermost loops that take turns in the short tiles of this one overlap as if they were one.
@@ -152,7 +154,7 @@ impl Cost {
             _ => false,
         };
         let inside = match node.iter().all(|run| run.leaf.product.is_none() && is_in_its_body(run.leaf)) {
-            true => body::cycles(node, self.compiler, self.target),
+            true => units::cycles(node, self.compiler, self.target),
             false => leaf::nodes_at(node, depth + 1).map(|inner| self.core_cycles(inner, depth + 1)).sum(),
         };
         inside + Item::LoopStart * starts(node, depth)

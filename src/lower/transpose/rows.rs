@@ -1,6 +1,6 @@
 //! Finds the rows that the lanes of an innermost loop walk along.
 
-use crate::loops::{Access, Cell, Loop, Memory, Pattern, Place, Step, Type, Var, visit};
+use crate::loops::{Access, CACHE_LINE, Cell, Loop, Memory, Pattern, Place, Step, Type, Var, visit};
 use crate::lower::Setting;
 use crate::lower::vectorize::spacing;
 use crate::model::{Scop, Ty, gcd};
@@ -8,7 +8,6 @@ use crate::target::{TRANSPOSED_BYTES, TRANSPOSED_ELEMENT_BYTES, WIDEST_TRANSPOSE
 
 /// A row that is written goes through so many iterations at once, since each turn starts from memory.
 const LEAST_REWRITTEN_ITERATIONS: i64 = 4;
-const LINE_BYTES: u64 = 64;
 
 /// The gathers and scatters whose cells differ only in the constant of the last subscript: their *position*.
 pub struct Row {
@@ -80,7 +79,7 @@ impl Row {
         let step = step_along_rows(scop, cell, inner.var, ty.element)?;
         let is_written = accesses_to(inner, cell.memory).into_iter().any(|own| matches!(own, Step::Store(_)));
         // A core stores half as often as it loads, so up to a line at once is worth the dearer shuffles.
-        let bytes = if is_written && target.vector_bytes >= LINE_BYTES { LINE_BYTES } else { TRANSPOSED_BYTES };
+        let bytes = if is_written && target.vector_bytes >= CACHE_LINE { CACHE_LINE } else { TRANSPOSED_BYTES };
         let width = (bytes / ty.element.bytes).min(ty.lanes.into()) as i64;
         let row = Row { origin: split(cell)?.0, ty, step, width, is_written };
         (step.abs() <= WIDEST_TRANSPOSED_STEP).then_some(row)

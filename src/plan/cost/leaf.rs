@@ -1,7 +1,8 @@
 //! All that the costs need to know of each leaf of a tree, as plain numbers.
 
 use super::Compiler;
-use super::body::{Body, is_reduction_for_llvm};
+use super::body::Body;
+use super::chains::is_reduction_for_llvm;
 use super::traffic::Touch;
 use super::trips::Trips;
 use crate::isl::{Aff, Dim};

@@ -1,9 +1,9 @@
 //! The time of the core for a packed product: its packing, its tiles, and the copies of those at the edges.
 
-use super::Cycles;
 use super::leaf::Run;
 use super::machine::{Item, SHORT_SUM_OPERATIONS};
 use super::traffic::Walk;
+use super::{Cycles, units};
 use crate::model::Product;
 use crate::target::dots::DotKind;
 
@@ -24,7 +24,7 @@ pub fn cycles(run: &Run, product: &Product) -> Cycles {
 
     let operations = match product.dot.map(|dot| dot.kind) {
         None if words > 0.0 => 1.5 * words + SHORT_SUM_OPERATIONS,
-        None => run.leaf.body.mixed_operations(),
+        None => units::mixed_operations(&run.leaf.body),
         Some(DotKind::MixedBytes | DotKind::SignedBytes) => 1.0,
         Some(DotKind::Pairs) => 2.0,
         Some(DotKind::Distances) => 6.0,

@@ -90,7 +90,8 @@ impl Jammer<'_> {
             && strides::written(stmt).all(|write| reads().any(|read| write.has_cells_of(read)))
     }
 
-    /// Whether it lies in a tile, where loads set the pace, and one of the next two iterations reads a row that this one does.
+    /// Whether it lies in a tile, where loads set the pace, and one of the next two iterations reads a row
+    /// that this one does.
     fn shares_rows(&self) -> bool {
         let Finished { graph, rows, body, lead, dim, .. } = *self.finished;
         let stmt = self.context.stmt(graph, lead);
