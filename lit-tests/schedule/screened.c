@@ -20,12 +20,12 @@ void solve(long n, Complex a[restrict n][n], Complex x[restrict n]) {
   }
 }
 
-// These rows do not depend on one another.
+// These rows read only what later ones overwrite, so they can run in lanes.
 // CHECK: simplify:
 // CHECK: multiply: {{(not )?}}optimized
-void multiply(long n, Complex a[restrict n][n], Complex x[restrict n], Complex y[restrict n]) {
-  for (long i = 0; i < n; i++) {
-    ROW_SUM(n)
-    y[i].re = re, y[i].im = im;
+void multiply(long n, Complex a[restrict n][n], Complex x[restrict n]) {
+  for (long i = n - 1; i >= 0; i--) {
+    ROW_SUM(i)
+    x[i].re += re, x[i].im += im;
   }
 }

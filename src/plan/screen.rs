@@ -3,9 +3,10 @@
 use super::strides::{self, Stride};
 use super::tuning;
 use crate::decline::{Decline, Objection, Obstacle};
+use crate::deps;
 use crate::isl::{Aff, Set};
 use crate::llvm::TypeKind;
-use crate::model::{Access, ArrayId, Node, Opcode, Scop, Stmt};
+use crate::model::{Access, AccessRef, ArrayId, Node, Opcode, Scop, Stmt, StmtId};
 use std::collections::BTreeSet;
 
 pub fn screen(scop: &Scop) -> Result<(), Decline> {
@@ -47,19 +48,34 @@ fn is_tiled_by_hand(scop: &Scop) -> bool {
 /// Whether it is two deep, and each row of a matrix of records, such as complex numbers, goes into sums that
 /// a later row reads. The sums of the fields hide one another's latency, and such rows suit no lanes.
 fn sums_dependent_rows_of_records(scop: &Scop) -> bool {
-    let is_written = |array: ArrayId| scop.accesses_to(array).into_iter().any(|at| scop.node(at).is_write());
+    let is_written = |array: ArrayId| !deps::reads_and_writes(scop, array).1.is_empty();
     let is_matrix = |read: &Access| !is_written(read.array) && strides::stride(scop, read, 0) != Stride::None;
-    let walks_results = |read: &Access| is_written(read.array) && strides::stride(scop, read, 1) != Stride::None;
     let is_such_a_sum = |stmt: &Stmt| {
         stmt.body.iter().filter_map(Node::operation).all(|operation| !operation.slow)
             && strides::written(stmt).all(|write| !scop.arrays[write.array].is_memory())
             && strides::count(scop, stmt, 1, Stride::Short) > 0
             && strides::in_memory(scop, stmt).any(is_matrix)
-            && strides::in_memory(scop, stmt).any(walks_results)
     };
-    let inner: Vec<&Stmt> = scop.stmts.iter().filter(|stmt| stmt.depth() == 2).collect();
-    let has_several_sums = inner.iter().flat_map(|stmt| strides::written(stmt)).count() > 1;
-    scop.depth() == 2 && has_several_sums && inner.into_iter().all(is_such_a_sum)
+    let walks_earlier_results = |stmt: StmtId| {
+        let mut reads = scop.stmts[stmt]
+            .accesses()
+            .filter(|(_, read)| scop.arrays[read.array].is_memory() && strides::stride(scop, read, 1) != Stride::None);
+        reads.any(|(node, _)| follows_a_write(scop, AccessRef { stmt, node }))
+    };
+    let inner: Vec<StmtId> = scop.stmt_ids().filter(|&stmt| scop.stmts[stmt].depth() == 2).collect();
+    scop.depth() == 2
+        && inner.iter().flat_map(|&stmt| strides::written(&scop.stmts[stmt])).count() > 1
+        && inner.iter().all(|&stmt| is_such_a_sum(&scop.stmts[stmt]))
+        && inner.into_iter().all(walks_earlier_results)
+}
+
+/// Whether a read may be of a cell that the region has written by then.
+fn follows_a_write(scop: &Scop, read: AccessRef) -> bool {
+    let (_, writes) = deps::reads_and_writes(scop, scop.access(read).array);
+    writes.into_iter().any(|write| {
+        let pairs = scop.relation(write).then(&scop.relation(read).reverse());
+        !deps::in_order(scop, write, read, &pairs).is_empty()
+    })
 }
 
 /// Whether it only sums up integers that it reads in order.
