@@ -2,8 +2,8 @@
 
 It also fails if the plugin changes nothing. It prints the plugin's remarks, then for each CASE of
 harness.h whether it ran the `new code` only, took a `fallback` or reached `no optimized nest`, with
-what it printed. A program in Fortran or Rust is run once for each of --cases instead, with that name
-as its argument.
+what it printed. A program in Fortran or Rust is run once for each of --cases instead, with that
+name as its argument.
 """
 
 import argparse
