@@ -105,11 +105,7 @@ impl<'a> Planner<'a> {
             Change::OuterLanes { chains, .. } => chains.is_some(),
             other => matches!(other, Change::Product { .. }),
         });
-        // So few lanes, with their shuffles, may be slower than scalar chains side by side.
-        let has_few_lanes =
-            |change: &Change| matches!(*change, Change::OuterLanes { lanes, .. } if lanes <= tuning::LEAST_OUTER_LANES);
-        let is_clear =
-            full.ratio().is_ok_and(|ratio| ratio <= tuning::CLEAR_RATIO) && !changes.iter().any(has_few_lanes);
+        let is_clear = full.ratio().is_ok_and(|ratio| ratio <= tuning::CLEAR_RATIO);
         if is_clear
             && !wants_all
             && !(needs_long_loops && self.may_have_a_successor(&full) && self.contest_of(&full).is_some())

@@ -68,6 +68,8 @@ pub const MOST_TRANSPOSED_LANES: u32 = 16;
 /// has ways, each store misses, which takes longer than a chain of so few operations, one in floats at most.
 pub const MOST_QUICKLY_WRITTEN_ROWS: u32 = 8;
 pub const QUICK_CHAIN_OPERATIONS: usize = 4;
+/// Scalar copies read their rows at the same pace, and those take ways too.
+pub const QUICKLY_WRITTEN_COPIES: u32 = 4;
 /// Of the innermost loop inside outer lanes, and of their whole nest. The core overlaps shorter chains by itself.
 pub const OUTER_LANES_ITERATIONS: i64 = 8;
 pub const OUTER_LANES_WORK: i64 = 240;

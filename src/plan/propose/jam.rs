@@ -4,11 +4,12 @@
 use super::{Context, Finished, Proposal};
 use crate::isl::{Aff, MultiAff};
 use crate::llvm::TypeKind;
-use crate::model::{Access, Node, Part, StmtId, Tree};
+use crate::model::{Access, Node, Part, Stmt, StmtId, Tree};
 use crate::plan::gain::{Change, Gain};
 use crate::plan::graph::Graph;
+use crate::plan::rows;
+use crate::plan::strides::{self, Stride};
 use crate::plan::tuning::{self, Threshold};
-use crate::plan::{rows, strides};
 use crate::transform::{Axis, LoopAt, Step};
 
 pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
@@ -23,7 +24,8 @@ pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
     }
     let jammer = Jammer { context, finished, inner };
     if jammer.has_chain() {
-        return jammer.interleave_chains(tuning::CHAIN_COPIES.min(most_copies));
+        let copies = if jammer.quickly_writes_rows() { tuning::QUICKLY_WRITTEN_COPIES } else { tuning::CHAIN_COPIES };
+        return jammer.interleave_chains(copies.min(most_copies));
     }
     if jammer.has_sum() {
         return jammer.jam_sum(tuning::SUM_COPIES.min(most_copies));
@@ -54,6 +56,13 @@ pub fn recurrent_statements(graph: &Graph) -> Vec<StmtId> {
     graph.parts_on_chains().into_iter().map(|part| graph.stmt(part)).collect()
 }
 
+/// Whether its chain takes less time than a store that misses the first cache.
+pub fn is_quick(stmt: &Stmt) -> bool {
+    let operations = || stmt.body.iter().filter(|node| node.operation().is_some());
+    let of_floats = operations().filter(|node| matches!(node.ty.kind, TypeKind::Float(_))).count();
+    operations().count() <= tuning::QUICK_CHAIN_OPERATIONS && of_floats <= 1
+}
+
 fn has_lanes(tree: &Tree) -> bool {
     tree.has_style(|style| style.lanes.is_some())
 }
@@ -73,6 +82,17 @@ impl Jammer<'_> {
         }
         let recurrent = recurrent_statements(&self.finished.graph.inside(self.finished.rows));
         scalar.into_iter().flat_map(Tree::parts).any(|part| recurrent.contains(&part.stmt))
+    }
+
+    /// Whether independent iterations each write a row of their own, as running sums do.
+    fn quickly_writes_rows(&self) -> bool {
+        let Finished { graph, rows, lead, dim, .. } = *self.finished;
+        let (scop, stmt) = (self.context.scop, self.context.stmt(graph, lead));
+        let is_a_row = |write: &Access| {
+            strides::stride(scop, write, dim) == Stride::Long
+                && graph.free[lead].iter().any(|&own| strides::stride(scop, write, own) == Stride::Unit)
+        };
+        is_quick(stmt) && strides::written(stmt).any(is_a_row) && graph.is_parallel(rows)
     }
 
     fn has_sum(&self) -> bool {

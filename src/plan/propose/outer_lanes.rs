@@ -4,7 +4,6 @@
 
 use super::jam::{self, recurrent_statements};
 use super::{Context, Finished, Proposal, Strategy};
-use crate::llvm::TypeKind;
 use crate::model::{Access, Node, Op, Stmt, Tree};
 use crate::plan::gain::{Change, Gain};
 use crate::plan::strides::{self, Stride};
@@ -86,12 +85,9 @@ pub fn propose(context: &Context, finished: &Finished) -> Option<Proposal> {
 }
 
 fn most_lanes(reach: Reach, stmt: &Stmt) -> u32 {
-    let operations = || stmt.body.iter().filter(|node| node.operation().is_some());
-    let of_floats = operations().filter(|node| matches!(node.ty.kind, TypeKind::Float(_))).count();
-    let is_quick = operations().count() <= tuning::QUICK_CHAIN_OPERATIONS && of_floats <= 1;
     match reach {
         Reach::Direct | Reach::Gathered => u32::MAX,
-        Reach::Rewritten if is_quick => tuning::MOST_QUICKLY_WRITTEN_ROWS,
+        Reach::Rewritten if jam::is_quick(stmt) => tuning::MOST_QUICKLY_WRITTEN_ROWS,
         Reach::Transposed | Reach::Rewritten => tuning::MOST_TRANSPOSED_LANES,
     }
 }
